@@ -1,0 +1,1 @@
+"""Finding what overlaps: the broad phase, separating axes, clipping, sweeps and queries."""

@@ -1,0 +1,109 @@
+"""A ray, which may be thick, against one convex shape."""
+
+from __future__ import annotations
+
+from physics.engine.collision.narrow import find_patch
+from physics.engine.collision.patch import Patch
+from physics.engine.convex import Convex
+from physics.engine.native import XY, Bounds, cclass, cfunc, final, kernel, sqrt
+from physics.engine.tuning import HUGE, MISS
+from physics.engine.vec import along, cross, dot, left_of, minus, unit
+
+
+@final
+@cclass
+class Ray:
+    start: XY
+    span: XY  # from start to end
+    per_unit: XY  # fractions of the ray for each unit of x and of y
+    radius: float
+    normal: XY  # of the last hit
+    disc: Convex  # the ray's cross-section, at its start
+    patch: Patch
+
+    def __init__(self) -> None:
+        self.disc, self.patch = Convex(), Patch()
+        self.disc.outline([(0.0, 0.0)], 0.0)
+
+    @cfunc
+    def aim(self, start: XY, end: XY, radius: float) -> None:
+        self.start, self.span, self.radius = start, minus(end, start), radius
+        x, y = self.span
+        self.per_unit = (1.0 / x if abs(x) > 1.0 / HUGE else HUGE, 1.0 / y if abs(y) > 1.0 / HUGE else HUGE)
+        self.disc.radius = radius
+        self.disc.place((start[0], start[1], 1.0, 0.0))
+
+    @kernel
+    def enters(self, box: Bounds) -> float:
+        """The fraction at which the ray enters the box, or MISS."""
+        x1 = (box[0] - self.radius - self.start[0]) * self.per_unit[0]
+        x2 = (box[2] + self.radius - self.start[0]) * self.per_unit[0]
+        y1 = (box[1] - self.radius - self.start[1]) * self.per_unit[1]
+        y2 = (box[3] + self.radius - self.start[1]) * self.per_unit[1]
+        first = max(max(min(x1, x2), min(y1, y2)), 0.0)
+        return first if first <= min(max(x1, x2), max(y1, y2)) else MISS
+
+    @kernel
+    def starts_in(self, convex: Convex) -> bool:
+        find_patch(self.patch, convex, self.disc, 0.0, 0.0)
+        return self.patch.separation < 0.0
+
+    @kernel
+    def cast(self, convex: Convex) -> float:
+        """The fraction at which the ray meets the shape from outside, or MISS."""
+        rounding = self.radius + convex.radius
+        if rounding == 0.0 and convex.count > 2:
+            return self.cast_sharp(convex)
+        if self.starts_in(convex):
+            return MISS
+        nearest = MISS
+        for i in range(convex.count):
+            if convex.count > 1:
+                nearest = self.cast_face(convex, i, rounding, nearest)
+            if rounding > 0.0:
+                nearest = self.cast_corner(convex.corner(i), rounding, nearest)
+        return nearest if nearest <= 1.0 else MISS
+
+    @kernel
+    def cast_sharp(self, polygon: Convex) -> float:
+        """The ray is inside from the last face that it enters to the first that it leaves."""
+        enter, leave = -1.0, 1.0
+        for i in range(polygon.count):
+            normal = polygon.normal(i)
+            height, descent = dot(minus(self.start, polygon.corner(i)), normal), -dot(self.span, normal)
+            if descent == 0.0:
+                if height > 0.0:
+                    return MISS
+            elif descent < 0.0:
+                leave = min(leave, height / descent)
+            elif height / descent > enter:
+                enter, self.normal = height / descent, normal
+        return enter if 0.0 <= enter <= leave else MISS
+
+    @kernel
+    def cast_face(self, convex: Convex, i: int, rounding: float, nearest: float) -> float:
+        normal = convex.normal(i)
+        offset = minus(self.start, convex.corner(i))
+        height, descent = dot(offset, normal) - rounding, -dot(self.span, normal)
+        if descent <= 0.0 or height < 0.0 or height >= nearest * descent:
+            return nearest
+        distance = dot(along(offset, self.span, height / descent), left_of(normal))
+        width = dot(minus(convex.corner(convex.after(i)), convex.corner(i)), left_of(normal))
+        # A little over each end, so that no ray slips between the links of a chain.
+        if not -1e-9 * width <= distance <= (1.0 + 1e-9) * width:
+            return nearest
+        self.normal = normal
+        return height / descent
+
+    @kernel
+    def cast_corner(self, center: XY, rounding: float, nearest: float) -> float:
+        offset = minus(center, self.start)
+        squared, ahead, aside = dot(self.span, self.span), dot(offset, self.span), cross(offset, self.span)
+        chord = rounding * rounding * squared - aside * aside
+        if ahead <= 0.0 or chord < 0.0 or squared == 0.0:
+            return nearest
+        fraction = max((ahead - sqrt(chord)) / squared, 0.0)
+        if fraction >= nearest:
+            return nearest
+        self.normal = unit(minus(along(self.start, self.span, fraction), center))
+        return fraction

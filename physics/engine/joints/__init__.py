@@ -1,0 +1,1 @@
+"""One file a joint, each built from a link and rows, and written once for both solvers."""

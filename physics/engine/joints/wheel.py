@@ -1,0 +1,42 @@
+"""Wheel: a rail on which the body turns freely."""
+
+from __future__ import annotations
+
+from physics.engine.body import Body
+from physics.engine.joints.rail import RailJoint
+from physics.engine.native import cclass, cfunc
+from physics.engine.solvers.motion import Motion
+from physics.settings import Motor, Spring
+from physics.values import Point
+
+
+@cclass
+class Wheel(RailJoint):
+    """Hangs the wheel b from a at `anchor`, sprung along `axis`. The `motor` turns it; the rest act on its travel."""
+
+    def __init__(
+        self,
+        a: Body,
+        b: Body | None,
+        anchor: Point,
+        axis: Point,
+        *,
+        limits: Point | None = None,
+        motor: Motor | None = None,
+        spring: Spring | None = Spring(4, 0.7),  # noqa: B008
+        collide: bool = False,
+        break_force: float | None = None,
+    ) -> None:
+        self._join(a, b, collide, break_force)
+        self._lay(anchor, axis)
+        self.limits, self.motor, self.spring = limits, motor, spring
+
+    @cfunc
+    def _tune(self) -> None:
+        self._sliding.tune(False, self._spring, None, self._limits)
+        self._turning.tune(False, None, self._motor, None)
+
+    @cfunc
+    def _aim(self, motion: Motion) -> None:
+        self._aim_at_rail(motion)
+        self._sliding.bypass(self._link, self._straying)

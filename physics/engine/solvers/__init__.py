@@ -1,0 +1,1 @@
+"""Turning contacts and joints into velocities."""

@@ -1,0 +1,312 @@
+"""Contacts solved eight at a time. No two lanes of a batch share a dynamic body.
+
+Each loop over the lanes is straight arithmetic, which the compiler turns into vector instructions.
+
+A contact is three constraints: one along the normal at each point, and one for friction. A constraint is a direction
+and a lever on each body (arm × direction), all fixed for the step, so a gap is linear in the bodies' moves.
+"""
+
+from __future__ import annotations
+
+from physics.engine.contacts.pair import Pair
+from physics.engine.native import XY, XYA, Floats, IntLanes, Lanes, cclass, final, kernel, vectorized
+from physics.engine.tuning import HUGE, WELL_POSED
+from physics.engine.vec import along, clamp, cross, dot, minus, right_of
+
+
+@final
+@cclass
+class Side:
+    """Three numbers of one body of each contact, gathered into lanes."""
+
+    x: Lanes
+    y: Lanes
+    angle: Lanes
+
+    @kernel
+    def gather(self, state: Floats, rows: IntLanes, column: int) -> None:
+        for k in range(8):
+            at = rows[k] + column
+            self.x[k], self.y[k], self.angle[k] = state[at], state[at + 1], state[at + 2]
+
+    @kernel
+    def scatter(self, state: Floats, rows: IntLanes) -> None:
+        for k in range(8):
+            row = rows[k]
+            state[row], state[row + 1], state[row + 2] = self.x[k], self.y[k], self.angle[k]
+
+    @kernel
+    def lane(self, k: int) -> XYA:
+        return self.x[k], self.y[k], self.angle[k]
+
+    @kernel
+    def set_lane(self, k: int, value: XYA) -> None:
+        self.x[k], self.y[k], self.angle[k] = value
+
+
+@final
+@cclass
+class Batch:
+    """A name that ends in 1 or 2 belongs to that point. A contact with one point has a HUGE second gap."""
+
+    rows_a: IntLanes
+    rows_b: IntLanes
+    inverse_mass_a: Lanes
+    inverse_mass_b: Lanes
+    inverse_inertia_a: Lanes
+    inverse_inertia_b: Lanes
+    nx: Lanes
+    ny: Lanes
+    lever_a1: Lanes
+    lever_b1: Lanes
+    lever_a2: Lanes
+    lever_b2: Lanes
+    friction_lever_a: Lanes
+    friction_lever_b: Lanes
+    impulse1: Lanes  # in this substep
+    impulse2: Lanes
+    friction_impulse: Lanes
+    friction: Lanes
+    skin_speed: Lanes
+
+    mass1: Lanes  # impulse for a unit of speed, at that point alone
+    mass2: Lanes
+    friction_mass: Lanes
+    coupling: Lanes  # speed at one point for a unit of impulse at the other
+    block1: Lanes  # the first row of the two points' inverse matrix
+    block2: Lanes
+
+    gap1: Lanes  # now
+    gap2: Lanes
+    start_gap1: Lanes
+    start_gap2: Lanes
+    total1: Lanes  # impulse over the step
+    total2: Lanes
+    friction_total: Lanes
+    approach1: Lanes  # speed at the start of the step
+    approach2: Lanes
+
+    push_rate: float  # 1/s, and the scale of the soft spring that undoes overlap
+    push_scale: float
+
+    @kernel
+    def seat(self, k: int, pair: Pair, h: float) -> None:
+        a, b, normal, when = pair.body_a, pair.body_b, pair.normal, pair.when
+        self.rows_a[k], self.inverse_mass_a[k], self.inverse_inertia_a[k] = a._row, a._inverse_mass, a._inverse_inertia
+        self.rows_b[k], self.inverse_mass_b[k], self.inverse_inertia_b[k] = b._row, b._inverse_mass, b._inverse_inertia
+        self.nx[k], self.ny[k], self.friction[k] = normal[0], normal[1], pair.friction
+        self.skin_speed[k] = dot(pair.skin_velocity(), right_of(normal)) if pair.belt else 0.0
+        self.impulse1[k], self.impulse2[k] = h * pair.normal_force[0], h * pair.normal_force[1]
+        self.friction_impulse[k] = h * (pair.tangent_force[0] + pair.tangent_force[1])
+
+        center_a, center_b = a._center, b._center
+        if when > 0.0:
+            center_a = along(center_a, (a._move[0], a._move[1]), when)
+            center_b = along(center_b, (b._move[0], b._move[1]), when)
+        first, second = pair.point(0), pair.point(pair.count - 1)
+        self.lever_a1[k], self.lever_b1[k] = (
+            cross(minus(first, center_a), normal),
+            cross(minus(first, center_b), normal),
+        )
+        self.lever_a2[k] = cross(minus(second, center_a), normal)
+        self.lever_b2[k] = cross(minus(second, center_b), normal)
+        self.start_gap1[k], self.start_gap2[k] = pair.gap[0], (pair.gap[1] if pair.count == 2 else HUGE)
+        if when > 0.0:
+            # These are the gaps at the impact: go back from there along the foreseen moves.
+            opening = self.along_normal(k, a._move, b._move)
+            self.start_gap1[k] -= when * opening[0]
+            self.start_gap2[k] -= when * opening[1]
+
+        # Both points lie on one tangent, so one constraint serves for their friction. It acts on each surface.
+        deepest = pair.deepest()
+        half_gap = 0.5 * max(pair.gap[deepest], 0.0)
+        self.friction_lever_a[k] = dot(minus(center_a, pair.point(deepest)), normal) + half_gap
+        self.friction_lever_b[k] = dot(minus(center_b, pair.point(deepest)), normal) - half_gap
+
+    @kernel
+    def leave_empty(self, k: int) -> None:
+        self.rows_a[k] = self.rows_b[k] = 0
+        self.inverse_mass_a[k] = self.inverse_mass_b[k] = self.inverse_inertia_a[k] = self.inverse_inertia_b[k] = 0.0
+        self.impulse1[k] = self.impulse2[k] = self.friction_impulse[k] = 0.0
+
+    @kernel
+    def along_normal(self, k: int, a: XYA, b: XYA) -> XY:
+        """How far the given moves open each gap, or how fast the given velocities do."""
+        straight = (b[0] - a[0]) * self.nx[k] + (b[1] - a[1]) * self.ny[k]
+        return (
+            straight + (b[2] * self.lever_b1[k] - a[2] * self.lever_a1[k]),
+            straight + (b[2] * self.lever_b2[k] - a[2] * self.lever_a2[k]),
+        )
+
+    @kernel
+    def slip(self, k: int, a: XYA, b: XYA) -> float:
+        straight = (b[0] - a[0]) * self.ny[k] - (b[1] - a[1]) * self.nx[k] + self.skin_speed[k]
+        return straight + (b[2] * self.friction_lever_b[k] - a[2] * self.friction_lever_a[k])
+
+    @kernel
+    def pressed_a(self, k: int, a: XYA, impulses: XY) -> XYA:
+        linear = (impulses[0] + impulses[1]) * self.inverse_mass_a[k]
+        angular = (impulses[0] * self.lever_a1[k] + impulses[1] * self.lever_a2[k]) * self.inverse_inertia_a[k]
+        return a[0] - linear * self.nx[k], a[1] - linear * self.ny[k], a[2] - angular
+
+    @kernel
+    def pressed_b(self, k: int, b: XYA, impulses: XY) -> XYA:
+        linear = (impulses[0] + impulses[1]) * self.inverse_mass_b[k]
+        angular = (impulses[0] * self.lever_b1[k] + impulses[1] * self.lever_b2[k]) * self.inverse_inertia_b[k]
+        return b[0] + linear * self.nx[k], b[1] + linear * self.ny[k], b[2] + angular
+
+    @kernel
+    def rubbed_a(self, k: int, a: XYA, impulse: float) -> XYA:
+        linear, angular = (
+            impulse * self.inverse_mass_a[k],
+            impulse * (self.friction_lever_a[k] * self.inverse_inertia_a[k]),
+        )
+        return a[0] - linear * self.ny[k], a[1] + linear * self.nx[k], a[2] - angular
+
+    @kernel
+    def rubbed_b(self, k: int, b: XYA, impulse: float) -> XYA:
+        linear, angular = (
+            impulse * self.inverse_mass_b[k],
+            impulse * (self.friction_lever_b[k] * self.inverse_inertia_b[k]),
+        )
+        return b[0] + linear * self.ny[k], b[1] - linear * self.nx[k], b[2] + angular
+
+    @kernel
+    def normal_impulses(self, k: int, old: XY, excess: XY) -> XY:
+        """The two impulses, neither negative, that take away the given excess of parting speed where they can.
+
+        Solving both at once is what keeps a stack upright, and a flat landing free of spin. Start from the first
+        impulse of the unclamped solution; one pass over the two points then gives the exact clamped one.
+        """
+        first = max(old[0] - (self.block1[k] * excess[0] + self.block2[k] * excess[1]), 0.0)
+        second = max(old[1] - self.mass2[k] * (excess[1] + self.coupling[k] * (first - old[0])), 0.0)
+        return max(old[0] - self.mass1[k] * (excess[0] + self.coupling[k] * (second - old[1])), 0.0), second
+
+    @kernel
+    def response(self, k: int, lever_a: float, lever_b: float, other_a: float, other_b: float) -> float:
+        """The speed along one constraint for a unit of impulse along another in the same direction."""
+        turning = self.inverse_inertia_a[k] * lever_a * other_a + self.inverse_inertia_b[k] * lever_b * other_b
+        return self.inverse_mass_a[k] + self.inverse_mass_b[k] + turning
+
+    @kernel
+    def prepare(self, a: Side, b: Side) -> None:
+        for k in range(8):
+            a1, b1, a2, b2 = self.lever_a1[k], self.lever_b1[k], self.lever_a2[k], self.lever_b2[k]
+            friction_a, friction_b = self.friction_lever_a[k], self.friction_lever_b[k]
+            # An empty lane has no mass at all: keep its divisions finite.
+            k11, k22 = max(self.response(k, a1, b1, a1, b1), 1e-100), max(self.response(k, a2, b2, a2, b2), 1e-100)
+            k12 = self.response(k, a1, b1, a2, b2)
+            self.mass1[k], self.mass2[k], self.coupling[k] = 1.0 / k11, 1.0 / k22, k12
+            self.friction_mass[k] = 1.0 / max(self.response(k, friction_a, friction_b, friction_a, friction_b), 1e-100)
+            determinant, least = k11 * k22 - k12 * k12, WELL_POSED * k11 * k22
+            share = 1.0 / max(determinant, least)
+            self.block1[k] = k22 * share if determinant > least else self.mass1[k]
+            self.block2[k] = -k12 * share if determinant > least else 0.0
+
+            self.gap1[k], self.gap2[k] = self.start_gap1[k], self.start_gap2[k]
+            self.total1[k] = self.total2[k] = self.friction_total[k] = 0.0
+            opening = self.along_normal(k, a.lane(k), b.lane(k))
+            self.approach1[k], self.approach2[k] = -opening[0], -opening[1]
+
+    @kernel
+    def warm_start(self, a: Side, b: Side) -> None:
+        for k in range(8):
+            impulses: XY = (self.impulse1[k], self.impulse2[k])
+            a.set_lane(k, self.rubbed_a(k, self.pressed_a(k, a.lane(k), impulses), self.friction_impulse[k]))
+            b.set_lane(k, self.rubbed_b(k, self.pressed_b(k, b.lane(k), impulses), self.friction_impulse[k]))
+
+    @kernel
+    def measure_gaps(self, a: Side, b: Side) -> None:
+        for k in range(8):
+            opened = self.along_normal(k, a.lane(k), b.lane(k))
+            self.gap1[k], self.gap2[k] = self.start_gap1[k] + opened[0], self.start_gap2[k] + opened[1]
+
+    @kernel
+    def solve_lane(self, k: int, a: Side, b: Side, bias: XY, scale: float) -> None:
+        """Each point may close at no more than its bias. A scale under 1 makes that soft."""
+        va, vb = a.lane(k), b.lane(k)
+        old: XY = (self.impulse1[k], self.impulse2[k])
+        opening = self.along_normal(k, va, vb)
+        full = self.normal_impulses(k, old, (opening[0] + bias[0], opening[1] + bias[1]))
+        first, second = scale * full[0], scale * full[1]
+        change: XY = (first - old[0], second - old[1])
+        va, vb = self.pressed_a(k, va, change), self.pressed_b(k, vb, change)
+
+        old_friction, limit = self.friction_impulse[k], self.friction[k] * (first + second)
+        friction = clamp(old_friction - self.friction_mass[k] * self.slip(k, va, vb), -limit, limit)
+        self.impulse1[k], self.impulse2[k], self.friction_impulse[k] = first, second, friction
+        a.set_lane(k, self.rubbed_a(k, va, friction - old_friction))
+        b.set_lane(k, self.rubbed_b(k, vb, friction - old_friction))
+
+    @kernel
+    def solve(self, a: Side, b: Side, rate: float, push_speed: float, touch: float) -> None:
+        """An open gap may just close in this substep. Overlap is pushed out by a stiff, damped spring."""
+        push_rate, push_scale = self.push_rate, self.push_scale
+        for k in range(8):
+            gap1, gap2 = self.gap1[k], self.gap2[k]
+            bias1 = max(gap1 * (rate if gap1 > 0.0 else push_rate), -push_speed)
+            bias2 = max(gap2 * (rate if gap2 > 0.0 else push_rate), -push_speed)
+            self.solve_lane(k, a, b, (bias1, bias2), 1.0 if min(gap1, gap2) > touch else push_scale)
+
+    @kernel
+    def relax(self, a: Side, b: Side, rate: float, touch: float) -> None:
+        """Take back the speed that pushing gave. A point still on its way in is left to the next substep."""
+        for k in range(8):
+            gap1, gap2 = self.gap1[k], self.gap2[k]
+            bias1 = max(gap1, 0.0) * rate + (HUGE if (gap1 > touch) & (self.impulse1[k] == 0.0) else 0.0)
+            bias2 = max(gap2, 0.0) * rate + (HUGE if (gap2 > touch) & (self.impulse2[k] == 0.0) else 0.0)
+            self.solve_lane(k, a, b, (bias1, bias2), 1.0)
+            self.total1[k] += self.impulse1[k]
+            self.total2[k] += self.impulse2[k]
+            self.friction_total[k] += self.friction_impulse[k]
+
+
+@vectorized
+def prepare_batches(batches: list[Batch], state: Floats, a: Side, b: Side) -> None:
+    for batch in batches:
+        a.gather(state, batch.rows_a, 0)
+        b.gather(state, batch.rows_b, 0)
+        batch.prepare(a, b)
+
+
+@vectorized
+def warm_start_batches(batches: list[Batch], state: Floats, a: Side, b: Side) -> None:
+    for batch in batches:
+        a.gather(state, batch.rows_a, 0)
+        b.gather(state, batch.rows_b, 0)
+        batch.warm_start(a, b)
+        a.scatter(state, batch.rows_a)
+        b.scatter(state, batch.rows_b)
+
+
+@vectorized
+def solve_batches(
+    batches: list[Batch], state: Floats, a: Side, b: Side, rate: float, push: float, touch: float
+) -> None:
+    for batch in batches:
+        a.gather(state, batch.rows_a, 0)
+        b.gather(state, batch.rows_b, 0)
+        batch.solve(a, b, rate, push, touch)
+        a.scatter(state, batch.rows_a)
+        b.scatter(state, batch.rows_b)
+
+
+@vectorized
+def measure_batches(batches: list[Batch], state: Floats, a: Side, b: Side) -> None:
+    for batch in batches:
+        a.gather(state, batch.rows_a, 3)
+        b.gather(state, batch.rows_b, 3)
+        batch.measure_gaps(a, b)
+
+
+@vectorized
+def relax_batches(batches: list[Batch], state: Floats, a: Side, b: Side, rate: float, touch: float) -> None:
+    for batch in batches:
+        a.gather(state, batch.rows_a, 3)
+        b.gather(state, batch.rows_b, 3)
+        batch.measure_gaps(a, b)
+        a.gather(state, batch.rows_a, 0)
+        b.gather(state, batch.rows_b, 0)
+        batch.relax(a, b, rate, touch)
+        a.scatter(state, batch.rows_a)
+        b.scatter(state, batch.rows_b)

@@ -1,0 +1,145 @@
+"""Motion: the awake bodies' numbers in flat arrays, which both solvers and all joints work on."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from physics.engine.native import (
+    XY,
+    XYA,
+    Floats,
+    Ints,
+    Store,
+    cclass,
+    final,
+    floats_in,
+    hot,
+    ints_in,
+    kernel,
+    new_store,
+    resize,
+)
+from physics.engine.tuning import DYNAMIC, HUGE
+from physics.engine.vec import clamp, turn_of
+
+if TYPE_CHECKING:
+    from physics.engine.body import Body
+
+
+@final
+@cclass
+class Motion:
+    """Each body has a row of eight numbers in both arrays. Row 0 stands for everything that is not moving."""
+
+    state: Floats  # velocity x, y and spin; move so far x, y and angle; that angle's cosine and sine
+    drive: (
+        Floats  # what a substep adds to the three velocities; what damping keeps of them, linear and angular; top spin
+    )
+    leaders: Ints  # one for each row, for finding islands
+    stores: list[Store]
+    capacity: int
+    end: int  # of the rows in use
+
+    h: float  # s, the length of a substep
+    rate: float  # 1 / h
+    joint_rate: float  # 1/s: the share of a joint's error that is undone in a second
+    joint_scale: float  # how much of its full impulse a joint gives; under 1 is soft
+
+    def __init__(self) -> None:
+        self.stores = [new_store(0), new_store(0), new_store(0)]
+
+    @hot
+    def load(self, awake: list[Body], h: float, most_turn: float) -> None:
+        self.h, self.rate, self.end = h, 1.0 / h, 8 * len(awake) + 8
+        if self.end > self.capacity:
+            self.capacity = self.end + self.end // 4
+            for i in range(3):
+                resize(self.stores[i], self.capacity if i < 2 else self.capacity // 8 + 1)
+            self.state, self.drive = floats_in(self.stores[0]), floats_in(self.stores[1])
+            self.leaders = ints_in(self.stores[2])
+        self.start_row(0, (0.0, 0.0, 0.0))
+        drive = self.drive
+        for body in awake:
+            row, dynamic = body._row, body._kind == DYNAMIC
+            self.start_row(row, (body._velocity[0], body._velocity[1], body._spin))
+            drive[row], drive[row + 1] = h * body._acceleration[0], h * body._acceleration[1]
+            drive[row + 2] = h * body._acceleration[2]
+            drive[row + 3] = decay(h * body._damping) if dynamic else 1.0
+            drive[row + 4] = decay(h * body._angular_damping) if dynamic else 1.0
+            drive[row + 5] = most_turn * self.rate if dynamic and body._swing > 0.0 else HUGE
+            body._colours = 0
+
+    @kernel
+    def start_row(self, row: int, velocity: XYA) -> None:
+        self.set_velocity(row, velocity)
+        self.state[row + 3] = self.state[row + 4] = self.state[row + 5] = self.state[row + 7] = 0.0
+        self.state[row + 6] = 1.0
+
+    @kernel
+    def velocity(self, row: int) -> XYA:
+        return self.state[row], self.state[row + 1], self.state[row + 2]
+
+    @kernel
+    def set_velocity(self, row: int, velocity: XYA) -> None:
+        self.state[row], self.state[row + 1], self.state[row + 2] = velocity
+
+    @kernel
+    def move(self, row: int) -> XYA:
+        return self.state[row + 3], self.state[row + 4], self.state[row + 5]
+
+    @kernel
+    def turn(self, row: int) -> XY:
+        return self.state[row + 6], self.state[row + 7]
+
+    @kernel
+    def nudge(self, row: int, way: XY, linear: float, angular: float) -> None:
+        self.state[row] += way[0] * linear
+        self.state[row + 1] += way[1] * linear
+        self.state[row + 2] += angular
+
+    @kernel
+    def accelerate(self) -> None:
+        state, drive = self.state, self.drive
+        for row in range(8, self.end, 8):
+            state[row] = state[row] * drive[row + 3] + drive[row]
+            state[row + 1] = state[row + 1] * drive[row + 3] + drive[row + 1]
+            state[row + 2] = clamp(state[row + 2] * drive[row + 4] + drive[row + 2], -drive[row + 5], drive[row + 5])
+
+    @kernel
+    def integrate(self) -> None:
+        state, h = self.state, self.h
+        for row in range(8, self.end, 8):
+            state[row + 3] += h * state[row]
+            state[row + 4] += h * state[row + 1]
+            state[row + 5] += h * state[row + 2]
+
+    @kernel
+    def update_turns(self) -> None:
+        state = self.state
+        for row in range(8, self.end, 8):
+            state[row + 6], state[row + 7] = turn_of(state[row + 5])
+
+
+@kernel
+def decay(x: float) -> float:
+    """Close to exp(-x), and between 0 and 1 however large x is."""
+    return 1.0 if x == 0.0 else 1.0 / (1.0 + x + 0.5 * x * x)
+
+
+@kernel
+def softness(hertz: float, damping_ratio: float, h: float, lookahead: float) -> XY:
+    """The rate and scale that make a constraint act as a damped spring, whatever its mass (Catto's soft constraints).
+
+    The spring's force is taken `lookahead` of the way through the substep: 1 is implicit Euler, which is always
+    stable but loses energy.
+    """
+    omega = 6.283185307179586 * hertz
+    lag = 2.0 * damping_ratio + lookahead * h * omega
+    grip = h * omega * lag
+    return omega / lag, grip / (1.0 + grip)
+
+
+@kernel
+def spring_softness(hertz: float, damping_ratio: float, h: float) -> XY:
+    """For a spring that is meant to swing: look ahead only as far as stability needs."""
+    return softness(hertz, damping_ratio, h, min(1.0, 6.283185307179586 * hertz * h))

@@ -1,0 +1,174 @@
+"""Arithmetic on vectors, poses and bounds. Inside a step they are plain tuples, which compile to C structs."""
+
+from __future__ import annotations
+
+from physics.engine.native import XY, Bounds, Pose, kernel, sqrt
+
+
+@kernel
+def plus(a: XY, b: XY) -> XY:
+    return a[0] + b[0], a[1] + b[1]
+
+
+@kernel
+def minus(a: XY, b: XY) -> XY:
+    return a[0] - b[0], a[1] - b[1]
+
+
+@kernel
+def scaled(v: XY, factor: float) -> XY:
+    return v[0] * factor, v[1] * factor
+
+
+@kernel
+def opposite(v: XY) -> XY:
+    return -v[0], -v[1]
+
+
+@kernel
+def along(start: XY, way: XY, distance: float) -> XY:
+    return start[0] + way[0] * distance, start[1] + way[1] * distance
+
+
+@kernel
+def dot(a: XY, b: XY) -> float:
+    return a[0] * b[0] + a[1] * b[1]
+
+
+@kernel
+def cross(a: XY, b: XY) -> float:
+    return a[0] * b[1] - a[1] * b[0]
+
+
+@kernel
+def left_of(v: XY) -> XY:
+    """A quarter turn from +x toward +y. Spin times this is the velocity at the end of the arm v."""
+    return -v[1], v[0]
+
+
+@kernel
+def right_of(v: XY) -> XY:
+    return v[1], -v[0]
+
+
+@kernel
+def norm(v: XY) -> float:
+    return sqrt(dot(v, v))
+
+
+@kernel
+def unit(v: XY) -> XY:
+    """The direction of v, or +x if it has none."""
+    size = norm(v)
+    if size < 1e-100:
+        return 1.0, 0.0
+    return v[0] / size, v[1] / size
+
+
+@kernel
+def clamp(value: float, low: float, high: float) -> float:
+    return max(low, min(value, high))
+
+
+@kernel
+def inverse(value: float) -> float:
+    """1 / value, or 0 for nothing: what cannot move has no inverse mass."""
+    return 1.0 / value if value > 1e-200 else 0.0
+
+
+@kernel
+def nearest_whole(value: float) -> float:
+    # From 1.5 × 2⁵² up, doubles have no room for a fraction.
+    return (value + 6755399441055744.0) - 6755399441055744.0
+
+
+@kernel
+def turn_of(angle: float) -> XY:
+    """Cosine and sine. They are our own so that results do not depend on the platform's maths library."""
+    quarters = nearest_whole(angle * 0.6366197723675814)
+    # π/2 in two parts, the first short enough to multiply exactly (Cody and Waite's reduction).
+    x = (angle - quarters * 1.5707963267341256) - quarters * 6.077100506506192e-11
+    q = x * x
+    # Taylor series, exact to rounding for |x| ≤ π/4.
+    sin = 1.0 / 362880.0 + q * (-1.0 / 39916800.0 + q * (1.0 / 6227020800.0 - q * (1.0 / 1307674368000.0)))
+    sin = x + x * q * (-1.0 / 6.0 + q * (1.0 / 120.0 + q * (-1.0 / 5040.0 + q * sin)))
+    cos = -1.0 / 3628800.0 + q * (1.0 / 479001600.0 + q * (-1.0 / 87178291200.0 + q * (1.0 / 20922789888000.0)))
+    cos = 1.0 + q * (-0.5 + q * (1.0 / 24.0 + q * (-1.0 / 720.0 + q * (1.0 / 40320.0 + q * cos))))
+    quadrant = quarters - 4.0 * nearest_whole(0.25 * quarters)
+    if quadrant == 0.0:
+        return cos, sin
+    if quadrant == 1.0:
+        return -sin, cos
+    if quadrant == -1.0:
+        return sin, -cos
+    return -cos, -sin
+
+
+@kernel
+def rotate(v: XY, turn: XY) -> XY:
+    """Rotate v by the angle whose cosine and sine are given."""
+    return turn[0] * v[0] - turn[1] * v[1], turn[1] * v[0] + turn[0] * v[1]
+
+
+@kernel
+def pose_at(origin: XY, angle: float) -> Pose:
+    turn = turn_of(angle)
+    return origin[0], origin[1], turn[0], turn[1]
+
+
+@kernel
+def origin_of(pose: Pose) -> XY:
+    return pose[0], pose[1]
+
+
+@kernel
+def turned_out(pose: Pose, v: XY) -> XY:
+    """A direction, from the pose's frame to the world's."""
+    return rotate(v, (pose[2], pose[3]))
+
+
+@kernel
+def turned_in(pose: Pose, v: XY) -> XY:
+    return rotate(v, (pose[2], -pose[3]))
+
+
+@kernel
+def world_point(pose: Pose, point: XY) -> XY:
+    return plus(origin_of(pose), turned_out(pose, point))
+
+
+@kernel
+def local_point(pose: Pose, point: XY) -> XY:
+    return turned_in(pose, minus(point, origin_of(pose)))
+
+
+@kernel
+def overlaps(a: Bounds, b: Bounds) -> bool:
+    return max(max(a[0] - b[2], b[0] - a[2]), max(a[1] - b[3], b[1] - a[3])) <= 0.0
+
+
+@kernel
+def encloses(outer: Bounds, inner: Bounds) -> bool:
+    return outer[0] <= inner[0] and outer[1] <= inner[1] and inner[2] <= outer[2] and inner[3] <= outer[3]
+
+
+@kernel
+def joined(a: Bounds, b: Bounds) -> Bounds:
+    return min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])
+
+
+@kernel
+def padded(bounds: Bounds, margin: float) -> Bounds:
+    return bounds[0] - margin, bounds[1] - margin, bounds[2] + margin, bounds[3] + margin
+
+
+@kernel
+def stretched(bounds: Bounds, move: XY) -> Bounds:
+    """All that the bounds pass over in the given move."""
+    return joined(bounds, (bounds[0] + move[0], bounds[1] + move[1], bounds[2] + move[0], bounds[3] + move[1]))
+
+
+@kernel
+def girth(bounds: Bounds) -> float:
+    """Width plus height."""
+    return (bounds[2] - bounds[0]) + (bounds[3] - bounds[1])
