@@ -27,7 +27,15 @@ C_TYPES = {"int": "Index", "bool": "Flag"}
 
 # No fused multiply-add and no fast-math: every build must give the interpreter's bits.
 MSVC_FLAGS = ["/O2", "/fp:strict"]
-UNIX_FLAGS = ["-O3", "-g0", "-ffp-contract=off", "-fno-trapping-math", "-fno-math-errno"]
+UNIX_FLAGS = [
+    "-O3",
+    "-g0",
+    "-fno-wrapv",
+    "-funroll-loops",
+    "-ffp-contract=off",
+    "-fno-trapping-math",
+    "-fno-math-errno",
+]
 # Without this GCC gives up on the solver's loops, which take twice as long. Clang ignores it.
 UNIX_FLAGS += ["--param=vect-max-version-for-alias-checks=500"]
 

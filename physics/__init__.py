@@ -20,6 +20,7 @@ from physics.engine import (
 from physics.errors import SimulationError
 from physics.geometry import Box, Capsule, Chain, Circle, Geometry, Polygon
 from physics.grids import tiles
+from physics.loading import load
 from physics.settings import LiteSolver, Motor, SoftSolver, Spring
 from physics.values import Contact, ContactPoint, Contacts, Manifold, RayHit, Vec2
 
@@ -56,5 +57,6 @@ __all__ = [
     "Wheel",
     "World",
     "collide",
+    "load",
     "tiles",
 ]

@@ -23,9 +23,6 @@ class Vec2(NamedTuple):
     x: float
     y: float
 
-    # numpy_number * vec would otherwise make an array.
-    __array_priority__ = 1.0  # type: ignore[misc]
-
     def __add__(self, other: Point) -> Vec2:  # type: ignore[override]
         x, y = _two(other)
         return Vec2(self.x + x, self.y + y)

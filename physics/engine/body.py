@@ -46,19 +46,21 @@ class Body:
     """A rigid body, made by `World.add_body`. Lengths are in the world's units, and angles in radians."""
 
     _row: int  # where its numbers begin in the solver's arrays; 0 unless it is awake
+    _kind: int
     _colours: int  # a bit for each colour that its contacts have taken in this step
     _center: XY  # of mass, in the world
     _inverse_mass: float
     _inverse_inertia: float
     _move: XYA  # of its centre in this step: first as foreseen, then as solved
+    _moved: XYA  # in the step before
+    _swing: float  # the greatest of its pieces'
     _id: int
-    _kind: int
     _velocity: XY
     _spin: float
     _pose: Pose  # of its origin. With the angle, this is where it is; the centre follows from it
     _angle: float
     _local_center: XY
-    _last: XYA  # its origin and angle before the last step
+    _last: XYA  # its centre and angle at the start of this step, or of the last
     _force: XYA
     _banked: XYA  # impulse from `advance` that is waiting for a step
     _acceleration: XYA  # in this step, from gravity and forces
@@ -66,13 +68,13 @@ class Body:
     _damping: float
     _angular_damping: float
     _rest: float  # s that it has been slow enough to sleep
-    _swing: float  # the greatest of its solid pieces'
     _extent: float  # from its centre to its furthest solid point
     _core: float  # the least of its solid pieces'
     _stop: float  # the fraction of this step at which something stops it
     _suspect: bool  # this step did not go as foreseen, so it must be swept
     _alive: bool
     _fixed_rotation: bool
+    _lone: Piece | None  # its piece, if it moves and has just one: a short cut past the list
     _pieces: list[Piece]  # of all its shapes, in order
     _joints: list[Joint]
     _mass: float
@@ -160,8 +162,7 @@ class Body:
         """Its position for drawing: between the last two steps, as far as `World.advance` has got."""
         if self._lag() == 0.0:
             return self.position
-        before = world_point(pose_at((self._last[0], self._last[1]), self._last[2]), self._local_center)
-        center = along(self._center, minus(before, self._center), self._lag())
+        center = along(self._center, minus((self._last[0], self._last[1]), self._center), self._lag())
         return vec2(minus(center, rotate(self._local_center, turn_of(self.draw_angle))))
 
     @property
@@ -396,11 +397,20 @@ class Body:
         self._pose, self._angle = pose, angle
         self._center = world_point(pose, self._local_center)
 
+    @hot
+    def _forget_last_move(self) -> None:
+        """After a change that no step made: neither drawing nor recycled contacts may go by the last one."""
+        self._last = (self._center[0], self._center[1], self._angle)
+        for piece in self._pieces:
+            for pair in piece.pairs:
+                pair.life = 0.0
+
     @kernel
     def _pose_after(self, fraction: float) -> Pose:
         """Its pose part of the way through its move."""
-        turn = turn_of(self._angle + self._move[2] * fraction)
-        origin = minus(along(self._center, (self._move[0], self._move[1]), fraction), rotate(self._local_center, turn))
+        turn = turn_of(self._last[2] + self._move[2] * fraction)
+        center = along((self._last[0], self._last[1]), (self._move[0], self._move[1]), fraction)
+        origin = minus(center, rotate(self._local_center, turn))
         return origin[0], origin[1], turn[0], turn[1]
 
     @hot

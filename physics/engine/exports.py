@@ -1,5 +1,6 @@
 """The names that the rest of the package may take from the engine."""
 
+from physics.engine.archivist import Archivist
 from physics.engine.body import Body
 from physics.engine.collision.queries import collide
 from physics.engine.contacts.events import Events
@@ -16,6 +17,7 @@ from physics.engine.snapshot import Snapshot
 from physics.engine.world import World
 
 __all__ = [
+    "Archivist",
     "Body",
     "Distance",
     "Drag",

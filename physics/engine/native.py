@@ -20,7 +20,7 @@ Face: TypeAlias = tuple[float, int]  # the separation along a face's normal, and
 # Arrays that lie inside an object. Assign their items, never the whole.
 Two: TypeAlias = list[float]
 TwoInts: TypeAlias = list[int]
-Lanes: TypeAlias = list[float]  # eight
+Lanes: TypeAlias = list[float]  # LANES of them
 IntLanes: TypeAlias = list[int]
 
 # A Store owns memory. Floats and Ints point into one, unchecked: take them again after `resize`.
@@ -69,6 +69,18 @@ def ints_in(store: Store) -> Ints:
     return store
 
 
+def prefetch(items: list[Any], index: int, size: int) -> None:
+    """Ask the processor for the first `size` bytes of an item that will soon be needed, if there is one."""
+
+
+def prefetch_object(thing: object, size: int) -> None:
+    """The same for any object."""
+
+
+def prefetch_floats(numbers: Floats, size: int) -> None:
+    """The same for an array."""
+
+
 def vec2(vector: XY) -> Vec2:
     return Vec2(float(vector[0]), float(vector[1]))
 
@@ -83,8 +95,8 @@ _ZEROS: dict[str, Callable[[], object]] = {
     "Bounds": lambda: (0.0, 0.0, 0.0, 0.0),
     "Two": lambda: [0.0] * 2,
     "TwoInts": lambda: [0] * 2,
-    "Lanes": lambda: [0.0] * 8,
-    "IntLanes": lambda: [0] * 8,
+    "Lanes": lambda: [0.0] * 32,
+    "IntLanes": lambda: [0] * 32,
 }
 
 if TYPE_CHECKING:

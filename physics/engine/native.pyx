@@ -2,6 +2,7 @@
 cimport cython
 from cython cimport cclass, final
 from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_FromStringAndSize, PyByteArray_Resize
+from cpython.list cimport PyList_GET_ITEM, PyList_GET_SIZE
 from cpython.object cimport PyTypeObject
 from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_SET_ITEM
@@ -18,8 +19,8 @@ ctypedef (double, double, double, double) Bounds
 ctypedef (double, long long) Face
 ctypedef double[2] Two
 ctypedef long long[2] TwoInts
-ctypedef double[8] Lanes
-ctypedef long long[8] IntLanes
+ctypedef double[32] Lanes
+ctypedef long long[32] IntLanes
 ctypedef object Store
 ctypedef double* Floats
 ctypedef long long* Ints
@@ -31,11 +32,18 @@ cdef extern from "Python.h":
 cdef extern from *:
     """
     #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
-    #define VECTORIZED __attribute__((target_clones("avx2", "default"), flatten)) void
+    #define VECTORIZED __attribute__((target_clones("avx512f", "avx2", "default"), flatten)) void
     #else
     #define VECTORIZED void
     #endif
+    #if defined(__GNUC__)
+    /* The empty asm keeps GCC from dropping a loop that does nothing but prefetch. */
+    #define PREFETCH(address) ({ __builtin_prefetch(address); __asm__ volatile(""); })
+    #else
+    #define PREFETCH(address)
+    #endif
     """
+    void PREFETCH(char* address)
     ctypedef void Vectorized "VECTORIZED"
     ctypedef void Void "void"
 
@@ -55,6 +63,25 @@ cdef inline Floats floats_in(Store store) noexcept:
 
 cdef inline Ints ints_in(Store store) noexcept:
     return <Ints>PyByteArray_AS_STRING(store)
+
+
+cdef inline void fetch(char* start, Index size) noexcept:
+    cdef Index line
+    for line in range(0, size, 64):
+        PREFETCH(start + line)
+
+
+cdef inline void prefetch(list items, Index index, Index size) noexcept:
+    if 0 <= index < PyList_GET_SIZE(items):
+        fetch(<char*>PyList_GET_ITEM(items, index), size)
+
+
+cdef inline void prefetch_object(object thing, Index size) noexcept:
+    fetch(<char*><void*>thing, size)
+
+
+cdef inline void prefetch_floats(Floats numbers, Index size) noexcept:
+    fetch(<char*>numbers, size)
 
 
 cdef object VEC2 = Vec2

@@ -23,10 +23,11 @@ class Piece(Convex):
     reach: Bounds
     fat: Bounds
     leaf: int  # in its tree, or 0
+    key: int  # the leaf and the tree in one number
     still: bool  # which tree
     is_box: bool
     mark: int  # its place, from 1, among those that must look for new pairs
-    seen: int  # the stamp of the last search that came by
+    seen: int  # a stamp, for marking pieces without having to unmark them
     pairs: list[Pair]
     shape: Shape
     index: int  # among the shape's pieces

@@ -11,7 +11,7 @@ from physics.engine.contacts.filters import refilter, refilter_between, set_igno
 from physics.engine.contacts.sleep import disturb, list_awake, rouse, unlist_awake, wake_around
 from physics.engine.mass import reweigh
 from physics.engine.native import XY, cfunc
-from physics.engine.tuning import DYNAMIC, STATIC
+from physics.engine.tuning import STATIC
 from physics.engine.vec import pose_at
 
 if TYPE_CHECKING:
@@ -45,7 +45,7 @@ def attach_shapes(body: Body, shapes: list[Shape]) -> None:
             piece.follow_body()
             world._broad.add(piece)
         wake_around(body, shape._pieces)
-    if body._kind == DYNAMIC:
+    if body._kind != STATIC:
         reweigh(body)
     rouse(body)
 
@@ -65,7 +65,7 @@ def rejoin(joint: Joint) -> None:
     """After a joint came or went, or changed whether its bodies collide."""
     world = joint._held._world
     world._restructured()
-    world._joints_listed = False
+    world._links.listed = False
     rouse(joint._base)
     rouse(joint._held)
     refilter_between(joint._base, joint._held)
@@ -103,7 +103,7 @@ def detach_shape(shape: Shape) -> None:
         else:
             high = middle
     del body._pieces[low : low + len(shape._pieces)]
-    if body._kind == DYNAMIC:
+    if body._kind != STATIC:
         reweigh(body)
 
 
@@ -130,7 +130,7 @@ def teleport(body: Body, origin: XY, angle: float) -> None:
     for joint in body._joints:
         rouse(joint._other(body))
     body._put(pose_at(origin, angle), angle)
-    body._last = (origin[0], origin[1], angle)
+    body._forget_last_move()
     settle(body)
     wake_around(body, body._pieces)
 
@@ -160,4 +160,4 @@ def change_kind(body: Body, kind: int) -> None:
     refilter(body, body._pieces)
     for joint in body._joints:
         rouse(joint._other(body))
-    world._joints_listed = False
+    world._links.listed = False

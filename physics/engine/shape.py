@@ -12,7 +12,7 @@ from physics.engine.mass import reweigh
 from physics.engine.native import XY, cclass, cfunc, final, hot, vec2
 from physics.engine.piece import Piece, new_piece
 from physics.engine.tape import Tape
-from physics.engine.tuning import DYNAMIC
+from physics.engine.tuning import DYNAMIC, STATIC
 from physics.geometry import Box, Chain, Geometry
 from physics.values import Point, Vec2
 
@@ -174,7 +174,7 @@ class Shape:
 
     @cfunc
     def _restructured(self) -> None:
-        if self._body._kind == DYNAMIC:
+        if self._body._kind != STATIC:
             reweigh(self._body)
         refilter(self._body, self._pieces)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from physics.engine.body import Body
 from physics.engine.contacts.events import all_pairs
-from physics.engine.contacts.pair import Pair
+from physics.engine.contacts.pairs import Pairs
 from physics.engine.contacts.sleep import list_awake, unlist_awake
 from physics.engine.joints.joint import Joint
 from physics.engine.mass import weigh
@@ -43,7 +43,7 @@ class Snapshot:
     _world: World
     _structure: Structure
     _tape: Tape
-    _pairs: list[Pair]  # those that are not blank, in the order of the tape
+    _pieces: list[Piece]  # two for each pair that is not blank, in the order of the tape
 
     def __init__(self) -> None:
         raise TypeError("snapshots are made by world.snapshot()")
@@ -76,15 +76,15 @@ def take_snapshot(world: World) -> Snapshot:
         structure = world._structure = structure_of(world)
     snapshot: Snapshot = Snapshot.__new__(Snapshot)
     tape = Tape()
-    snapshot._world, snapshot._structure, snapshot._tape, snapshot._pairs = world, structure, tape, []
+    snapshot._world, snapshot._structure, snapshot._tape, snapshot._pieces = world, structure, tape, []
+    tape.make_room(100 * len(structure.bodies))  # enough for a pile
+    exchange_members(world, structure, tape)
     for piece in structure.pieces:
         for pair in piece.pairs:
             if pair.a is piece and not pair.is_blank():
-                snapshot._pairs.append(pair)
-    tape.make_room(64 + 32 * len(structure.bodies) + 23 * len(snapshot._pairs))
-    exchange_members(world, structure, tape)
-    for pair in snapshot._pairs:
-        pair.exchange(tape)
+                snapshot._pieces.append(pair.a)
+                snapshot._pieces.append(pair.b)
+                pair.exchange(tape)
     return snapshot
 
 
@@ -129,8 +129,8 @@ def restore_snapshot(world: World, snapshot: Snapshot) -> None:
                 pair.count, pair.touching = 0, False
                 pair.undecide()
                 pair.mix()
-    for pair in snapshot._pairs:
-        (world._pairs.find_or_open(pair.a, pair.b) if pair.closed else pair).exchange(tape)
+    for i in range(0, len(snapshot._pieces), 2):
+        world._pairs.find_or_open(snapshot._pieces[i], snapshot._pieces[i + 1]).exchange(tape)
     world._structure = structure
 
 
@@ -139,7 +139,7 @@ def restore_members(world: World, structure: Structure) -> None:
     """Remove what was added since, and bring back what was removed. Every pair is closed, to be found again."""
     for pair in all_pairs(world):
         world._pairs.close(pair)
-    world._pairs.active, world._pairs.fresh = [], []
+    world._pairs = Pairs()
     while world._awake:
         unlist_awake(world._awake[-1])
     joint: Joint
@@ -157,7 +157,7 @@ def restore_members(world: World, structure: Structure) -> None:
             if piece.seen != stamp:
                 world._broad.remove(piece)
 
-    world._bodies, world._body_tuple, world._joints, world._joints_listed = {}, None, {}, False
+    world._bodies, world._body_tuple, world._joints, world._links.listed = {}, None, {}, False
     for body in structure.bodies:
         body._alive, body._pieces, world._bodies[body._id] = True, [], body
     for piece in structure.pieces:
@@ -180,4 +180,4 @@ def refile_pieces(world: World, body: Body) -> None:
             piece.follow_body()
             world._broad.add(piece)
         elif not piece.still:
-            world._broad.mark(piece)
+            world._broad.renew(piece)

@@ -9,11 +9,10 @@ from physics.engine.contacts.events import Events, record_events
 from physics.engine.contacts.filters import find_new_pairs
 from physics.engine.contacts.sleep import let_islands_sleep
 from physics.engine.contacts.update import update_pairs, update_sensors
-from physics.engine.joints.active import break_joints, list_joints
 from physics.engine.native import cfunc, hot
 from physics.engine.solvers.continuous import stop_tunnelling
 from physics.engine.solvers.lite import solve_lite
-from physics.engine.solvers.moves import find_accelerations, foresee_moves, make_moves, read_moves, spend_forces
+from physics.engine.solvers.moves import foresee_moves, make_moves, spend_forces, start_woken
 from physics.engine.solvers.soft import solve_soft
 from physics.engine.vec import clamp
 from physics.errors import SimulationError
@@ -21,23 +20,21 @@ from physics.errors import SimulationError
 if TYPE_CHECKING:
     from physics.engine.world import World
 
-STAGES = ("broad_phase", "narrow_phase", "solve", "continuous", "finish")
+STAGES = ("broad_phase", "narrow_phase", "solve", "move", "events")
 
 
 @hot
 def take_step(world: World, dt: float, force_share: float, events: Events) -> None:
     """The pipeline. The forces act for `force_share` of the step."""
     world._clock[0] = perf_counter()
-    list_joints(world)
-    find_accelerations(world, dt, force_share, 0)
-    foresee_moves(world, dt)
+    world._links.relist(world)
+    foresee_moves(world, dt, force_share)
     find_new_pairs(world)
     world._clock[1] = perf_counter()
 
-    awake = len(world._awake)
     update_pairs(world, dt)
-    list_joints(world)  # again, with whatever a touch has woken
-    find_accelerations(world, dt, force_share, awake)
+    world._links.relist(world)  # again, with whatever a touch has woken
+    start_woken(world, dt, force_share)
     world._clock[2] = perf_counter()
 
     if world._lite:
@@ -46,18 +43,17 @@ def take_step(world: World, dt: float, force_share: float, events: Events) -> No
         solve_soft(world, dt)
     world._clock[3] = perf_counter()
 
-    suspects = read_moves(world)
+    suspects = make_moves(world, dt)
     if len(suspects) > 0:
         stop_tunnelling(world, suspects)
     if world._has_sensors:
         update_sensors(world)
     world._clock[4] = perf_counter()
 
-    make_moves(world, dt)
     if len(world._parted) > 0:
         events._parted, world._parted = (events._parted or []) + world._parted, []
     record_events(world, events)
-    break_joints(world, events)
+    world._links.break_overloaded(events)
     if world._allow_sleep:
         let_islands_sleep(world)
     world._time += dt

@@ -29,8 +29,11 @@ BARE_RADIUS = 0.1  # m; such a body turns like a disc of this size
 TOUCH = 0.00025  # m; a gap this small counts as contact, so that rounding never decides
 SLOP = 0.005  # m; a contact ends only beyond this gap, so that events do not flicker
 SPECULATIVE = 0.02  # m; the solver hears of a pair this far before it touches
-FAT_MARGIN = 0.05  # m; the broad phase ignores movement within this, or within an eighth of a smaller shape
-FAT_STEPS = 3.0  # the broad phase also looks this many steps ahead, though no further than the shape's size
+FAT_MARGIN = 0.1  # m; the broad phase ignores movement within this, or within an eighth of a smaller shape
+FAT_STEPS = 8.0  # the broad phase also looks this many steps ahead, though no further than twice the shape's size
+RECYCLE = 0.005  # m; a pair of polygons keeps its points until it has moved this far,
+RECYCLE_SHARE = 0.05  # or this share of the smaller inner radius
+AHEAD = 12  # how many items ahead a loop asks for memory
 SMALL_HULL = 12  # corners; up to here a plain scan beats walking round the outline
 SWEEP_ITERATIONS = 50  # only thin shapes that spin fast need more than a few
 MISS = 2.0  # the time of an impact that does not fall within the step
@@ -51,19 +54,28 @@ HOLDING = 1
 PASSING = 2
 
 # SoftSolver. A spring's frequency is a share of the substep rate, so that more substeps make it stiffer.
-CONTACT_STIFFNESS = 0.125
-CONTACT_DAMPING = 10.0  # damping ratio; high, so that overlap is undone without a bounce
-TERRAIN_STIFFNESS = 2.0  # times stiffer against what cannot give way
-JOINT_STIFFNESS = 0.25
+CONTACT_STIFFNESS = 0.17  # at 0.16 a 40-row pyramid sinks 11 cm; from 0.25 it trembles and never sleeps
+CONTACT_DAMPING = 8.0  # damping ratio; high, so that overlap is undone without a bounce
+TERRAIN_STIFFNESS = 0.25  # against what cannot give way
+JOINT_STIFFNESS = 0.3  # from 0.4 a chain with a heavy end starts to jitter
 JOINT_DAMPING = 2.0
-PUSH_SPEED = 3.0  # m/s; overlap is undone no faster
+PUSH_SPEED = 2.0  # m/s; overlap is undone no faster
 MOST_TURN = 0.785  # rad in a substep, for all but round bodies: contacts are linear in the turn
+LANES = 32  # contacts in a batch, as in native.py and native.pyx; several vectors' worth hides their latency
+CACHED_BATCHES = 64  # about as many as stay in the processor's cache from one pass to the next
 COLOURS = 24  # for moving pairs, and again for pairs with terrain; both sets fit the bits of one integer
 WELL_POSED = 1e-4  # two points are solved together if their matrix's determinant is this share of its diagonal's
 BOUNCE_ROUNDS = 16  # passes in a substep for an impact to travel along a row of bodies
 BOUNCE_ITERATIONS = 8  # for a struck body to lean on its supports
 BOUNCE_NEIGHBOURS = 16  # a body with more pairs than this takes an impact alone
 SLOWEST_BOUNCE = 0.001  # m/s; anything slower is the solver's own noise
+
+# Its passes over the contacts.
+PREPARE = 0
+WARM_START = 1
+SOLVE = 2
+RELAX = 3
+MEASURE = 4
 
 # LiteSolver, as in Box2D-Lite.
 LITE_BIAS = 0.2  # share of the error that a step corrects

@@ -94,14 +94,10 @@ def turn_of(angle: float) -> XY:
     sin = x + x * q * (-1.0 / 6.0 + q * (1.0 / 120.0 + q * (-1.0 / 5040.0 + q * sin)))
     cos = -1.0 / 3628800.0 + q * (1.0 / 479001600.0 + q * (-1.0 / 87178291200.0 + q * (1.0 / 20922789888000.0)))
     cos = 1.0 + q * (-0.5 + q * (1.0 / 24.0 + q * (-1.0 / 720.0 + q * (1.0 / 40320.0 + q * cos))))
-    quadrant = quarters - 4.0 * nearest_whole(0.25 * quarters)
-    if quadrant == 0.0:
-        return cos, sin
-    if quadrant == 1.0:
-        return -sin, cos
-    if quadrant == -1.0:
-        return sin, -cos
-    return -cos, -sin
+    quadrant = quarters - 4.0 * nearest_whole(0.25 * quarters)  # -2 to 2
+    # Turn on by that many quarters. Their cosine and sine are worked out, not chosen, so that this vectorises.
+    quarter_cos, quarter_sin = 1.0 - abs(quadrant), quadrant * (2.0 - abs(quadrant))
+    return cos * quarter_cos - sin * quarter_sin, sin * quarter_cos + cos * quarter_sin
 
 
 @kernel

@@ -15,7 +15,7 @@ from physics.engine.contacts.filters import ignore_bodies, ignore_layers
 from physics.engine.contacts.pairs import Pairs
 from physics.engine.contacts.sleep import rouse
 from physics.engine.joints.joint import Joint, checked_body
-from physics.engine.joints.link import Link
+from physics.engine.joints.links import Links
 from physics.engine.mass import weigh
 from physics.engine.native import XY, Lanes, cclass, cfunc, hot, kernel, vec2
 from physics.engine.roster import attach_body, attach_joint, detach_body, detach_joint, detach_shape
@@ -81,8 +81,7 @@ class World:
     _parted: list[Any]  # contacts that edits have ended, for the next step to report
 
     _awake: list[Body]  # in no set order
-    _links: list[Link]
-    _joints_listed: bool
+    _links: Links
     _broad: BroadPhase
     _pairs: Pairs
     _queries: Queries
@@ -104,7 +103,7 @@ class World:
             raise TypeError("a world can be set up only once")
         self._meter = in_range(units_per_meter, "units_per_meter", 1e-6, 1e6)
         self._bodies, self._joints, self._ignored_layers, self._ignored_bodies = {}, {}, {}, {}
-        self._parted, self._awake, self._links = [], [], []
+        self._parted, self._awake, self._links = [], [], Links()
         self._broad, self._pairs, self._motion, self._colouring = (
             BroadPhase(self._meter),
             Pairs(),
@@ -411,6 +410,11 @@ class World:
 
         save(self, path)
 
+    def _shapes_near(self, left: float, bottom: float, right: float, top: float) -> list[Shape]:
+        """For drawing: in order, the shapes that may lie in a box, now or at any time in the last step."""
+        self._require_idle()
+        return self._queries.shapes_near((left, bottom, right, top))
+
     @hot
     def _require_idle(self) -> None:
         if self._busy or self._frame is None:
@@ -428,6 +432,7 @@ class World:
 
     @cfunc
     def _use(self, solver: Any) -> None:
+        self._links.listed &= solver is self._solver
         self._solver, self._lite = solver, isinstance(solver, LiteSolver)
         self._substeps = 1 if self._lite else solver.substeps
 

@@ -12,7 +12,7 @@ from physics.engine.collision.patch import Patch
 from physics.engine.collision.ray import Ray
 from physics.engine.collision.tree import Tree
 from physics.engine.convex import Convex, placed_parts
-from physics.engine.native import Pose, cclass, cfunc, final, hot, vec2
+from physics.engine.native import Bounds, Pose, cclass, cfunc, final, hot, vec2
 from physics.engine.piece import Piece
 from physics.engine.tuning import MISS
 from physics.engine.vec import along, overlaps, padded, pose_at
@@ -91,6 +91,11 @@ class Queries:
                     if patch.separation <= 0.0:
                         bodies.add(piece.body)
         return sorted(bodies, key=attrgetter("id"))
+
+    @cfunc
+    def shapes_near(self, box: Bounds) -> list[Shape]:
+        shapes = {piece.shape._serial: piece.shape for piece in self.broad.near(box)}
+        return [shapes[serial] for serial in sorted(shapes)]
 
     @cfunc
     def first_hit(self) -> Any:

@@ -35,11 +35,17 @@ def travel_of(a: Piece, b: Piece) -> float:
 
 
 @kernel
-def place_at(piece: Piece, when: float) -> None:
-    """Place the piece part of the way through its body's move. Put it back with `when` 0."""
-    move = piece.body._move
-    if move[0] != 0.0 or move[1] != 0.0 or move[2] != 0.0:
-        piece.place(piece.body._pose if when == 0.0 else piece.body._pose_after(when))
+def look_at(patch: Patch, a: Piece, b: Piece, when: float, meter: float) -> None:
+    """Find the patch part of the way through the step."""
+    for side in range(2):
+        piece = a if side == 0 else b
+        if piece.body._row != 0:
+            piece.place(piece.body._pose_after(when))
+    find_patch(patch, a, b, SPECULATIVE * meter + travel_of(a, b) * (1.0 - when), TOUCH * meter)
+    for side in range(2):
+        piece = a if side == 0 else b
+        if piece.body._row != 0:
+            piece.place(piece.body._pose)
 
 
 @kernel
@@ -48,9 +54,8 @@ def sweep(patch: Patch, a: Piece, b: Piece, target: float, meter: float) -> floa
 
     The patch must be that of the step's start, and is left as that of the impact.
     """
-    relative, swing, travel = relative_move(a, b), swing_of(a, b), travel_of(a, b)
+    relative, swing = relative_move(a, b), swing_of(a, b)
     when = 0.0
-    shifted = False
     for _ in range(SWEEP_ITERATIONS):
         room = patch.separation - target
         if room <= TOUCH * meter:
@@ -60,11 +65,5 @@ def sweep(patch: Patch, a: Piece, b: Piece, target: float, meter: float) -> floa
             when = MISS
             break
         when += room / closing
-        place_at(a, when)
-        place_at(b, when)
-        shifted = True
-        find_patch(patch, a, b, SPECULATIVE * meter + travel * (1.0 - when), TOUCH * meter)
-    if shifted:
-        place_at(a, 0.0)
-        place_at(b, 0.0)
+        look_at(patch, a, b, when, meter)
     return when

@@ -8,9 +8,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from physics.engine.contacts.pair import Pair, in_order
-from physics.engine.native import XY, cclass, cfunc, final, hot, kernel, vec2
+from physics.engine.native import XY, cclass, cfunc, final, hot, kernel, prefetch, vec2
 from physics.engine.tape import Tape
-from physics.engine.tuning import BEGAN, ENDED, GROUND_SLOPE, HIT, HIT_SPEED, SLOP, SPECULATIVE, TOUCH
+from physics.engine.tuning import AHEAD, BEGAN, ENDED, GROUND_SLOPE, HIT, SLOP, SPECULATIVE
 from physics.engine.vec import dot, norm, plus, scaled, unit
 from physics.values import Contact, ContactPoint, Contacts
 
@@ -76,13 +76,13 @@ class Events:
 
 
 @kernel
-def touches(pair: Pair, meter: float) -> bool:
-    return pair.count > 0 and (pair.impulse() > 0.0 or pair.least_gap <= (SLOP if pair.touching else TOUCH) * meter)
+def touches(pair: Pair) -> bool:
+    return pair.count > 0 and pair.meets
 
 
 @kernel
-def is_hit(pair: Pair, meter: float) -> bool:
-    return pair.count > 0 and pair.speed > HIT_SPEED * meter and pair.impulse() > 0.0
+def is_hit(pair: Pair) -> bool:
+    return pair.count > 0 and pair.hit
 
 
 @kernel
@@ -95,13 +95,12 @@ def end_of_run(pairs: list[Pair], member: int) -> int:
 
 @hot
 def record_events(world: World, events: Events) -> None:
-    pairs, meter = world._pairs.active, world._meter
+    pairs = world._pairs.live
     end: int = 0
     for i in range(len(pairs)):
+        prefetch(pairs, i + AHEAD, 192)
         pair = pairs[i]
-        if i < end or (touches(pair, meter) == pair.touching and not is_hit(pair, meter)):
-            continue
-        if pair.body_a._row == 0 and pair.body_b._row == 0:
+        if i < end or (touches(pair) == pair.touching and not is_hit(pair)):
             continue
         start: int = i
         while start > 0 and pairs[start - 1].joins(pair.a.shape, pair.b.shape):
@@ -109,12 +108,12 @@ def record_events(world: World, events: Events) -> None:
         end = end_of_run(pairs, i)
         before, now, hit = False, False, False
         for k in range(start, end):
-            before, now = before or pairs[k].touching, now or touches(pairs[k], meter)
-            hit = hit or is_hit(pairs[k], meter)
+            before, now = before or pairs[k].touching, now or touches(pairs[k])
+            hit = hit or is_hit(pairs[k])
         if before and not now:
             write_contact(events._tape(ENDED), pairs, start, end, False)
         for k in range(start, end):
-            pairs[k].touching = touches(pairs[k], meter)
+            pairs[k].touching = touches(pairs[k])
         if now and not before:
             write_contact(events._tape(BEGAN), pairs, start, end, True)
         if hit:
@@ -229,7 +228,7 @@ def ground_of(body: Body) -> Contact | None:
     for pair in in_order(touching_pairs(body)):
         slope = dot(pair.normal, unit(gravity)) * (1.0 if pair.body_a is body else -1.0)
         # The gap at the end of the step, so that a body that has just jumped is already off the ground.
-        if pair.is_solid() and pair.last_gap <= SLOP * world._meter and slope > best_slope:
+        if pair.is_solid() and pair.least_end_gap() <= SLOP * world._meter and slope > best_slope:
             best, best_slope = [pair], slope
     if not best:
         return None

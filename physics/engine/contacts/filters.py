@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from physics.engine.collision.tree import Tree
 from physics.engine.contacts.events import report_parting
 from physics.engine.contacts.pair import Pair
 from physics.engine.contacts.sleep import disturb, rouse, wake_around
@@ -36,26 +35,13 @@ def may_pair(world: World, one: Piece, other: Piece) -> bool:
 
 @hot
 def find_new_pairs(world: World) -> None:
-    """Only pieces whose fat box has changed can have new neighbours."""
-    broad = world._broad
-    for piece in broad.moved:
-        piece.mark = 0
-        stamp = world._new_serial()
-        piece.seen = stamp
-        for pair in piece.pairs:
-            pair.a.seen = pair.b.seen = stamp
-        pair_with(world, piece, broad.moving, stamp)
-        if not piece.still:
-            pair_with(world, piece, broad.still, stamp)
-    broad.moved.clear()
-
-
-@hot
-def pair_with(world: World, piece: Piece, tree: Tree, stamp: int) -> None:
-    for i in range(tree.search(piece.fat)):
-        other = tree.pieces[tree.found[i]]
-        if other is not None and other.seen != stamp and may_pair(world, piece, other):
-            world._pairs.open(piece, other)
+    broad, nearby = world._broad, world._broad.nearby
+    broad.find_nearby()
+    for i in range(nearby.sift()):
+        entry = 3 * nearby.met[i]
+        one, other = broad.piece_at(nearby.entries[entry]), broad.piece_at(nearby.entries[entry + 1])
+        if one is not None and other is not None and may_pair(world, one, other):
+            world._pairs.find_or_open(one, other)
 
 
 @cfunc
@@ -85,7 +71,7 @@ def refilter(body: Body, pieces: list[Piece]) -> None:
     disturb(body, pieces)
     unpair(world, pieces, False)
     for piece in pieces:
-        world._broad.mark(piece)
+        world._broad.renew(piece)
     wake_around(body, pieces)
 
 
@@ -97,7 +83,7 @@ def refilter_between(a: Body, b: Body) -> None:
         pieces = a._pieces if (len(a._pieces), a._kind == STATIC) < (len(b._pieces), b._kind == STATIC) else b._pieces
         unpair(world, pieces, False)
         for piece in pieces:
-            world._broad.mark(piece)
+            world._broad.renew(piece)
         rouse(a)
         rouse(b)
 

@@ -35,15 +35,40 @@ def holds(a: Piece, b: Piece, patch: Patch, meter: float, dt: float) -> bool:
 
 
 @kernel
+def catches(a: Piece, b: Piece, normal: XY) -> bool:
+    """For a swept body: whether an impact from clear outside, with this normal, is on the solid side."""
+    return is_landing(a, b, normal) and is_landing(b, a, opposite(normal))
+
+
+@kernel
+def is_landing(platform: Piece, rider: Piece, normal: XY) -> bool:
+    if not platform.shape._one_way:
+        return True
+    return dot(normal, solid_side(platform)) > ONE_WAY_SLOPE and not is_half_through(rider, platform)
+
+
+@kernel
+def solid_side(platform: Piece) -> XY:
+    return turned_out(platform.body._pose, unit(platform.shape._solid_side))
+
+
+@kernel
+def is_half_through(rider: Piece, platform: Piece) -> bool:
+    """A body whose other pieces are passing through must not hang by its head."""
+    if len(rider.body._pieces) > 1:
+        for pair in platform.pairs:
+            if pair.side == PASSING and (pair.body_a is rider.body or pair.body_b is rider.body):
+                return True
+    return False
+
+
+@kernel
 def stops(platform: Piece, rider: Piece, normal: XY, separation: float, meter: float, dt: float) -> bool:
     if not platform.shape._one_way:
         return True
-    if len(rider.body._pieces) > 1:
-        # A body that is half way through must not hang by its head.
-        for pair in platform.pairs:
-            if pair.side == PASSING and (pair.body_a is rider.body or pair.body_b is rider.body):
-                return False
-    up = turned_out(platform.body._pose, unit(platform.shape._solid_side))
+    if is_half_through(rider, platform):
+        return False
+    up = solid_side(platform)
     # LiteSolver finds a contact only after a step's fall into it.
     sinking = dt * dot(minus(platform.body._velocity, rider.body._velocity), up) if rider.body._world._lite else 0.0
     allowed = SPECULATIVE * meter + max(sinking, 0.0)

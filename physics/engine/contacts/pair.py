@@ -5,9 +5,9 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from physics.engine.collision.patch import Patch
-from physics.engine.native import XY, Two, cclass, final, hot, kernel, sqrt
+from physics.engine.native import XY, Two, cclass, final, hot, kernel, prefetch, sqrt
 from physics.engine.tape import Tape
-from physics.engine.tuning import DYNAMIC, UNDECIDED
+from physics.engine.tuning import AHEAD, DYNAMIC, UNDECIDED
 from physics.engine.vec import dot, minus, turned_out
 
 if TYPE_CHECKING:
@@ -26,22 +26,12 @@ class Pair(Patch):
     b: Piece
     body_a: Body
     body_b: Body
-    id_a: int  # of the bodies, here for quick sorting
-    id_b: int
-
-    # Where the solver starts from in the next step. They are forces so that they suit a step of any length.
-    normal_force: Two
-    tangent_force: Two
-
-    # What the last step found.
-    when: float  # the fraction of the step at which the points hold: 0 but for a fast pair's impact
-    normal_impulse: Two
-    tangent_impulse: Two
-    speed: float  # of approach
-    least_gap: float  # at the start or the end of the step
-    last_gap: float  # at its end
+    closed: bool
+    listed: bool  # among the pairs that the next step updates
+    live: bool  # among those that it solves and reports on
     touching: bool  # as the events have told it
-    side: int  # of a one-way shape: UNDECIDED, HOLDING or PASSING
+    meets: bool  # as this step has found it
+    hit: bool
 
     # From the two shapes.
     sensor: bool
@@ -51,12 +41,24 @@ class Pair(Patch):
     friction: float
     restitution: float
 
-    listed: bool  # for the next step
-    closed: bool
-    slot_a: int  # its places in the two pieces' lists
-    slot_b: int
+    side: int  # of a one-way shape: UNDECIDED, HOLDING or PASSING
+    life: float  # how far it may yet move before its points are made afresh
+    when: float  # the fraction of the step at which the points hold: 0 but for a fast pair's impact
+
+    # Where the solver starts from in the next step. They are forces so that they suit a step of any length.
+    normal_force: Two
+    tangent_force: Two
+
+    # What the last step found.
+    normal_impulse: Two
+    tangent_impulse: Two
+    end_gap: Two
+    speed: float  # of approach
+
     batch: Batch  # where SoftSolver has put it
     lane: int
+    slot_a: int  # its places in the two pieces' lists
+    slot_b: int
 
     @hot
     def mix(self) -> None:
@@ -82,6 +84,10 @@ class Pair(Patch):
     @kernel
     def impulse(self) -> float:
         return self.normal_impulse[0] + self.normal_impulse[1]
+
+    @kernel
+    def least_end_gap(self) -> float:
+        return min(self.end_gap[0], self.end_gap[1]) if self.count == 2 else self.end_gap[0]
 
     @hot
     def other_than(self, body: Body) -> Body:
@@ -111,10 +117,10 @@ class Pair(Patch):
     @kernel
     def precedes(self, other: Pair) -> bool:
         """Pairs go by their bodies, then their shapes, then their pieces: an order that owes nothing to history."""
-        if self.id_a != other.id_a:
-            return self.id_a < other.id_a
-        if self.id_b != other.id_b:
-            return self.id_b < other.id_b
+        if self.body_a is not other.body_a:
+            return self.body_a._id < other.body_a._id
+        if self.body_b is not other.body_b:
+            return self.body_b._id < other.body_b._id
         if self.a.shape is not other.a.shape:
             return self.a.shape._serial < other.a.shape._serial
         if self.b.shape is not other.b.shape:
@@ -127,17 +133,18 @@ class Pair(Patch):
 
     @hot
     def exchange(self, tape: Tape) -> None:
-        tape.make_room(23)
+        tape.make_room(25)
         self.count, self.side = tape.integer(self.count), tape.integer(self.side)
         self.touching, self.normal = tape.truth(self.touching), tape.xy(self.normal)
-        self.speed, self.last_gap = tape.real(self.speed), tape.real(self.last_gap)
+        self.speed, self.life = tape.real(self.speed), tape.real(self.life)
         for i in range(max(self.count, 1)):
             self.x[i], self.y[i] = tape.xy(self.point(i))
+            self.end_gap[i] = tape.real(self.end_gap[i])
             self.gap[i], self.feature[i] = tape.real(self.gap[i]), tape.integer(self.feature[i])
             self.normal_force[i], self.tangent_force[i] = tape.xy((self.normal_force[i], self.tangent_force[i]))
             self.normal_impulse[i], self.tangent_impulse[i] = tape.xy((self.normal_impulse[i], self.tangent_impulse[i]))
         if self.count < 2:
-            self.normal_impulse[1] = 0.0
+            self.normal_impulse[1] = self.normal_force[1] = self.tangent_force[1] = 0.0
 
 
 @hot
@@ -149,6 +156,7 @@ def merged(left: list[Pair], right: list[Pair]) -> list[Pair]:
     i: int = 0
     for pair in right:
         while i < len(left) and left[i].precedes(pair):
+            prefetch(left, i + AHEAD, 192)
             both.append(left[i])
             i += 1
         both.append(pair)

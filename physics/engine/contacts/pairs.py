@@ -1,4 +1,4 @@
-"""Pairs: opening and closing pairs, and the ordered list of those that a step must look at."""
+"""Pairs: opening and closing pairs, and the lists of those that a step must look at."""
 
 from __future__ import annotations
 
@@ -6,35 +6,42 @@ from typing import TYPE_CHECKING
 
 from physics.engine.collision.patch import Patch
 from physics.engine.contacts.pair import Pair, in_order, merged
-from physics.engine.native import cclass, final, hot
+from physics.engine.native import cclass, final, hot, prefetch
+from physics.engine.tuning import AHEAD, UNDECIDED
 
 if TYPE_CHECKING:
+    from physics.engine.body import Body
     from physics.engine.piece import Piece
 
 
 @final
 @cclass
 class Pairs:
-    active: list[Pair]  # in order: those with an awake body, and any that the next step will weed out
-    fresh: list[Pair]  # waiting to join them
+    listed: list[Pair]  # in no set order: those with an awake body, and any that the next step will weed out
+    live: list[Pair]  # in order: those of them that have points, or had
+    fresh: list[Pair]  # waiting to join the live ones
+    wilted: bool  # some of the live ones are so no longer
+    spare: list[Pair]  # closed ones, reused so that a step gives the garbage collector no work
     patch: Patch  # scratch
 
     # Those that need a second look in this step.
+    sleepers: list[Body]  # bodies that a touch must wake
     gated: list[Pair]  # with a one-way shape
     impacts: list[Pair]  # closing fast
     crowded: list[Piece]  # near more than one piece of terrain
 
     def __init__(self) -> None:
-        self.active, self.fresh, self.patch = [], [], Patch()
-        self.gated, self.impacts, self.crowded = [], [], []
+        self.listed, self.live, self.fresh, self.spare, self.patch = [], [], [], [], Patch()
+        self.sleepers, self.gated, self.impacts, self.crowded = [], [], [], []
 
     @hot
     def open(self, one: Piece, other: Piece) -> Pair:
-        pair: Pair = Pair.__new__(Pair)
+        pair: Pair = self.spare.pop() if len(self.spare) > 0 else Pair.__new__(Pair)
+        pair.count, pair.side, pair.closed, pair.touching = 0, UNDECIDED, False, False
         a = one if one.body._id < other.body._id else other
         b = other if a is one else one
-        pair.a, pair.body_a, pair.id_a, pair.slot_a = a, a.body, a.body._id, len(a.pairs)
-        pair.b, pair.body_b, pair.id_b, pair.slot_b = b, b.body, b.body._id, len(b.pairs)
+        pair.a, pair.body_a, pair.slot_a = a, a.body, len(a.pairs)
+        pair.b, pair.body_b, pair.slot_b = b, b.body, len(b.pairs)
         pair.mix()
         a.pairs.append(pair)
         b.pairs.append(pair)
@@ -58,16 +65,41 @@ class Pairs:
     def enlist(self, pair: Pair) -> None:
         if not pair.listed:
             pair.listed = True
+            self.listed.append(pair)
+
+    @hot
+    def enliven(self, pair: Pair) -> None:
+        if not pair.live:
+            pair.live = True
             self.fresh.append(pair)
 
     @hot
-    def take_fresh(self) -> list[Pair]:
-        fresh, self.fresh = self.fresh, []
-        return in_order(fresh)
+    def retire(self, pair: Pair) -> None:
+        """Note that the pair has left the list of those to update."""
+        if pair.live:
+            pair.live, self.wilted = False, True
+        elif pair.closed:
+            pair.a = pair.b = pair.body_a = pair.body_b = None  # type: ignore[assignment]
+            self.spare.append(pair)
+        pair.listed = False
 
     @hot
-    def admit(self, ordered: list[Pair]) -> None:
-        self.active = merged(self.active, ordered)
+    def weed(self) -> None:
+        if self.wilted:
+            live, self.wilted = self.live, False
+            kept: int = 0
+            for i in range(len(live)):
+                prefetch(live, i + AHEAD, 192)
+                if live[i].live:
+                    live[kept] = live[i]
+                    kept += 1
+            del live[kept:]
+
+    @hot
+    def admit_fresh(self) -> None:
+        if len(self.fresh) > 0:
+            fresh, self.fresh = self.fresh, []
+            self.live = merged(self.live, in_order(fresh))
 
 
 @hot

@@ -22,8 +22,9 @@ def list_awake(body: Body) -> None:
     world = body._world
     world._awake.append(body)
     body._row = 8 * len(world._awake)
+    world._broad.set_awake(body, True)
     if len(body._joints) > 0:
-        world._joints_listed = False
+        world._links.listed = False
     for piece in body._pieces:
         for pair in piece.pairs:
             world._pairs.enlist(pair)
@@ -36,9 +37,10 @@ def unlist_awake(body: Body) -> None:
     if last is not body:
         world._awake[body._row // 8 - 1], last._row = last, body._row
     body._row, body._suspect = 0, False
-    body._move = body._acceleration = (0.0, 0.0, 0.0)
+    world._broad.set_awake(body, False)
+    body._move = body._moved = body._acceleration = (0.0, 0.0, 0.0)
     if len(body._joints) > 0:
-        world._joints_listed = False
+        world._links.listed = False
 
 
 @hot
@@ -102,7 +104,7 @@ def doze(body: Body) -> None:
     unlist_awake(body)
     body._velocity, body._spin, body._rest = (0.0, 0.0), 0.0, 0.0
     body._force = body._banked = (0.0, 0.0, 0.0)
-    body._last = (body._pose[0], body._pose[1], body._angle)
+    body._forget_last_move()
     body._world._broad.cover(body)
 
 
@@ -172,10 +174,10 @@ def let_islands_sleep(world: World) -> None:
         drowsy = drowsy or rested
     if not drowsy:
         return
-    for pair in world._pairs.active:
-        if pair.is_solid() and (pair.body_a._row != 0 or pair.body_b._row != 0):
+    for pair in world._pairs.live:
+        if pair.is_solid():
             link_islands(leaders, pair.body_a, pair.body_b, pair.belt)
-    for link in world._links:
+    for link in world._links.all:
         link_islands(leaders, link.joint._base, link.joint._held, link.is_driven())
     # From the end, because the last of the list takes the place of each that leaves it.
     for i in range(count, 0, -1):

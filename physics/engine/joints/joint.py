@@ -173,6 +173,7 @@ class Joint:
     def _retune(self) -> None:
         self._tune()
         self._link.retuned()
+        self._held._world._links.breakable |= self._break_force != HUGE
         if self._alive:
             rouse(self._base)
             rouse(self._held)

@@ -9,7 +9,7 @@ from physics.engine.joints.options import DrivenJoint
 from physics.engine.joints.row import Row
 from physics.engine.native import cclass, cfunc, hot, vec2
 from physics.engine.solvers.motion import Motion
-from physics.engine.vec import dot, left_of, minus, rotate, turned_in, turned_out, unit, world_point
+from physics.engine.vec import dot, left_of, minus, rotate, turn_of, turned_in, turned_out, unit, world_point
 from physics.values import Vec2
 
 
@@ -47,7 +47,7 @@ class RailJoint(DrivenJoint):
     @hot
     def _aim_at_rail(self, motion: Motion) -> None:
         link = self._link
-        axis = rotate(turned_out(self._base._pose, self._axis), motion.turn(link.row_a))
+        axis = rotate(turned_out(self._base._pose, self._axis), turn_of(motion.move(link.row_a)[2]))
         self._turning.turn(link)
         self._straying.slide(link, left_of(axis))
         self._sliding.slide(link, axis)

@@ -83,7 +83,7 @@ class Row:
             return
         arm_a, arm_b = link.arm_a, link.arm_b
         x = -link.inertia_a * arm_a[1] - link.inertia_b * arm_b[1]
-        push = link.pin_impulse_for((x, link.inertia_a * arm_a[0] + link.inertia_b * arm_b[0]))
+        push = link.pins.impulse_for(link.lane, (x, link.inertia_a * arm_a[0] + link.inertia_b * arm_b[0]))
         self.point(link, opposite(push), 1.0 - cross(arm_a, push), 1.0 - cross(arm_b, push), link.angle)
 
     @kernel

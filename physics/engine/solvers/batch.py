@@ -1,4 +1,4 @@
-"""Contacts solved eight at a time. No two lanes of a batch share a dynamic body.
+"""Contacts solved many at a time. No two lanes of a batch share a dynamic body.
 
 Each loop over the lanes is straight arithmetic, which the compiler turns into vector instructions.
 
@@ -9,45 +9,33 @@ and a lever on each body (arm × direction), all fixed for the step, so a gap is
 from __future__ import annotations
 
 from physics.engine.contacts.pair import Pair
-from physics.engine.native import XY, XYA, Floats, IntLanes, Lanes, cclass, final, kernel, vectorized
-from physics.engine.tuning import HUGE, WELL_POSED
+from physics.engine.native import XY, XYA, Floats, IntLanes, Lanes, cclass, final, kernel, prefetch, vectorized
+from physics.engine.solvers.lanes import Side
+from physics.engine.tuning import (
+    CACHED_BATCHES,
+    HUGE,
+    LANES,
+    MEASURE,
+    PREPARE,
+    PUSH_SPEED,
+    RELAX,
+    SOLVE,
+    TOUCH,
+    WARM_START,
+    WELL_POSED,
+)
 from physics.engine.vec import along, clamp, cross, dot, minus, right_of
-
-
-@final
-@cclass
-class Side:
-    """Three numbers of one body of each contact, gathered into lanes."""
-
-    x: Lanes
-    y: Lanes
-    angle: Lanes
-
-    @kernel
-    def gather(self, state: Floats, rows: IntLanes, column: int) -> None:
-        for k in range(8):
-            at = rows[k] + column
-            self.x[k], self.y[k], self.angle[k] = state[at], state[at + 1], state[at + 2]
-
-    @kernel
-    def scatter(self, state: Floats, rows: IntLanes) -> None:
-        for k in range(8):
-            row = rows[k]
-            state[row], state[row + 1], state[row + 2] = self.x[k], self.y[k], self.angle[k]
-
-    @kernel
-    def lane(self, k: int) -> XYA:
-        return self.x[k], self.y[k], self.angle[k]
-
-    @kernel
-    def set_lane(self, k: int, value: XYA) -> None:
-        self.x[k], self.y[k], self.angle[k] = value
 
 
 @final
 @cclass
 class Batch:
     """A name that ends in 1 or 2 belongs to that point. A contact with one point has a HUGE second gap."""
+
+    count: int
+    width: int  # lanes to take at once: all of them, or 1 if they share bodies
+    push_rate: float  # 1/s, and the scale of the soft spring that undoes overlap
+    push_scale: float
 
     rows_a: IntLanes
     rows_b: IntLanes
@@ -86,9 +74,6 @@ class Batch:
     approach1: Lanes  # speed at the start of the step
     approach2: Lanes
 
-    push_rate: float  # 1/s, and the scale of the soft spring that undoes overlap
-    push_scale: float
-
     @kernel
     def seat(self, k: int, pair: Pair, h: float) -> None:
         a, b, normal, when = pair.body_a, pair.body_b, pair.normal, pair.when
@@ -122,12 +107,6 @@ class Batch:
         half_gap = 0.5 * max(pair.gap[deepest], 0.0)
         self.friction_lever_a[k] = dot(minus(center_a, pair.point(deepest)), normal) + half_gap
         self.friction_lever_b[k] = dot(minus(center_b, pair.point(deepest)), normal) - half_gap
-
-    @kernel
-    def leave_empty(self, k: int) -> None:
-        self.rows_a[k] = self.rows_b[k] = 0
-        self.inverse_mass_a[k] = self.inverse_mass_b[k] = self.inverse_inertia_a[k] = self.inverse_inertia_b[k] = 0.0
-        self.impulse1[k] = self.impulse2[k] = self.friction_impulse[k] = 0.0
 
     @kernel
     def along_normal(self, k: int, a: XYA, b: XYA) -> XY:
@@ -189,15 +168,14 @@ class Batch:
         return self.inverse_mass_a[k] + self.inverse_mass_b[k] + turning
 
     @kernel
-    def prepare(self, a: Side, b: Side) -> None:
-        for k in range(8):
+    def prepare(self, a: Side, b: Side, first: int, end: int) -> None:
+        for k in range(first, end):
             a1, b1, a2, b2 = self.lever_a1[k], self.lever_b1[k], self.lever_a2[k], self.lever_b2[k]
             friction_a, friction_b = self.friction_lever_a[k], self.friction_lever_b[k]
-            # An empty lane has no mass at all: keep its divisions finite.
-            k11, k22 = max(self.response(k, a1, b1, a1, b1), 1e-100), max(self.response(k, a2, b2, a2, b2), 1e-100)
+            k11, k22 = self.response(k, a1, b1, a1, b1), self.response(k, a2, b2, a2, b2)
             k12 = self.response(k, a1, b1, a2, b2)
             self.mass1[k], self.mass2[k], self.coupling[k] = 1.0 / k11, 1.0 / k22, k12
-            self.friction_mass[k] = 1.0 / max(self.response(k, friction_a, friction_b, friction_a, friction_b), 1e-100)
+            self.friction_mass[k] = 1.0 / self.response(k, friction_a, friction_b, friction_a, friction_b)
             determinant, least = k11 * k22 - k12 * k12, WELL_POSED * k11 * k22
             share = 1.0 / max(determinant, least)
             self.block1[k] = k22 * share if determinant > least else self.mass1[k]
@@ -209,15 +187,15 @@ class Batch:
             self.approach1[k], self.approach2[k] = -opening[0], -opening[1]
 
     @kernel
-    def warm_start(self, a: Side, b: Side) -> None:
-        for k in range(8):
+    def warm_start(self, a: Side, b: Side, first: int, end: int) -> None:
+        for k in range(first, end):
             impulses: XY = (self.impulse1[k], self.impulse2[k])
             a.set_lane(k, self.rubbed_a(k, self.pressed_a(k, a.lane(k), impulses), self.friction_impulse[k]))
             b.set_lane(k, self.rubbed_b(k, self.pressed_b(k, b.lane(k), impulses), self.friction_impulse[k]))
 
     @kernel
-    def measure_gaps(self, a: Side, b: Side) -> None:
-        for k in range(8):
+    def measure_gaps(self, a: Side, b: Side, first: int, end: int) -> None:
+        for k in range(first, end):
             opened = self.along_normal(k, a.lane(k), b.lane(k))
             self.gap1[k], self.gap2[k] = self.start_gap1[k] + opened[0], self.start_gap2[k] + opened[1]
 
@@ -239,19 +217,21 @@ class Batch:
         b.set_lane(k, self.rubbed_b(k, vb, friction - old_friction))
 
     @kernel
-    def solve(self, a: Side, b: Side, rate: float, push_speed: float, touch: float) -> None:
+    def solve(self, a: Side, b: Side, first: int, end: int, rate: float, push_speed: float, touch: float) -> None:
         """An open gap may just close in this substep. Overlap is pushed out by a stiff, damped spring."""
         push_rate, push_scale = self.push_rate, self.push_scale
-        for k in range(8):
+        for k in range(first, end):
             gap1, gap2 = self.gap1[k], self.gap2[k]
-            bias1 = max(gap1 * (rate if gap1 > 0.0 else push_rate), -push_speed)
-            bias2 = max(gap2 * (rate if gap2 > 0.0 else push_rate), -push_speed)
+            # Tall stacks buckle by tilting, so a face that is pressed in all along resists that three times as hard.
+            tilt = gap1 - gap2 if max(gap1, gap2) < 0.0 else 0.0
+            bias1 = max((gap1 + tilt) * (rate if gap1 > 0.0 else push_rate), -push_speed)
+            bias2 = max((gap2 - tilt) * (rate if gap2 > 0.0 else push_rate), -push_speed)
             self.solve_lane(k, a, b, (bias1, bias2), 1.0 if min(gap1, gap2) > touch else push_scale)
 
     @kernel
-    def relax(self, a: Side, b: Side, rate: float, touch: float) -> None:
+    def relax(self, a: Side, b: Side, first: int, end: int, rate: float, touch: float) -> None:
         """Take back the speed that pushing gave. A point still on its way in is left to the next substep."""
-        for k in range(8):
+        for k in range(first, end):
             gap1, gap2 = self.gap1[k], self.gap2[k]
             bias1 = max(gap1, 0.0) * rate + (HUGE if (gap1 > touch) & (self.impulse1[k] == 0.0) else 0.0)
             bias2 = max(gap2, 0.0) * rate + (HUGE if (gap2 > touch) & (self.impulse2[k] == 0.0) else 0.0)
@@ -262,51 +242,30 @@ class Batch:
 
 
 @vectorized
-def prepare_batches(batches: list[Batch], state: Floats, a: Side, b: Side) -> None:
-    for batch in batches:
-        a.gather(state, batch.rows_a, 0)
-        b.gather(state, batch.rows_b, 0)
-        batch.prepare(a, b)
-
-
-@vectorized
-def warm_start_batches(batches: list[Batch], state: Floats, a: Side, b: Side) -> None:
-    for batch in batches:
-        a.gather(state, batch.rows_a, 0)
-        b.gather(state, batch.rows_b, 0)
-        batch.warm_start(a, b)
-        a.scatter(state, batch.rows_a)
-        b.scatter(state, batch.rows_b)
-
-
-@vectorized
-def solve_batches(
-    batches: list[Batch], state: Floats, a: Side, b: Side, rate: float, push: float, touch: float
-) -> None:
-    for batch in batches:
-        a.gather(state, batch.rows_a, 0)
-        b.gather(state, batch.rows_b, 0)
-        batch.solve(a, b, rate, push, touch)
-        a.scatter(state, batch.rows_a)
-        b.scatter(state, batch.rows_b)
-
-
-@vectorized
-def measure_batches(batches: list[Batch], state: Floats, a: Side, b: Side) -> None:
-    for batch in batches:
-        a.gather(state, batch.rows_a, 3)
-        b.gather(state, batch.rows_b, 3)
-        batch.measure_gaps(a, b)
-
-
-@vectorized
-def relax_batches(batches: list[Batch], state: Floats, a: Side, b: Side, rate: float, touch: float) -> None:
-    for batch in batches:
-        a.gather(state, batch.rows_a, 3)
-        b.gather(state, batch.rows_b, 3)
-        batch.measure_gaps(a, b)
-        a.gather(state, batch.rows_a, 0)
-        b.gather(state, batch.rows_b, 0)
-        batch.relax(a, b, rate, touch)
-        a.scatter(state, batch.rows_a)
-        b.scatter(state, batch.rows_b)
+def run_pass(kind: int, batches: list[Batch], state: Floats, a: Side, b: Side, rate: float, meter: float) -> None:
+    """One pass over all contacts: gather their bodies' numbers, work on the lanes, and put the velocities back."""
+    for i in range(len(batches)):
+        batch = batches[i]
+        if len(batches) > CACHED_BATCHES:
+            prefetch(batches, i + 1, 8 * LANES * (33 if kind == RELAX else 28))
+        first: int = 0
+        while first < batch.count:
+            end = first + batch.width
+            if kind == MEASURE or kind == RELAX:
+                a.gather(state, batch.rows_a, 3, first, end)
+                b.gather(state, batch.rows_b, 3, first, end)
+                batch.measure_gaps(a, b, first, end)
+            a.gather(state, batch.rows_a, 0, first, end)
+            b.gather(state, batch.rows_b, 0, first, end)
+            if kind == PREPARE:
+                batch.prepare(a, b, first, end)
+            elif kind == WARM_START:
+                batch.warm_start(a, b, first, end)
+            elif kind == SOLVE:
+                batch.solve(a, b, first, end, rate, PUSH_SPEED * meter, TOUCH * meter)
+            elif kind == RELAX:
+                batch.relax(a, b, first, end, rate, TOUCH * meter)
+            if kind != PREPARE and kind != MEASURE:
+                a.scatter(state, batch.rows_a, first, end)
+                b.scatter(state, batch.rows_b, first, end)
+            first = end

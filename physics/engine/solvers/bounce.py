@@ -19,6 +19,7 @@ from physics.engine.tuning import (
     MISS,
     SLOP,
     SLOWEST_BOUNCE,
+    TOUCH,
 )
 from physics.engine.vec import clamp
 
@@ -63,8 +64,8 @@ def bounce(world: World, pair: Pair) -> bool:
     slowest = max(world._bounce_threshold, 2.0 * abs(gain), SLOWEST_BOUNCE * world._meter)
     gaps = gaps_of(pair, motion)
     when = min(
-        time_to_close(gaps[0], -opening[0], gain, slowest, motion.h),
-        time_to_close(gaps[1], -opening[1], gain, slowest, motion.h),
+        time_to_close(gaps[0], -opening[0], gain, slowest, motion.h, world._meter),
+        time_to_close(gaps[1], -opening[1], gain, slowest, motion.h, world._meter),
     )
     if when == MISS:
         return False
@@ -86,11 +87,11 @@ def bounce(world: World, pair: Pair) -> bool:
 
 
 @kernel
-def time_to_close(gap: float, approach: float, gain: float, slowest: float, h: float) -> float:
-    """As a fraction of the substep, or MISS."""
-    if approach <= slowest or gap >= (approach + gain) * h:
+def time_to_close(gap: float, approach: float, gain: float, slowest: float, h: float, meter: float) -> float:
+    """As a fraction of the substep, or MISS. What would end up touching counts, or the solver would stop it dead."""
+    if approach <= slowest or gap >= (approach + gain) * h + 2.0 * TOUCH * meter:
         return MISS
-    return max(gap, 0.0) / ((approach + gain) * h)
+    return clamp(gap / ((approach + gain) * h), 0.0, 1.0)
 
 
 @kernel
@@ -147,7 +148,7 @@ def lean(world: World, body: Body) -> None:
         return
     motion, reach = world._motion, SLOP * world._meter
     for joint in body._joints:
-        joint._link.solve(motion, False)
+        joint._link.absorb(motion)
     for piece in body._pieces:
         pair = next_support(piece, None)
         for _ in range(BOUNCE_NEIGHBOURS):

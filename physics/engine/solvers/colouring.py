@@ -4,17 +4,22 @@ Each contact takes the first colour that neither of its bodies has yet. That is 
 so there is no colouring to keep or save. Colours are solved in this order:
 
     0 .. COLOURS - 1    between dynamic bodies
-    COLOURS             those left over by a body with too many contacts, one to a batch
+    COLOURS             those left over by a body with too many contacts, solved one at a time
     the rest            with terrain: it has the last word, so that nothing is pressed through the floor
 """
 
 from __future__ import annotations
 
+from typing import TYPE_CHECKING
+
 from physics.engine.contacts.pair import Pair
-from physics.engine.native import Ints, Store, cclass, final, hot, ints_in, kernel, new_store
-from physics.engine.solvers.batch import Batch, Side
-from physics.engine.solvers.motion import softness
-from physics.engine.tuning import COLOURS, CONTACT_DAMPING, CONTACT_STIFFNESS, DYNAMIC, TERRAIN_STIFFNESS
+from physics.engine.native import Ints, Store, cclass, final, hot, ints_in, kernel, new_store, prefetch, prefetch_object
+from physics.engine.solvers.batch import Batch, run_pass
+from physics.engine.solvers.motion import Motion, softness
+from physics.engine.tuning import AHEAD, COLOURS, CONTACT_DAMPING, CONTACT_STIFFNESS, DYNAMIC, LANES, TERRAIN_STIFFNESS
+
+if TYPE_CHECKING:
+    from physics.engine.body import Body
 
 
 @final
@@ -25,11 +30,9 @@ class Colouring:
     pools: list[list[Batch]]  # by colour, kept from step to step
     seats: Ints  # taken, by colour
     store: Store
-    side_a: Side
-    side_b: Side
 
     def __init__(self) -> None:
-        self.batches, self.bouncy, self.side_a, self.side_b = [], [], Side(), Side()
+        self.batches, self.bouncy = [], []
         self.pools = [[] for _ in range(2 * COLOURS + 1)]
         self.store = new_store(2 * COLOURS + 1)
         self.seats = ints_in(self.store)
@@ -39,7 +42,12 @@ class Colouring:
         for colour in range(2 * COLOURS + 1):
             self.seats[colour] = 0
         self.bouncy.clear()
-        for pair in pairs:
+        for i in range(len(pairs)):
+            prefetch(pairs, i + AHEAD, 384)
+            if i + AHEAD // 2 < len(pairs):
+                prefetch_object(pairs[i + AHEAD // 2].body_a, 192)
+                prefetch_object(pairs[i + AHEAD // 2].body_b, 192)
+            pair = pairs[i]
             if pair.is_solid():
                 self.seat(pair, h)
                 if pair.restitution > 0.0:
@@ -47,32 +55,40 @@ class Colouring:
 
         self.batches.clear()
         between_bodies = softness(CONTACT_STIFFNESS / h, CONTACT_DAMPING, h, 1.0)
-        with_terrain = softness(TERRAIN_STIFFNESS * CONTACT_STIFFNESS / h, CONTACT_DAMPING, h, 1.0)
+        with_terrain = softness(TERRAIN_STIFFNESS / h, CONTACT_DAMPING, h, 1.0)
         for colour in range(2 * COLOURS + 1):
-            for i in range((self.seats[colour] + 7) // 8):
+            for i in range((self.seats[colour] + LANES - 1) // LANES):
                 batch: Batch = self.pools[colour][i]
-                for k in range(1 if colour == COLOURS else self.seats[colour] - 8 * i, 8):
-                    batch.leave_empty(k)
+                batch.count = min(self.seats[colour] - LANES * i, LANES)
+                batch.width = 1 if colour == COLOURS else batch.count
                 batch.push_rate, batch.push_scale = with_terrain if colour > COLOURS else between_bodies
                 self.batches.append(batch)
 
     @hot
     def seat(self, pair: Pair, h: float) -> None:
-        colour = take_colour(pair)
+        colour = take_colour(pair.body_a, pair.body_b, pair.terrain)
         seat = self.seats[colour]
-        self.seats[colour] += 8 if colour == COLOURS else 1
+        self.seats[colour] += 1
         pool: list[Batch] = self.pools[colour]
-        if seat // 8 == len(pool):
+        if seat // LANES == len(pool):
             pool.append(Batch())
-        pair.batch, pair.lane = pool[seat // 8], seat % 8
-        pair.batch.seat(pair.lane, pair, h)
+        batch = pool[seat // LANES]
+        if pair.batch is not batch:
+            pair.batch = batch
+        pair.lane = seat % LANES
+        if pair.lane == 0:
+            prefetch(pool, seat // LANES + 1, 8 * LANES * 35)
+        batch.seat(pair.lane, pair, h)
+
+    @kernel
+    def run(self, kind: int, motion: Motion, meter: float) -> None:
+        run_pass(kind, self.batches, motion.state, motion.side_a, motion.side_b, motion.rate, meter)
 
 
 @kernel
-def take_colour(pair: Pair) -> int:
-    a, b = pair.body_a, pair.body_b
+def take_colour(a: Body, b: Body, terrain: bool) -> int:
     taken: int = (a._colours if a._kind == DYNAMIC else 0) | (b._colours if b._kind == DYNAMIC else 0)
-    first: int = COLOURS + 1 if pair.terrain else 0
+    first: int = COLOURS + 1 if terrain else 0
     bit: int = 1
     bit <<= first
     for colour in range(first, first + COLOURS):

@@ -9,11 +9,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from physics.engine.collision.narrow import find_patch
-from physics.engine.collision.sweep import sweep, travel_of
+from physics.engine.collision.sweep import look_at, sweep, travel_of
 from physics.engine.contacts.filters import may_pair
-from physics.engine.contacts.one_way import holds
+from physics.engine.contacts.one_way import catches
 from physics.engine.native import XY, cclass, final, hot
+from physics.engine.solvers.moves import make_move
 from physics.engine.tuning import DYNAMIC, MISS, SINK, SPECULATIVE, SWEEP_ROUNDS, TOUCH
 from physics.engine.vec import along, left_of, minus, norm, overlaps
 
@@ -46,7 +46,7 @@ def stop_tunnelling(world: World, suspects: list[Body]) -> None:
         stop: Stop
         for stop in stops.values():
             cut_short(stop)
-            world._broad.cover(stop.body)
+            redo_move(world, stop.body)
         if turn > 0:
             suspects = list(stops)
 
@@ -69,13 +69,12 @@ def find_stops(world: World, piece: Piece, terrain: bool, stops: dict[Body, Stop
 @hot
 def time_to_sink(world: World, piece: Piece, other: Piece, allowed: float) -> float:
     patch, meter = world._pairs.patch, world._meter
-    find_patch(patch, piece, other, travel_of(piece, other), TOUCH * meter)
+    look_at(patch, piece, other, 0.0, meter)
     start = patch.separation
     # What is deep already may go only a little deeper.
     when = sweep(patch, piece, other, min(-allowed, start - 0.5 * allowed), meter)
     if piece.shape._one_way or other.shape._one_way:
-        patch.separation = start
-        if start < -SPECULATIVE * meter or not holds(piece, other, patch, meter, 0.0):
+        if when == MISS or start < -SPECULATIVE * meter or not catches(piece, other, patch.normal):
             return MISS
     return when
 
@@ -96,6 +95,18 @@ def cut_short(stop: Stop) -> None:
     move: XY = (body._move[0] * when, body._move[1] * when)
     if obstacle._kind != DYNAMIC:
         # A kinematic body goes on regardless, and takes this one with it.
-        arm = minus(body._center, obstacle._center)
+        arm = minus((body._last[0], body._last[1]), (obstacle._last[0], obstacle._last[1]))
         move = along(move, along((obstacle._move[0], obstacle._move[1]), left_of(arm), obstacle._move[2]), 1.0 - when)
     body._move = (move[0], move[1], body._move[2] * when)
+
+
+@hot
+def redo_move(world: World, body: Body) -> None:
+    start = body._pose_after(0.0)
+    for piece in body._pieces:
+        piece.place(start)
+        piece.box = piece.bounds()
+        for pair in piece.pairs:
+            pair.life = 0.0  # the solver's gaps are for the whole move
+    world._broad.cover(body)
+    make_move(body)

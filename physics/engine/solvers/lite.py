@@ -5,11 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from physics.engine.contacts.pair import Pair
-from physics.engine.joints.link import Link
 from physics.engine.native import XY, cclass, final, hot, kernel
 from physics.engine.solvers.motion import Motion
 from physics.engine.solvers.moves import check_motion
-from physics.engine.tuning import HUGE, LITE_BIAS, LITE_SLOP
+from physics.engine.tuning import HIT_SPEED, HUGE, LITE_BIAS, LITE_SLOP
 from physics.engine.vec import clamp, cross, dot, inverse, minus, right_of
 
 if TYPE_CHECKING:
@@ -87,11 +86,10 @@ def solve_lite(world: World, dt: float) -> None:
     accumulate: bool = settings.accumulate_impulses
     warm: bool = settings.warm_starting
     iterations: int = settings.iterations
-    links: list[Link] = world._links
-    motion.load(world._awake, dt, HUGE)
+    links = world._links
     motion.joint_rate, motion.joint_scale = (LITE_BIAS / dt if settings.position_correction else 0.0), 1.0
     points: list[LitePoint] = []
-    for pair in world._pairs.active:
+    for pair in world._pairs.live:
         if pair.is_solid():
             for i in range(pair.count):
                 points.append(lite_point(world, pair, i))
@@ -103,34 +101,32 @@ def solve_lite(world: World, dt: float) -> None:
             point.tangent_impulse = dt * point.pair.tangent_force[point.index]
             point.push(motion, point.pair.normal, point.normal_impulse)
             point.push(motion, right_of(point.pair.normal), point.tangent_impulse)
-    for link in links:
-        if not warm:
-            link.forget()
-        link.prepare(motion)
-        link.warm_start(motion)
+    if not warm:
+        links.forget()
+    links.prepare(motion)
+    links.warm_start(motion)
 
     for _ in range(iterations):
         for point in points:
             point.solve(motion, accumulate)
-        for link in links:
-            link.solve(motion, True)
+        links.solve(motion)
     motion.integrate()
     check_motion(world)
 
-    for link in links:
-        link.tally()
-        link.finish(motion, dt)
+    links.tally()
+    links.finish(motion, dt)
     for point in points:
-        keep_lite_results(point, motion, accumulate)
+        keep_lite_results(point, motion, accumulate, world._meter)
 
 
 @kernel
-def keep_lite_results(point: LitePoint, motion: Motion, accumulate: bool) -> None:
+def keep_lite_results(point: LitePoint, motion: Motion, accumulate: bool, meter: float) -> None:
     pair, i = point.pair, point.index
     if i == 0:
-        pair.speed, pair.least_gap, pair.last_gap, pair.normal_impulse[1] = 0.0, 0.0, HUGE, 0.0
+        pair.speed, pair.meets, pair.end_gap[1], pair.normal_impulse[1] = 0.0, True, HUGE, 0.0
     pair.normal_impulse[i], pair.tangent_impulse[i] = point.normal_impulse, point.tangent_impulse
     pair.normal_force[i] = point.normal_impulse * motion.rate if accumulate else 0.0
     pair.tangent_force[i] = point.tangent_impulse * motion.rate if accumulate else 0.0
     pair.speed = max(pair.speed, point.approach)
-    pair.last_gap = min(pair.last_gap, pair.gap[i] + motion.h * point.speed_along(motion, pair.normal))
+    pair.hit = pair.speed > HIT_SPEED * meter and pair.impulse() > 0.0
+    pair.end_gap[i] = pair.gap[i] + motion.h * point.speed_along(motion, pair.normal)

@@ -19,8 +19,9 @@ from physics.engine.native import (
     new_store,
     resize,
 )
+from physics.engine.solvers.lanes import Side
 from physics.engine.tuning import DYNAMIC, HUGE
-from physics.engine.vec import clamp, turn_of
+from physics.engine.vec import clamp
 
 if TYPE_CHECKING:
     from physics.engine.body import Body
@@ -31,49 +32,70 @@ if TYPE_CHECKING:
 class Motion:
     """Each body has a row of eight numbers in both arrays. Row 0 stands for everything that is not moving."""
 
-    state: Floats  # velocity x, y and spin; move so far x, y and angle; that angle's cosine and sine
+    state: Floats  # velocity x, y and spin; move so far x, y and angle
     drive: (
         Floats  # what a substep adds to the three velocities; what damping keeps of them, linear and angular; top spin
     )
+    pushed: Floats  # four for each row: what the contacts' present impulses add to its velocities
     leaders: Ints  # one for each row, for finding islands
+    side_a: Side  # scratch
+    side_b: Side
     stores: list[Store]
     capacity: int
     end: int  # of the rows in use
 
     h: float  # s, the length of a substep
     rate: float  # 1 / h
+    top_spin: float  # rad/s
+    furthest: float  # bounds on the bodies' coordinates and angles,
+    longest_arm: float  # and on the way from their origins to their centres
     joint_rate: float  # 1/s: the share of a joint's error that is undone in a second
     joint_scale: float  # how much of its full impulse a joint gives; under 1 is soft
 
     def __init__(self) -> None:
-        self.stores = [new_store(0), new_store(0), new_store(0)]
+        self.side_a, self.side_b = Side(), Side()
+        self.stores = [new_store(0), new_store(0), new_store(0), new_store(0)]
 
     @hot
-    def load(self, awake: list[Body], h: float, most_turn: float) -> None:
-        self.h, self.rate, self.end = h, 1.0 / h, 8 * len(awake) + 8
+    def begin(self, h: float, most_turn: float) -> None:
+        self.h, self.rate, self.top_spin, self.furthest, self.longest_arm = h, 1.0 / h, most_turn / h, 0.0, 0.0
+
+    @hot
+    def make_room(self, bodies: int) -> None:
+        self.end = 8 * bodies + 8
         if self.end > self.capacity:
             self.capacity = self.end + self.end // 4
-            for i in range(3):
-                resize(self.stores[i], self.capacity if i < 2 else self.capacity // 8 + 1)
+            for i in range(4):
+                resize(self.stores[i], self.capacity if i < 2 else self.capacity // 2)
             self.state, self.drive = floats_in(self.stores[0]), floats_in(self.stores[1])
-            self.leaders = ints_in(self.stores[2])
+            self.pushed, self.leaders = floats_in(self.stores[2]), ints_in(self.stores[3])
         self.start_row(0, (0.0, 0.0, 0.0))
-        drive = self.drive
-        for body in awake:
-            row, dynamic = body._row, body._kind == DYNAMIC
-            self.start_row(row, (body._velocity[0], body._velocity[1], body._spin))
-            drive[row], drive[row + 1] = h * body._acceleration[0], h * body._acceleration[1]
-            drive[row + 2] = h * body._acceleration[2]
-            drive[row + 3] = decay(h * body._damping) if dynamic else 1.0
-            drive[row + 4] = decay(h * body._angular_damping) if dynamic else 1.0
-            drive[row + 5] = most_turn * self.rate if dynamic and body._swing > 0.0 else HUGE
-            body._colours = 0
+
+    @kernel
+    def load(self, body: Body) -> None:
+        row, drive, h, dynamic = body._row, self.drive, self.h, body._kind == DYNAMIC
+        self.start_row(row, (body._velocity[0], body._velocity[1], body._spin))
+        drive[row], drive[row + 1] = h * body._acceleration[0], h * body._acceleration[1]
+        drive[row + 2] = h * body._acceleration[2]
+        drive[row + 3] = decay(h * body._damping) if dynamic else 1.0
+        drive[row + 4] = decay(h * body._angular_damping) if dynamic else 1.0
+        drive[row + 5] = self.top_spin if dynamic and body._swing > 0.0 else HUGE
+        body._colours = 0
+
+    @kernel
+    def largest(self) -> float:
+        """A bound on every velocity and move. It is NaN if any of them is."""
+        state, total = self.state, 0.0
+        for row in range(8, self.end, 8):
+            velocity = abs(state[row]) + abs(state[row + 1]) + abs(state[row + 2])
+            total += velocity + (abs(state[row + 3]) + abs(state[row + 4]) + abs(state[row + 5]))
+        return total
 
     @kernel
     def start_row(self, row: int, velocity: XYA) -> None:
         self.set_velocity(row, velocity)
-        self.state[row + 3] = self.state[row + 4] = self.state[row + 5] = self.state[row + 7] = 0.0
-        self.state[row + 6] = 1.0
+        self.pushed[row // 2] = self.pushed[row // 2 + 1] = self.pushed[row // 2 + 2] = 0.0
+        self.state[row + 3] = self.state[row + 4] = self.state[row + 5] = 0.0
 
     @kernel
     def velocity(self, row: int) -> XYA:
@@ -86,10 +108,6 @@ class Motion:
     @kernel
     def move(self, row: int) -> XYA:
         return self.state[row + 3], self.state[row + 4], self.state[row + 5]
-
-    @kernel
-    def turn(self, row: int) -> XY:
-        return self.state[row + 6], self.state[row + 7]
 
     @kernel
     def nudge(self, row: int, way: XY, linear: float, angular: float) -> None:
@@ -106,18 +124,29 @@ class Motion:
             state[row + 2] = clamp(state[row + 2] * drive[row + 4] + drive[row + 2], -drive[row + 5], drive[row + 5])
 
     @kernel
+    def tally(self, sign: float) -> None:
+        """Called with -1 before a pass over the contacts and with 1 after it, this notes what the pass did."""
+        state, pushed = self.state, self.pushed
+        for row in range(8, self.end, 8):
+            for k in range(3):
+                pushed[row // 2 + k] += sign * state[row + k]
+
+    @kernel
+    def repeat_pushes(self) -> None:
+        """The warm start of a later substep. Contacts keep their directions and levers through the step, so applying
+        their impulses again just adds again all that they have done to each body."""
+        state, pushed = self.state, self.pushed
+        for row in range(8, self.end, 8):
+            for k in range(3):
+                state[row + k] += pushed[row // 2 + k]
+
+    @kernel
     def integrate(self) -> None:
         state, h = self.state, self.h
         for row in range(8, self.end, 8):
             state[row + 3] += h * state[row]
             state[row + 4] += h * state[row + 1]
             state[row + 5] += h * state[row + 2]
-
-    @kernel
-    def update_turns(self) -> None:
-        state = self.state
-        for row in range(8, self.end, 8):
-            state[row + 6], state[row + 7] = turn_of(state[row + 5])
 
 
 @kernel

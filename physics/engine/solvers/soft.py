@@ -6,18 +6,24 @@ from typing import TYPE_CHECKING
 
 from physics.engine.collision.sweep import travel_of
 from physics.engine.contacts.pair import Pair
-from physics.engine.native import hot, kernel, sqrt
-from physics.engine.solvers.batch import (
-    measure_batches,
-    prepare_batches,
-    relax_batches,
-    solve_batches,
-    warm_start_batches,
-)
+from physics.engine.native import hot, kernel, prefetch, sqrt
 from physics.engine.solvers.bounce import bounce_all
 from physics.engine.solvers.motion import softness
 from physics.engine.solvers.moves import check_motion
-from physics.engine.tuning import HIT_SPEED, JOINT_DAMPING, JOINT_STIFFNESS, MOST_TURN, PUSH_SPEED, SINK, SLOP, TOUCH
+from physics.engine.tuning import (
+    AHEAD,
+    HIT_SPEED,
+    JOINT_DAMPING,
+    JOINT_STIFFNESS,
+    MEASURE,
+    PREPARE,
+    RELAX,
+    SINK,
+    SLOP,
+    SOLVE,
+    TOUCH,
+    WARM_START,
+)
 
 if TYPE_CHECKING:
     from physics.engine.world import World
@@ -26,43 +32,52 @@ if TYPE_CHECKING:
 @hot
 def solve_soft(world: World, dt: float) -> None:
     motion, colouring, links, meter = world._motion, world._colouring, world._links, world._meter
-    batches, a, b = colouring.batches, colouring.side_a, colouring.side_b
-    h = dt / world._substeps
-    motion.load(world._awake, h, MOST_TURN)
+    pairs = world._pairs.live
+    h = motion.h
     motion.joint_rate, motion.joint_scale = softness(JOINT_STIFFNESS / h, JOINT_DAMPING, h, 1.0)
-    colouring.fill(world._pairs.active, h)
-    prepare_batches(batches, motion.state, a, b)
-    for link in links:
-        link.prepare(motion)
+    colouring.fill(pairs, h)
+    colouring.run(PREPARE, motion, meter)
+    links.prepare(motion)
 
-    for _ in range(world._substeps):
+    # Joints push between the contacts' passes, and must be left out of the tally of those.
+    touching = len(colouring.batches) > 0
+    mixed = touching and len(links.all) > 0
+    for substep in range(world._substeps):
         if bounce_all(world, colouring.bouncy):
-            measure_batches(batches, motion.state, a, b)
+            colouring.run(MEASURE, motion, meter)
         motion.accelerate()
 
         # Start from the last substep's impulses, which are nearly right already.
-        for link in links:
-            link.warm_start(motion)
-        warm_start_batches(batches, motion.state, a, b)
+        links.warm_start(motion)
+        if touching and substep == 0:
+            motion.tally(-1.0)
+            colouring.run(WARM_START, motion, meter)
+            motion.tally(1.0)
+        elif touching:
+            motion.repeat_pushes()
 
-        for link in links:
-            link.solve(motion, True)
-        solve_batches(batches, motion.state, a, b, motion.rate, PUSH_SPEED * meter, TOUCH * meter)
+        links.solve(motion)
+        tallying = touching and substep + 1 < world._substeps
+        if tallying:
+            motion.tally(-1.0)
+        colouring.run(SOLVE, motion, meter)
         motion.integrate()
 
         # Relax: solve again without pushing, so that undoing an error leaves no speed behind.
-        if len(links) > 0:
-            motion.update_turns()
-        for link in links:
-            link.aim(motion)
-            link.solve(motion, False)
-            link.tally()
-        relax_batches(batches, motion.state, a, b, motion.rate, TOUCH * meter)
+        if tallying and mixed:
+            motion.tally(1.0)
+        links.relax(motion)
+        if tallying and mixed:
+            motion.tally(-1.0)
+        colouring.run(RELAX, motion, meter)
+        if tallying:
+            motion.tally(1.0)
 
     check_motion(world)
-    for link in links:
-        link.finish(motion, dt)
-    for pair in world._pairs.active:
+    links.finish(motion, dt)
+    for i in range(len(pairs)):
+        prefetch(pairs, i + AHEAD, 384)
+        pair = pairs[i]
         if pair.is_solid():
             keep_soft_results(pair, motion.rate, meter)
 
@@ -80,8 +95,9 @@ def keep_soft_results(pair: Pair, rate: float, meter: float) -> None:
     pair.tangent_force[0], pair.tangent_force[1] = friction_force * (1.0 - share), friction_force * share
 
     start_gap = min(batch.start_gap1[k], batch.start_gap2[k])
-    pair.last_gap = min(batch.gap1[k], batch.gap2[k])
-    pair.least_gap = min(start_gap, pair.last_gap)
+    pair.end_gap[0], pair.end_gap[1] = batch.gap1[k], batch.gap2[k]
+    end_gap = pair.least_end_gap()
+    pair.meets = first + second > 0.0 or min(start_gap, end_gap) <= (SLOP if pair.touching else TOUCH) * meter
     first_counts = first > 0.0 or batch.start_gap1[k] <= SLOP * meter
     second_counts = second > 0.0 or batch.start_gap2[k] <= SLOP * meter
     pair.speed = max(batch.approach1[k] if first_counts else 0.0, batch.approach2[k] if second_counts else 0.0, 0.0)
@@ -89,10 +105,11 @@ def keep_soft_results(pair: Pair, rate: float, meter: float) -> None:
         # It went on falling until it landed.
         gain = -batch.along_normal(k, pair.body_a._acceleration, pair.body_b._acceleration)[0]
         pair.speed = sqrt(max(pair.speed * pair.speed + 2.0 * gain * start_gap, 0.0))
+    pair.hit = pair.speed > HIT_SPEED * meter and first + second > 0.0
 
     # Where the solver has lost against a fast pair, a sweep must step in.
-    if pair.last_gap < -SLOP * meter:
+    if end_gap < min(start_gap, 0.0) - TOUCH * meter:
         allowed = SINK * min(pair.body_a._core, pair.body_b._core)
-        if pair.last_gap < -allowed and travel_of(pair.a, pair.b) > allowed:
+        if end_gap < -allowed and travel_of(pair.a, pair.b) > allowed:
             pair.body_a._suspect = pair.body_a._row != 0
             pair.body_b._suspect = pair.body_b._row != 0

@@ -1,0 +1,163 @@
+"""Pins solved many at a time, in lanes as contacts are.
+
+Every joint has a lane, which follows its anchors. In a joint with no pin, the lane does only that.
+"""
+
+from __future__ import annotations
+
+from physics.engine.native import XY, Floats, IntLanes, Lanes, cclass, final, kernel, sqrt, vectorized
+from physics.engine.solvers.lanes import Side
+from physics.engine.tuning import MEASURE, PREPARE, RELAX, SOLVE, WARM_START
+from physics.engine.vec import cross, rotate, turn_of
+
+
+@final
+@cclass
+class Pins:
+    """In each lane a is the joint's base and b the body that it holds. Masses and inertias are inverse."""
+
+    count: int
+    width: int  # lanes to take at once: all of them, or 1 if they share bodies
+    capped: bool  # some lane has a `most`
+
+    rows_a: IntLanes
+    rows_b: IntLanes
+    mass_a: Lanes
+    mass_b: Lanes
+    inertia_a: Lanes
+    inertia_b: Lanes
+    arm_ax: Lanes  # the arm from each centre of mass to its anchor
+    arm_ay: Lanes
+    arm_bx: Lanes
+    arm_by: Lanes
+    impulse_x: Lanes  # in this substep
+    impulse_y: Lanes
+    mass_xx: Lanes  # the impulse for a unit of velocity: a symmetric matrix
+    mass_xy: Lanes
+    mass_yy: Lanes
+    gap_x: Lanes  # from a's anchor to b's
+    gap_y: Lanes
+    rate: Lanes  # 1/s: the share of the gap that is undone in a second
+    scale: Lanes  # of the full impulse; under 1 is soft
+    give: Lanes  # velocity for a unit of impulse
+    rigid: Lanes  # 1 or 0
+    pinned: Lanes  # 1 or 0
+    total_x: Lanes  # impulse over the step
+    total_y: Lanes
+    start_ax: Lanes
+    start_ay: Lanes
+    start_bx: Lanes
+    start_by: Lanes
+    offset_x: Lanes  # between the centres at the start
+    offset_y: Lanes
+    most: Lanes  # impulse
+
+    @kernel
+    def aim_lane(self, k: int, arm_a: XY, arm_b: XY, moved: XY) -> None:
+        xa, ya = arm_a
+        xb, yb = arm_b
+        self.arm_ax[k], self.arm_ay[k], self.arm_bx[k], self.arm_by[k] = xa, ya, xb, yb
+        self.gap_x[k], self.gap_y[k] = self.offset_x[k] + (xb - xa) + moved[0], self.offset_y[k] + (yb - ya) + moved[1]
+        straight, inertia_a, inertia_b = (
+            self.mass_a[k] + self.mass_b[k] + self.give[k],
+            self.inertia_a[k],
+            self.inertia_b[k],
+        )
+        xx = straight + inertia_a * ya * ya + inertia_b * yb * yb
+        xy = -inertia_a * xa * ya - inertia_b * xb * yb
+        yy = straight + inertia_a * xa * xa + inertia_b * xb * xb
+        # The determinant is at least straight², whatever rounding makes of it.
+        share = self.pinned[k] / max(xx * yy - xy * xy, straight * straight)
+        self.mass_xx[k], self.mass_xy[k], self.mass_yy[k] = yy * share, -xy * share, xx * share
+
+    @kernel
+    def prepare(self, first: int, end: int) -> None:
+        for k in range(first, end):
+            self.aim_lane(k, (self.start_ax[k], self.start_ay[k]), (self.start_bx[k], self.start_by[k]), (0.0, 0.0))
+            self.total_x[k] = self.total_y[k] = 0.0
+
+    @kernel
+    def aim(self, a: Side, b: Side, first: int, end: int) -> None:
+        """Follow the bodies' moves so far in this step."""
+        for k in range(first, end):
+            arm_a = rotate((self.start_ax[k], self.start_ay[k]), turn_of(a.angle[k]))
+            arm_b = rotate((self.start_bx[k], self.start_by[k]), turn_of(b.angle[k]))
+            self.aim_lane(k, arm_a, arm_b, (b.x[k] - a.x[k], b.y[k] - a.y[k]))
+
+    @kernel
+    def impulse_for(self, k: int, velocity: XY) -> XY:
+        x, y = velocity
+        return self.mass_xx[k] * x + self.mass_xy[k] * y, self.mass_xy[k] * x + self.mass_yy[k] * y
+
+    @kernel
+    def parting(self, k: int, a: Side, b: Side) -> XY:
+        return (
+            (b.x[k] - b.angle[k] * self.arm_by[k]) - (a.x[k] - a.angle[k] * self.arm_ay[k]),
+            (b.y[k] + b.angle[k] * self.arm_bx[k]) - (a.y[k] + a.angle[k] * self.arm_ax[k]),
+        )
+
+    @kernel
+    def push(self, k: int, a: Side, b: Side, impulse: XY) -> None:
+        x, y = impulse
+        mass_a, turn_a = self.mass_a[k], self.inertia_a[k] * cross((self.arm_ax[k], self.arm_ay[k]), impulse)
+        mass_b, turn_b = self.mass_b[k], self.inertia_b[k] * cross((self.arm_bx[k], self.arm_by[k]), impulse)
+        a.set_lane(k, (a.x[k] - mass_a * x, a.y[k] - mass_a * y, a.angle[k] - turn_a))
+        b.set_lane(k, (b.x[k] + mass_b * x, b.y[k] + mass_b * y, b.angle[k] + turn_b))
+
+    @kernel
+    def warm_start(self, a: Side, b: Side, first: int, end: int) -> None:
+        for k in range(first, end):
+            self.push(k, a, b, (self.impulse_x[k], self.impulse_y[k]))
+
+    @kernel
+    def solve(self, a: Side, b: Side, first: int, end: int, capped: bool) -> None:
+        for k in range(first, end):
+            old_x, old_y, parting = self.impulse_x[k], self.impulse_y[k], self.parting(k, a, b)
+            excess_x = parting[0] + self.rate[k] * self.gap_x[k] + self.give[k] * old_x
+            excess = self.impulse_for(k, (excess_x, parting[1] + self.rate[k] * self.gap_y[k] + self.give[k] * old_y))
+            x, y = self.scale[k] * (old_x - excess[0]), self.scale[k] * (old_y - excess[1])
+            if capped:
+                share = min(self.most[k] / max(sqrt(x * x + y * y), 1e-100), 1.0)
+                x, y = x * share, y * share
+            self.impulse_x[k], self.impulse_y[k] = x, y
+            self.push(k, a, b, (x - old_x, y - old_y))
+
+    @kernel
+    def relax(self, a: Side, b: Side, first: int, end: int) -> None:
+        """Take back the speed that closing the gap gave. A pin that is meant to give is left alone."""
+        for k in range(first, end):
+            excess = self.impulse_for(k, self.parting(k, a, b))
+            change: XY = (-self.rigid[k] * excess[0], -self.rigid[k] * excess[1])
+            self.impulse_x[k] += change[0]
+            self.impulse_y[k] += change[1]
+            self.total_x[k] += self.impulse_x[k]
+            self.total_y[k] += self.impulse_y[k]
+            self.push(k, a, b, change)
+
+
+@vectorized
+def run_pin_pass(kind: int, batches: list[Pins], state: Floats, a: Side, b: Side) -> None:
+    for pins in batches:
+        if kind == PREPARE:
+            pins.prepare(0, pins.count)
+        elif kind == MEASURE:
+            a.gather(state, pins.rows_a, 3, 0, pins.count)
+            b.gather(state, pins.rows_b, 3, 0, pins.count)
+            pins.aim(a, b, 0, pins.count)
+        else:
+            first: int = 0
+            while first < pins.count:
+                end = first + pins.width
+                a.gather(state, pins.rows_a, 0, first, end)
+                b.gather(state, pins.rows_b, 0, first, end)
+                if kind == WARM_START:
+                    pins.warm_start(a, b, first, end)
+                elif kind == SOLVE and pins.capped:
+                    pins.solve(a, b, first, end, True)
+                elif kind == SOLVE:
+                    pins.solve(a, b, first, end, False)
+                elif kind == RELAX:
+                    pins.relax(a, b, first, end)
+                a.scatter(state, pins.rows_a, first, end)
+                b.scatter(state, pins.rows_b, first, end)
+                first = end
