@@ -4,6 +4,7 @@ physics/engine/native.py says what the source's type names and decorators mean t
 """
 
 import ast
+import copy
 import runpy
 from graphlib import TopologicalSorter
 from pathlib import Path
@@ -74,8 +75,14 @@ class Translator(ast.NodeTransformer):
         self.in_class = False
         for member in node.body:
             if isinstance(member, ast.FunctionDef) and member.name == "__init__" and ast.get_docstring(node):
-                # inspect.signature reads a compiled class's arguments from the head of its docstring.
-                arguments = ast.unparse(member.args).removeprefix("self").removeprefix(", ")
+                # inspect.signature reads a compiled class's arguments from the head of its docstring. It takes
+                # only literals for defaults.
+                shown = copy.deepcopy(member.args)
+                shown.kw_defaults = [
+                    ast.Constant(...) if isinstance(value, ast.Call | ast.BinOp) else value
+                    for value in shown.kw_defaults
+                ]
+                arguments = ast.unparse(shown).removeprefix("self").removeprefix(", ")
                 node.body[0] = ast.Expr(ast.Constant(f"{node.name}({arguments})\n--\n\n{ast.get_docstring(node)}"))
         return node
 

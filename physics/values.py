@@ -23,7 +23,7 @@ class Vec2(NamedTuple):
     x: float
     y: float
 
-    def __add__(self, other: Point) -> Vec2:  # type: ignore[override]
+    def __add__(self, other: Point) -> Vec2:
         x, y = _two(other)
         return Vec2(self.x + x, self.y + y)
 

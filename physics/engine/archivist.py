@@ -117,7 +117,7 @@ class Archivist:
             doze(body)
 
     def new_shape(self, given: Body, geometry: Any, keywords: dict[str, Any], alive: bool) -> Shape:
-        """A shape that is not on its body yet. One that was removed may be a Chain, on what has since become dynamic."""
+        """A shape that is not on its body yet. A removed one may be a Chain, on what is now dynamic."""
         body: Body = given
         kind, values = body._kind, list(keywords.values())
         body._kind = kind if alive else STATIC

@@ -281,7 +281,7 @@ class Body:
     @property
     def shapes(self) -> tuple[Shape, ...]:
         """Its shapes, oldest first."""
-        return tuple([piece.shape for piece in self._pieces if piece.index == 0])  # noqa: C409
+        return tuple([piece.shape for piece in self._pieces if piece.index == 0])
 
     @property
     def joints(self) -> tuple[Joint, ...]:

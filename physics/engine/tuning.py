@@ -45,6 +45,8 @@ BLOCKING_MASS = 0.25  # an obstacle with this share of a body's mass changes its
 FLUSH = 0.002  # m; terrain that sticks out less than this is part of one surface
 SAME_NORMAL = 1e-12  # 1 - cosine, below which two normals are one
 NEAR_NORMAL = 0.966  # cosine of 15°; a seam's contact within this of the surface is turned, not dropped
+LANDING_SPEED = 0.3  # m/s
+LANDING_PASSES = 16  # for a body that lands on a seam that fast
 ONE_WAY_SLOPE = 0.3  # cosine of 73°; a one-way shape holds what lands within this of its solid side
 GROUND_SLOPE = 0.4999  # cosine of 60°; anything steeper is a wall
 
@@ -64,6 +66,7 @@ MOST_TURN = 0.785  # rad in a substep, for all but round bodies: contacts are li
 LANES = 32  # contacts in a batch, as in native.py and native.pyx; several vectors' worth hides their latency
 CACHED_BATCHES = 64  # about as many as stay in the processor's cache from one pass to the next
 COLOURS = 24  # for moving pairs, and again for pairs with terrain; both sets fit the bits of one integer
+ALL_COLOURS = 2 * COLOURS + 2
 WELL_POSED = 1e-4  # two points are solved together if their matrix's determinant is this share of its diagonal's
 BOUNCE_ROUNDS = 16  # passes in a substep for an impact to travel along a row of bodies
 BOUNCE_ITERATIONS = 8  # for a struck body to lean on its supports

@@ -1,4 +1,4 @@
-"""World: the public face of the engine. Each method checks its arguments and hands the work on; step.py has the step."""
+"""World: the engine's public face. Each method checks its arguments and hands the work on, as `step` to step.py."""
 
 from __future__ import annotations
 

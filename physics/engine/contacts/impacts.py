@@ -16,7 +16,7 @@ from physics.engine.vec import along, dot, left_of, minus, norm
 
 @kernel
 def foresee_impact(pair: Pair, patch: Patch, meter: float) -> bool:
-    """Move the patch on to the impact, if there is one. True if it will stop a body well short of its move."""
+    """Move the patch on to the impact, if there is one. True if it is one, or is touching and closing fast."""
     if patch.separation > TOUCH * meter:
         harmless = patch.count > 0 and patch.separation <= SPECULATIVE * meter and stays_open(pair, patch)
         if not harmless:
@@ -25,8 +25,14 @@ def foresee_impact(pair: Pair, patch: Patch, meter: float) -> bool:
                 patch.count = 0
             else:
                 pair.when = when
-    closing = -dot(relative_move(pair.a, pair.b), patch.normal)
-    return patch.count > 0 and closing * (1.0 - pair.when) > min(pair.body_a._core, pair.body_b._core)
+    return patch.count > 0 and (pair.when > 0.0 or stops_short(pair, patch.normal))
+
+
+@kernel
+def stops_short(pair: Pair, normal: XY) -> bool:
+    """Whether the impact leaves a good part of a move unmade."""
+    closing = -dot(relative_move(pair.a, pair.b), normal)
+    return closing * (1.0 - pair.when) > min(pair.body_a._core, pair.body_b._core)
 
 
 @kernel
@@ -48,10 +54,11 @@ def drop_blocked_impacts(impacts: list[Pair]) -> None:
         pair.body_a._stop = pair.body_b._stop = MISS
     for pair in impacts:
         a, b = pair.body_a, pair.body_b
-        if pair.count > 0 and BLOCKING_MASS * b._inverse_mass < a._inverse_mass:
-            a._stop = min(a._stop, pair.when)
-        if pair.count > 0 and BLOCKING_MASS * a._inverse_mass < b._inverse_mass:
-            b._stop = min(b._stop, pair.when)
+        if pair.count > 0 and stops_short(pair, pair.normal):
+            if BLOCKING_MASS * b._inverse_mass < a._inverse_mass:
+                a._stop = min(a._stop, pair.when)
+            if BLOCKING_MASS * a._inverse_mass < b._inverse_mass:
+                b._stop = min(b._stop, pair.when)
     for pair in impacts:
         if not pair.terrain:
             move_a: XY = (pair.body_a._move[0], pair.body_a._move[1])

@@ -32,6 +32,7 @@ class Pair(Patch):
     touching: bool  # as the events have told it
     meets: bool  # as this step has found it
     hit: bool
+    landing: bool  # on several pieces of terrain at once
 
     # From the two shapes.
     sensor: bool

@@ -16,8 +16,8 @@ from typing import TYPE_CHECKING
 from physics.engine.collision.narrow import add_tip
 from physics.engine.contacts.pair import Pair, in_order
 from physics.engine.native import XY, cclass, final, hot, kernel
-from physics.engine.tuning import FLUSH, HUGE, NEAR_NORMAL, SAME_NORMAL, SLOP
-from physics.engine.vec import dot, opposite, scaled
+from physics.engine.tuning import FLUSH, HUGE, LANDING_SPEED, NEAR_NORMAL, SAME_NORMAL, SLOP
+from physics.engine.vec import along, dot, minus, opposite, scaled
 
 if TYPE_CHECKING:
     from physics.engine.piece import Piece
@@ -57,6 +57,7 @@ class Surface:
 def smooth_seams(mover: Piece, meter: float) -> None:
     pairs = in_order([pair for pair in mover.pairs if pair.terrain and pair.is_solid()])
     surfaces: list[Surface] = [surface_of(pair, mover) for pair in pairs]
+    note_landing(pairs, surfaces, mover, meter)
 
     # Of parallel surfaces only the highest matters, which keeps this quick for a long body on many tiles.
     distinct: list[int] = []
@@ -86,6 +87,19 @@ def smooth_seams(mover: Piece, meter: float) -> None:
         for floor in real:
             if not are_parallel(floor, surfaces[i]) and mend(pairs[i], mover, surfaces[i], floor, meter):
                 break
+
+
+@hot
+def note_landing(pairs: list[Pair], surfaces: list[Surface], mover: Piece, meter: float) -> None:
+    """A landing on one floor is solved exactly. One on several pieces needs more passes, or it would end in a hop."""
+    landing = False
+    for i in range(len(pairs)):
+        pair, velocity = pairs[i], minus(mover.body._velocity, surfaces[i].terrain.body._velocity)
+        # Also just after it, while the solver unlearns the blow.
+        before = pair.speed if pair.touching else 0.0
+        landing = landing or max(before, -dot(velocity, surfaces[i].up)) > LANDING_SPEED * meter
+    for pair in pairs:
+        pair.landing = landing
 
 
 @hot
@@ -127,7 +141,12 @@ def mend(pair: Pair, mover: Piece, surface: Surface, floor: Surface, meter: floa
     sign = 1.0 if pair.b is mover else -1.0
     if floor.covers(surface, meter):
         if dot(floor.up, surface.up) > NEAR_NORMAL:
-            pair.normal = scaled(floor.up, sign)  # it may be bearing weight
+            # It may be bearing weight: turn it, about the centre of a round mover.
+            pair.normal, pair.life = scaled(floor.up, sign), 0.0
+            for i in range(pair.count):
+                pair.x[i], pair.y[i] = along(
+                    pair.point(i), minus(surface.up, floor.up), mover.radius + 0.5 * pair.gap[i]
+                )
         else:
             pair.count = 0
         return True

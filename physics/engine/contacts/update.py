@@ -100,6 +100,7 @@ def update_pair(world: World, pair: Pair, stamp: int) -> None:
         else:
             pair.count = 0
     if pair.count > 0:
+        pair.landing = False
         world._pairs.enliven(pair)
         if pair.terrain or pair.one_way or pair.body_a._row == 0 or pair.body_b._row == 0:
             follow_up(world, pair, stamp)

@@ -34,6 +34,7 @@ class Batch:
 
     count: int
     width: int  # lanes to take at once: all of them, or 1 if they share bodies
+    passes: int
     push_rate: float  # 1/s, and the scale of the soft spring that undoes overlap
     push_scale: float
 
@@ -236,6 +237,10 @@ class Batch:
             bias1 = max(gap1, 0.0) * rate + (HUGE if (gap1 > touch) & (self.impulse1[k] == 0.0) else 0.0)
             bias2 = max(gap2, 0.0) * rate + (HUGE if (gap2 > touch) & (self.impulse2[k] == 0.0) else 0.0)
             self.solve_lane(k, a, b, (bias1, bias2), 1.0)
+
+    @kernel
+    def tally(self) -> None:
+        for k in range(self.count):
             self.total1[k] += self.impulse1[k]
             self.total2[k] += self.impulse2[k]
             self.friction_total[k] += self.friction_impulse[k]
@@ -249,7 +254,8 @@ def run_pass(kind: int, batches: list[Batch], state: Floats, a: Side, b: Side, r
         if len(batches) > CACHED_BATCHES:
             prefetch(batches, i + 1, 8 * LANES * (33 if kind == RELAX else 28))
         first: int = 0
-        while first < batch.count:
+        passes: int = batch.passes if kind == SOLVE or kind == RELAX else 1
+        while passes > 0:
             end = first + batch.width
             if kind == MEASURE or kind == RELAX:
                 a.gather(state, batch.rows_a, 3, first, end)
@@ -269,3 +275,7 @@ def run_pass(kind: int, batches: list[Batch], state: Floats, a: Side, b: Side, r
                 a.scatter(state, batch.rows_a, first, end)
                 b.scatter(state, batch.rows_b, first, end)
             first = end
+            if first == batch.count:
+                first, passes = 0, passes - 1
+        if kind == RELAX:
+            batch.tally()

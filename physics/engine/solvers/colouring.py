@@ -5,7 +5,8 @@ so there is no colouring to keep or save. Colours are solved in this order:
 
     0 .. COLOURS - 1    between dynamic bodies
     COLOURS             those left over by a body with too many contacts, solved one at a time
-    the rest            with terrain: it has the last word, so that nothing is pressed through the floor
+    up to 2 COLOURS     with terrain, which comes late so that nothing is pressed through the floor
+    the last            landings on seams, solved one at a time, several times over
 """
 
 from __future__ import annotations
@@ -16,7 +17,17 @@ from physics.engine.contacts.pair import Pair
 from physics.engine.native import Ints, Store, cclass, final, hot, ints_in, kernel, new_store, prefetch, prefetch_object
 from physics.engine.solvers.batch import Batch, run_pass
 from physics.engine.solvers.motion import Motion, softness
-from physics.engine.tuning import AHEAD, COLOURS, CONTACT_DAMPING, CONTACT_STIFFNESS, DYNAMIC, LANES, TERRAIN_STIFFNESS
+from physics.engine.tuning import (
+    AHEAD,
+    ALL_COLOURS,
+    COLOURS,
+    CONTACT_DAMPING,
+    CONTACT_STIFFNESS,
+    DYNAMIC,
+    LANDING_PASSES,
+    LANES,
+    TERRAIN_STIFFNESS,
+)
 
 if TYPE_CHECKING:
     from physics.engine.body import Body
@@ -33,13 +44,13 @@ class Colouring:
 
     def __init__(self) -> None:
         self.batches, self.bouncy = [], []
-        self.pools = [[] for _ in range(2 * COLOURS + 1)]
-        self.store = new_store(2 * COLOURS + 1)
+        self.pools = [[] for _ in range(ALL_COLOURS)]
+        self.store = new_store(ALL_COLOURS)
         self.seats = ints_in(self.store)
 
     @hot
     def fill(self, pairs: list[Pair], h: float) -> None:
-        for colour in range(2 * COLOURS + 1):
+        for colour in range(ALL_COLOURS):
             self.seats[colour] = 0
         self.bouncy.clear()
         for i in range(len(pairs)):
@@ -56,17 +67,20 @@ class Colouring:
         self.batches.clear()
         between_bodies = softness(CONTACT_STIFFNESS / h, CONTACT_DAMPING, h, 1.0)
         with_terrain = softness(TERRAIN_STIFFNESS / h, CONTACT_DAMPING, h, 1.0)
-        for colour in range(2 * COLOURS + 1):
+        for colour in range(ALL_COLOURS):
             for i in range((self.seats[colour] + LANES - 1) // LANES):
                 batch: Batch = self.pools[colour][i]
                 batch.count = min(self.seats[colour] - LANES * i, LANES)
-                batch.width = 1 if colour == COLOURS else batch.count
+                batch.width = 1 if colour == COLOURS or colour == ALL_COLOURS - 1 else batch.count
+                batch.passes = LANDING_PASSES if colour == ALL_COLOURS - 1 else 1
                 batch.push_rate, batch.push_scale = with_terrain if colour > COLOURS else between_bodies
                 self.batches.append(batch)
 
     @hot
     def seat(self, pair: Pair, h: float) -> None:
         colour = take_colour(pair.body_a, pair.body_b, pair.terrain)
+        if pair.landing:
+            colour = ALL_COLOURS - 1
         seat = self.seats[colour]
         self.seats[colour] += 1
         pool: list[Batch] = self.pools[colour]

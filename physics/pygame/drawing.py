@@ -1,0 +1,162 @@
+"""`draw`: every shape and joint of a world, as it is."""
+
+from __future__ import annotations
+
+import cmath
+from collections.abc import Callable
+from functools import lru_cache
+from itertools import pairwise
+
+import pygame
+
+from physics.engine import Body, Distance, Gear, Joint, Shape, Slider, Weld, Wheel, World
+from physics.geometry import Box, Capsule, Chain, Circle, Geometry
+from physics.pygame.painting import Color, dot, large_polygon, line, mixed, polygon, sides_for, unit_circle
+from physics.pygame.view import View, corners_of, default_view
+from physics.values import Vec2
+
+BACKGROUND = (24, 28, 40)
+PALETTE = ((240, 138, 93), (246, 196, 101), (124, 198, 150), (94, 176, 214), (160, 142, 222), (232, 126, 160))
+STATIC, KINEMATIC, SENSOR = (62, 72, 96), (92, 122, 168), (110, 226, 210)
+JOINT, POINT, NORMAL = (226, 232, 244), (255, 84, 96), (255, 240, 150)
+
+
+def draw(
+    surface: pygame.Surface,
+    world: World,
+    view: View | None = None,
+    *,
+    joints: bool = True,
+    contacts: bool = False,
+    normals: bool = False,
+    color: Callable[[Shape], Color | None] | None = None,
+) -> None:
+    """Draw the shapes that are in view, at their bodies' `draw_position`, over what is on the surface.
+
+    The options add `joints`, the points of `contacts`, and their `normals`. `color` may give a shape's (red, green,
+    blue), or None for the usual. With no view a unit is a pixel and y points down, unless gravity points
+    toward -y: then y points up, and the surface shows 20 m from just under the origin.
+    """
+    if not isinstance(world, World):
+        raise TypeError(f"world must be a World, not {world!r}")
+    canvas = _Canvas(surface, view or default_view(surface.get_size(), world))
+    for shape in canvas.shapes_in_view(world):
+        canvas.draw_shape(shape, color(shape) if color else None)
+    for joint in world.joints if joints else ():
+        canvas.draw_joint(joint)
+    for contact in world.contacts if contacts or normals else ():
+        for point in contact.points:
+            pixel = canvas.pixel(point.position)
+            if normals:
+                line(surface, pixel, pixel + 16 * canvas.flipped(complex(*contact.normal)), NORMAL, 1)
+            if contacts:
+                dot(surface, pixel, 2.5, POINT)
+
+
+@lru_cache(maxsize=256)
+def _shades(color: Color, asleep: bool) -> tuple[Color, Color]:
+    fill = mixed(color, BACKGROUND, 0.4) if asleep else color
+    return fill, mixed(fill, BACKGROUND, 0.45)
+
+
+def _usual_color(shape: Shape, body: Body) -> Color:
+    if shape.sensor:
+        return SENSOR
+    return {"static": STATIC, "kinematic": KINEMATIC}.get(body.kind) or PALETTE[body.id % len(PALETTE)]
+
+
+def _outline(geometry: Geometry, scale: float) -> list[complex]:
+    if isinstance(geometry, Box):
+        if geometry.angle:
+            return [complex(*corner) for corner in corners_of(geometry)]
+        center, half = complex(*geometry.center), complex(geometry.width, geometry.height) / 2
+        return [center + half.conjugate(), center + half, center - half.conjugate(), center - half]
+    if isinstance(geometry, Circle):
+        center, radius = complex(*geometry.center), geometry.radius
+        return [center + radius * point for point in unit_circle(sides_for(radius * scale))]
+    if isinstance(geometry, Capsule):
+        a, b, circle = complex(*geometry.a), complex(*geometry.b), unit_circle(sides_for(geometry.radius * scale))
+        side = 1j * cmath.rect(geometry.radius, cmath.phase(b - a))
+        half_turn = circle[: len(circle) // 2 + 1]
+        return [a + side * point for point in half_turn] + [b - side * point for point in half_turn]
+    return [complex(*point) for point in geometry.points]
+
+
+class _Canvas:
+    def __init__(self, surface: pygame.Surface, view: View) -> None:
+        self.surface, self.view, self.scale, self.y_up = surface, view, view.scale, view.y_up
+        self.center, self.middle = complex(*view.center), complex(*view.size) / 2
+        self.far = 2.0 * max(surface.get_size())
+
+    def flipped(self, vector: complex) -> complex:
+        return vector.conjugate() if self.y_up else vector
+
+    def pixel(self, point: Vec2) -> complex:
+        return self.middle + self.scale * self.flipped(complex(*point) - self.center)
+
+    def shapes_in_view(self, world: World) -> list[Shape]:
+        a, b = (
+            self.center + self.flipped(corner - self.middle) / self.scale
+            for corner in (0j, complex(*self.surface.get_size()))
+        )
+        return world._shapes_near(a.real, min(a.imag, b.imag), b.real, max(a.imag, b.imag))
+
+    def draw_shape(self, shape: Shape, color: Color | None) -> None:
+        body, geometry, surface = shape.body, shape.geometry, self.surface
+        origin, turn = self.pixel(body.draw_position), cmath.rect(self.scale, body.draw_angle)
+        local = _outline(geometry, self.scale)
+        points = [origin + (turn * p).conjugate() for p in local] if self.y_up else [origin + turn * p for p in local]
+        color = (color[0], color[1], color[2]) if color else _usual_color(shape, body)
+        if isinstance(geometry, Chain):
+            for start, end in pairwise(points + points[:1] if geometry.loop else points):
+                if abs(start - self.middle) < self.far + abs(end - start):
+                    line(surface, start, end, mixed(color, JOINT, 0.35), 3)
+            return
+        fill, edge = _shades(color, not body.awake and body.kind == "dynamic")
+        paint = large_polygon if max(map(abs, points)) > self.far else polygon
+        if shape.sensor:
+            paint(surface, points, None, fill)
+        else:
+            paint(surface, points, fill, fill if color is STATIC else edge)
+        if isinstance(geometry, Circle) and paint is polygon and not shape.sensor:
+            # A spoke shows that it turns.
+            center, rim = (points[0] + points[len(points) // 2]) / 2, points[0]
+            pygame.draw.aaline(surface, edge, (center.real - 0.5, center.imag - 0.5), (rim.real - 0.5, rim.imag - 0.5))
+
+    def carried(self, body: Body | None, point: Vec2) -> complex:
+        """The pixel of a world point that moves with the body, as the body is drawn."""
+        if body is None or not body.awake:
+            return self.pixel(point)
+        offset = (complex(*point) - complex(*body.position)) * cmath.rect(self.scale, body.draw_angle - body.angle)
+        return self.pixel(body.draw_position) + self.flipped(offset)
+
+    def draw_joint(self, joint: Joint) -> None:
+        surface, a, b = self.surface, self.carried(joint.a, joint.anchor_a), self.carried(joint.b, joint.anchor_b)
+        faint, size = (
+            mixed(JOINT, BACKGROUND, 0.55),
+            min(3.5, max(1.0, 0.08 * self.scale * joint.a.world.units_per_meter)),
+        )
+        if isinstance(joint, Gear):
+            if joint.b is not None:
+                line(surface, a, b, faint, 1)
+            return
+        if isinstance(joint, Distance | Slider | Wheel) and joint.spring is not None and a != b:
+            aside = 1.5j * size * (b - a) / abs(b - a)
+            coil = [a, *(a + (b - a) * (i + 1.5) / 12 + aside * (-1) ** i for i in range(10)), b]
+            for start, end in pairwise(coil):
+                line(surface, start, end, JOINT, 1)
+        elif abs(b - a) > size:
+            line(surface, a, b, JOINT, 1.5)
+            dot(surface, a, size, JOINT, BACKGROUND)
+        elif not isinstance(joint, Distance | Weld):
+            # A pin that lies clear of its body hangs it by an unseen arm: show that.
+            for body in (joint.a, joint.b):
+                if body is not None and body.kind == "dynamic" and size > 1.0:
+                    line(surface, a, self.carried(body, body.center_of_mass), faint, 1)
+        dot(
+            surface,
+            b,
+            size,
+            BACKGROUND if isinstance(joint, Weld) else JOINT,
+            JOINT if isinstance(joint, Weld) else BACKGROUND,
+        )

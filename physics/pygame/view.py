@@ -1,0 +1,129 @@
+"""View: a camera between the world and the screen."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from physics.checks import flag, in_range, not_negative, positive, vector
+from physics.engine import Body, World
+from physics.geometry import Box, Capsule, Circle, Geometry
+from physics.values import Point, Vec2
+
+LEAST_SCALE, MOST_SCALE = 1e-9, 1e9
+
+
+class View:
+    """Shows the world point `center` in the middle of a screen of `size` pixels, at `scale` pixels to a unit.
+
+    With `y_up` the world's y points up the screen. With no `center`, the world's origin is at the screen's top left
+    corner, or with `y_up` its bottom left. All four can be changed.
+    """
+
+    __slots__ = ("_center", "_scale", "_size", "_y_up")
+
+    def __init__(self, size: Point, *, center: Point | None = None, scale: float = 1.0, y_up: bool = False) -> None:
+        self.size, self.scale, self.y_up = size, scale, y_up
+        self.center = self.size / (2 * self.scale) if center is None else center
+
+    def __repr__(self) -> str:
+        return f"View({tuple(self.size)}, center={tuple(self.center)}, scale={self.scale}, y_up={self.y_up})"
+
+    @property
+    def size(self) -> Vec2:
+        """The screen's width and height, in pixels."""
+        return self._size
+
+    @size.setter
+    def size(self, size: Point) -> None:
+        width, height = vector(size, "size")
+        self._size = Vec2(positive(width, "size"), positive(height, "size"))
+
+    @property
+    def center(self) -> Vec2:
+        """The world point in the middle of the screen."""
+        return self._center
+
+    @center.setter
+    def center(self, center: Point) -> None:
+        self._center = Vec2(*vector(center, "center"))
+
+    @property
+    def scale(self) -> float:
+        """Pixels to a unit of the world."""
+        return self._scale
+
+    @scale.setter
+    def scale(self, scale: float) -> None:
+        self._scale = in_range(scale, "scale", LEAST_SCALE, MOST_SCALE)
+
+    @property
+    def y_up(self) -> bool:
+        """Whether the world's y points up the screen."""
+        return self._y_up
+
+    @y_up.setter
+    def y_up(self, y_up: bool) -> None:
+        self._y_up = flag(y_up, "y_up")
+
+    def to_screen(self, point: Point) -> Vec2:
+        """The pixel at which a world point appears."""
+        x, y = (Vec2(*vector(point, "point")) - self._center) * self._scale
+        return self._size / 2 + (x, -y if self._y_up else y)
+
+    def to_world(self, pixel: Point) -> Vec2:
+        """The world point that appears at a pixel, such as the mouse's."""
+        x, y = (Vec2(*vector(pixel, "pixel")) - self._size / 2) / self._scale
+        return self._center + Vec2(x, -y if self._y_up else y)
+
+    def pan(self, pixels: Point) -> None:
+        """Slide the picture across the screen, as by a drag of the mouse."""
+        self.center = self.to_world(self._size / 2 - vector(pixels, "pixels"))
+
+    def zoom(self, factor: float, at: Point | None = None) -> None:
+        """Magnify by `factor`, keeping the pixel `at`, or the middle, where it is."""
+        fixed = self._center if at is None else self.to_world(at)
+        scale = min(max(self._scale * positive(factor, "factor"), LEAST_SCALE), MOST_SCALE)
+        self.center, self.scale = fixed + (self._center - fixed) * (self._scale / scale), scale
+
+    def fit(self, world: World, margin: float = 20.0) -> None:
+        """Show all the world's shapes, with `margin` pixels to spare."""
+        margin = min(not_negative(margin, "margin"), min(self._size) / 4)
+        discs = [
+            (body.to_world(point), radius)
+            for body in world.bodies
+            for shape in body.shapes
+            for point, radius in _extremes(shape.geometry)
+        ]
+        if discs:
+            low = Vec2(min(p.x - r for p, r in discs), min(p.y - r for p, r in discs))
+            high = Vec2(max(p.x + r for p, r in discs), max(p.y + r for p, r in discs))
+            units = max((high.x - low.x) / (self._size.x - 2 * margin), (high.y - low.y) / (self._size.y - 2 * margin))
+            self.center, self.scale = (low + high) / 2, max(1 / max(units, 1 / MOST_SCALE), LEAST_SCALE)
+
+    def follow(self, body: Body, slack: Point = (0, 0)) -> None:
+        """Move just enough to keep the body within `slack` pixels of the middle, across and down: once a frame."""
+        room_x, room_y = (abs(pixels) / self._scale for pixels in vector(slack, "slack"))
+        (x, y), (old_x, old_y) = body.draw_position, self._center
+        self.center = min(max(old_x, x - room_x), x + room_x), min(max(old_y, y - room_y), y + room_y)
+
+
+def default_view(size: Point, world: World) -> View:
+    """A unit to a pixel, y down. Where gravity points toward -y, that would be upside down: show 20 m, y up."""
+    if world.gravity.y >= 0:
+        return View(size)
+    meter = world.units_per_meter
+    return View(size, center=(0, 8 * meter), scale=size[1] / (20 * meter), y_up=True)
+
+
+def corners_of(box: Box) -> list[Vec2]:
+    signs = ((1, -1), (1, 1), (-1, 1), (-1, -1))
+    return [box.center + Vec2(x * box.width / 2, y * box.height / 2).rotated(box.angle) for x, y in signs]
+
+
+def _extremes(geometry: Geometry) -> Iterator[tuple[Vec2, float]]:
+    if isinstance(geometry, Circle):
+        yield geometry.center, geometry.radius
+    elif isinstance(geometry, Capsule):
+        yield from ((geometry.a, geometry.radius), (geometry.b, geometry.radius))
+    else:
+        yield from ((point, 0.0) for point in (corners_of(geometry) if isinstance(geometry, Box) else geometry.points))
