@@ -1,0 +1,1 @@
+"""The demos: scenes, a viewer for them, a lesson on separating axes, and two games."""

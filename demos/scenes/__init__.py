@@ -1,0 +1,7 @@
+"""Every scene, by name. Box2D-Lite's nine come first."""
+
+from . import classic, contacts, crowds, machines  # noqa: F401
+from .classic import launch_bomb
+from .stage import SCENES, Cue, Scene, Script
+
+__all__ = ["SCENES", "Cue", "Scene", "Script", "launch_bomb"]

@@ -1,0 +1,86 @@
+"""The `physics-demos` command."""
+
+from __future__ import annotations
+
+import argparse
+import os
+import sys
+from importlib.util import find_spec
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import physics
+
+from .scenes import SCENES, Cue
+
+if TYPE_CHECKING:
+    from .loop import App
+
+APPS = ("sat", "platformer", "slingshot")
+NAMES = (*SCENES, *APPS)
+
+
+def main(arguments: list[str] | None = None) -> None:
+    parser = argparse.ArgumentParser(
+        prog="physics-demos", description="Look at a scene or a saved world, or play a game."
+    )
+    parser.add_argument(
+        "scene", nargs="?", default="pyramid", metavar="SCENE", help="a name from --list, or a JSON file"
+    )
+    parser.add_argument("--list", action="store_true", help="print the names of the scenes")
+    parser.add_argument("--headless", action="store_true", help="run with no display, as fast as it goes")
+    parser.add_argument(
+        "--steps", type=int, metavar="N", help="stop after N sixtieths of a second (300 with no window)"
+    )
+    parser.add_argument("--screenshot", type=Path, metavar="FILE", help="save the last frame, as a PNG")
+    parser.add_argument("--record", type=Path, metavar="FILE", help="save the run as a GIF; it needs no display")
+    options = parser.parse_args(arguments)
+    if options.list:
+        print("\n".join(NAMES))
+        return
+    if options.scene not in NAMES and not os.path.isfile(options.scene):
+        parser.error(f"{options.scene!r} is not a scene or a file. The scenes are: {', '.join(NAMES)}")
+    if options.steps is not None and options.steps < 0:
+        parser.error(f"--steps cannot be {options.steps}")
+    for path in filter(None, (options.screenshot, options.record)):
+        if not path.parent.is_dir():
+            parser.error(f"{path} is in a folder that does not exist")
+    try:
+        run(options.scene, options.headless, options.steps, options.screenshot, options.record)
+    except (ValueError, OSError, physics.SimulationError) as error:
+        sys.exit(f"physics-demos: {error}")
+
+
+def run(name: str, headless: bool, steps: int | None, screenshot: Path | None, record: Path | None) -> None:
+    if headless and name not in APPS and not screenshot and not record:
+        run_blind(name, 300 if steps is None else steps)
+        return
+    if not find_spec("pygame"):
+        sys.exit("physics-demos: this needs pygame. Install it with: pip install pygame-ce pillow tqdm")
+    os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
+    from . import loop
+
+    if headless or record:
+        loop.run_headless(lambda: open_app(name), 300 if steps is None else steps, screenshot, record)
+    else:
+        loop.run_window(lambda: open_app(name), steps, screenshot)
+
+
+def run_blind(name: str, steps: int) -> None:
+    world, script = SCENES[name].build() if name in SCENES else (physics.load(name), None)
+    for _ in range(steps):
+        events = world.step()
+        if script:
+            script(Cue(events))
+    awake = sum(body.awake for body in world.bodies)
+    print(f"{len(world.bodies)} bodies ({awake} awake) and {len(world.contacts)} contacts after {steps} steps")
+
+
+def open_app(name: str) -> App:
+    from .platformer import Platformer
+    from .sat import SatLesson
+    from .slingshot import Slingshot
+    from .viewer import Viewer
+
+    apps: dict[str, type[App]] = {"sat": SatLesson, "platformer": Platformer, "slingshot": Slingshot}
+    return apps[name]() if name in apps else Viewer(name)

@@ -1,0 +1,108 @@
+"""Scenes of joints."""
+
+import math
+
+from physics import (
+    Body,
+    Box,
+    Capsule,
+    Chain,
+    Circle,
+    Distance,
+    Gear,
+    Hinge,
+    Motor,
+    Polygon,
+    Slider,
+    Spring,
+    Vec2,
+    Weld,
+    Wheel,
+    World,
+)
+
+from .stage import Cue, Script, floor, scene
+
+
+@scene((0, 2), 13)
+def car(world: World) -> Script:
+    """A car on sprung wheels. It drives itself until you press the left or right arrow."""
+    hills = [
+        (x / 2, min(x / 60, 1) * (math.sin(x / 9) + 0.4 * math.sin(x / 4)) if x > 0 else 0) for x in range(-30, 400)
+    ]
+    world.add_body(Chain([(-15, 6), *hills, (200, 8)]), kind="static", friction=1)
+    for i in range(6):
+        world.add_body(Box(0.5, 0.5), (9 + 0.01 * i, 0.6 + 0.5 * i), density=0.3)
+    body = Polygon([(-1.6, -0.3), (1.7, -0.3), (1.7, 0.1), (0.8, 0.3), (0.3, 0.85), (-1.0, 0.85), (-1.6, 0.2)])
+    chassis = world.add_body(body, (0, 1.2), density=2)
+    axles = []
+    for x in (-1.0, 1.1):
+        wheel = world.add_body(Circle(0.45), (x, 0.55), density=2, friction=1.5)
+        axles.append(world.add_joint(Wheel(chassis, wheel, wheel.position, (0, 1), limits=(-0.25, 0.25))))
+    steered = False
+
+    def drive(cue: Cue) -> None:
+        nonlocal steered
+        steered = steered or cue.steer != 0
+        throttle = cue.steer if steered else 1
+        for axle in axles:
+            axle.motor = Motor(-16 * throttle, 12 if throttle else 2)
+        cue.follow = chassis
+
+    return drive
+
+
+def add_ragdoll(world: World, hips: Vec2) -> None:
+    def limb(parent: Body, start: Vec2, span: tuple[float, float], radius: float, limits: tuple[float, float]) -> Body:
+        part = world.add_body(Capsule((0, 0), span, radius), start, layer=layer)
+        world.add_joint(Hinge(parent, part, start, limits=limits, motor=Motor(0, 0.03)))
+        return part
+
+    layer = f"doll at {hips}"
+    world.ignore(layer, layer)
+    torso = world.add_body(Capsule((0, 0.1), (0, 0.9), 0.3), hips, layer=layer)
+    head = world.add_body(Circle(0.3), hips + Vec2(0, 1.5), layer=layer)
+    world.add_joint(Hinge(torso, head, hips + Vec2(0, 1.2), limits=(-0.5, 0.5)))
+    for side in (-1, 1):
+        shoulder, hip = hips + Vec2(0.25 * side, 0.95), hips + Vec2(0.14 * side, 0)
+        arm = limb(torso, shoulder, (0.6 * side, -0.1), 0.12, (-1.4, 1.4))
+        limb(arm, shoulder + Vec2(0.6 * side, -0.1), (0.6 * side, 0), 0.1, (0, 2.2))
+        thigh = limb(torso, hip, (0.1 * side, -0.8), 0.15, (-0.5, 1.5))
+        limb(thigh, hip + Vec2(0.1 * side, -0.8), (0, -0.8), 0.12, (-2.2, 0))
+
+
+@scene((0, 6), 17)
+def ragdolls(world: World) -> None:
+    """Ragdolls: hinges with limits and a little friction."""
+    floor(world)
+    for i in range(7):
+        world.add_body(Box(1.3, 7 - i), (-7 + 1.3 * i, (7 - i) / 2), kind="static", friction=0.1)
+    for i in range(5):
+        add_ragdoll(world, Vec2(-5.6 + 1.7 * i, 9.5 + 2.2 * i))
+
+
+@scene((0, 5.5), 16)
+def joints(world: World) -> None:
+    """Gears turn a crank and a piston. Beside them: a spring, a rope, and a welded beam that breaks."""
+    floor(world)
+    pinion, wheel = world.add_body(Circle(0.7), (-10.1, 2.5)), world.add_body(Circle(1.4), (-8, 2.5))
+    world.add_joint(Hinge(pinion, None, pinion.position, motor=Motor(4, 2000)))
+    world.add_joint(Hinge(wheel, None, wheel.position))
+    world.add_joint(Gear(pinion, wheel, -0.5))
+    rod, piston = world.add_body(Capsule((0, 0), (0, 3.6), 0.15), (-8, 1.5)), world.add_body(Box(2.4, 0.6), (-8, 5.1))
+    world.add_joint(Hinge(wheel, rod, (-8, 1.5)))
+    world.add_joint(Hinge(rod, piston, piston.position))
+    world.add_joint(Slider(piston, None, piston.position, (0, 1)))
+    world.add_body(Box(0.9, 0.9), (-8, 6))
+
+    bob = world.add_body(Box(1.2, 1.2), (-3, 8))
+    world.add_joint(Distance(bob, None, (-3, 8.6), (-3, 11), length=4, spring=Spring(0.7, 0.01)))
+    ball = world.add_body(Circle(0.5), (3, 10))
+    world.add_joint(Distance(ball, None, ball.position, (0.5, 11), limits=(0, 4)))
+
+    last = world.add_body(Box(1, 6), (11, 3), kind="static")
+    for i in range(5):
+        part = world.add_body(Box(1.2, 0.35), (9.9 - 1.2 * i, 4))
+        world.add_joint(Weld(last, part, (10.5 - 1.2 * i, 4), break_force=400))
+        last = part
+    world.add_body(Circle(0.6), (7, 45), density=5)
