@@ -1,0 +1,109 @@
+"""What the tests share. Gravity is 10 m/s² and a step 1/60 s unless a test says otherwise."""
+
+import hashlib
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import physics
+from physics import (
+    Box,
+    Capsule,
+    Chain,
+    Circle,
+    Distance,
+    Drag,
+    Gear,
+    Hinge,
+    Motor,
+    Polygon,
+    Slider,
+    Spring,
+    Weld,
+    Wheel,
+    World,
+)
+
+ROOT = Path(__file__).parent.parent
+G, DT = 10.0, 1 / 60
+ELL = [(0, 0), (3, 0), (3, 1), (1, 1), (1, 3), (0, 3)]
+
+
+def run(world, seconds):
+    """Step for that long, and return each step's events."""
+    return [world.step() for _ in range(round(seconds / world.dt))]
+
+
+def floor(world, **keywords):
+    return world.add_body(Box(400, 1), (0, -0.5), kind="static", **keywords)
+
+
+def busy_world(solver=None, meter=1.0):
+    """Some of everything. It calls no function of the maths library, so it is the same on every platform."""
+
+    def m(*lengths):
+        return tuple(length * meter for length in lengths)
+
+    world = World(solver=solver or physics.SoftSolver(), units_per_meter=meter)
+    add = world.add_body
+    add(Chain([m(-12, 6), m(-10, 0), m(-4, -0.5), m(0, 0)]), kind="static")
+    add(physics.tiles(["######", "#    #"], 2 * meter), m(0, -2), kind="static", data={"name": "tiles"})
+    add(Box(*m(3, 1)), m(-5, 2), kind="static", sensor=True, layer="zone")
+    add(Box(*m(3, 0.2)), m(-7, 3), kind="static", one_way=(0, 1), surface_velocity=m(1, 0))
+    add(Box(*m(3, 0.3)), m(6, 2), kind="kinematic", angular_velocity=1)
+    kinds = [Box(*m(0.8, 0.6)), Circle(0.4 * meter), Capsule(m(-0.3, 0), m(0.3, 0), 0.25 * meter)]
+    kinds.append(Polygon([m(0.3 * x, 0.3 * y) for x, y in ELL]))
+    pile = [
+        add(kinds[i % 4], m(-9 + 1.3 * (i % 6), 1 + 1.7 * (i // 6)), angle=0.3 * i, restitution=0.4 * (i % 3 == 0))
+        for i in range(14)
+    ]
+    add(Circle(0.1 * meter), m(-3, 8), velocity=m(-40, -120), layer="bullet")
+    add(Box(*m(1, 1)), m(1, 2.5), mass=3, damping=0.1, fixed_rotation=True)
+    parts = [add(Box(*m(0.8, 0.3)), m(3 + i, 6), data=i) for i in range(7)]
+    for joint in (
+        Hinge(parts[0], None, m(2.5, 6), limits=(-1, 1), motor=Motor(1, 2 * meter**2)),
+        Weld(parts[0], parts[1], m(3.5, 6), spring=Spring(5)),
+        Slider(parts[1], parts[2], m(4.5, 6), (1, 0), limits=m(-0.2, 0.2)),
+        Wheel(parts[2], parts[3], m(6, 6), (0, 1)),
+        Distance(parts[3], parts[4], m(6, 6), m(7, 6), limits=m(0, 1.2)),
+        Gear(parts[4], parts[5], -2),
+        Hinge(parts[5], None, m(8, 6.5), stiffness=500, damping=5, break_force=3.5 * meter),
+        Drag(parts[6], m(9.2, 6), max_force=50 * meter),
+    ):
+        world.add_joint(joint)
+    world.ignore("bullet", "bullet")
+    world.ignore(pile[0], pile[1])
+    return world
+
+
+def told(contacts):
+    return [(c.a.id, c.b.id, c.shape_a.alive, c.shape_b.alive, *c[4:]) for c in contacts]
+
+
+def summary(world, events):
+    """Everything about a step that two exact copies must agree on."""
+    joints = [(joint.reaction_force, joint.reaction_torque) for joint in (*world.joints, *events.broken)]
+    bodies = [(body.id, body.awake, body.draw_position, body.ground is None) for body in world.bodies]
+    contacts = [told(group) for group in (events.began, events.ended, events.hits, world.contacts)]
+    return world.state().tobytes(), world.time, bodies, joints, contacts
+
+
+def future(world, steps=30):
+    return [summary(world, world.advance(0.0173)) for _ in range(steps)]
+
+
+def digest(value):
+    return hashlib.sha256(repr(value).encode()).hexdigest()[:16]
+
+
+def run_python(code, *arguments, interpreted=False):
+    """Run code in another process, which can import these helpers, and return what it prints."""
+    environment = os.environ | {"PYTHONPATH": os.pathsep.join([str(ROOT), str(ROOT / "tests")])}
+    if interpreted:
+        environment["PHYSICS_INTERPRETED"] = "1"
+    done = subprocess.run(
+        [sys.executable, "-c", code, *map(str, arguments)], env=environment, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+    return done.stdout.strip()

@@ -1,0 +1,221 @@
+"""The command, the viewer, and both games played to a win through pygame's event queue."""
+
+import json
+
+import numpy as np
+import pygame
+import pytest
+from helpers import ROOT, run_python
+from PIL import Image
+from pytest import approx
+
+from demos import loop
+from demos.cli import NAMES, main
+from demos.level import LEVEL, TILE, Level
+from demos.platformer import Platformer
+from demos.sat import SatLesson
+from demos.scenes import SCENES, Cue
+from demos.slingshot import SLING, Slingshot
+from demos.viewer import Viewer
+from physics import LiteSolver, Polygon, collide
+
+REFERENCE = json.loads((ROOT / "tests/data/lite_scenes.json").read_text())
+
+
+@pytest.fixture(autouse=True)
+def surface():
+    surface = loop.open_display()
+    pygame.event.clear()
+    return surface
+
+
+def post(kind, **attributes):
+    pygame.event.post(pygame.event.Event(kind, **attributes))
+
+
+def tap(key):
+    post(pygame.KEYDOWN, key=key)
+    post(pygame.KEYUP, key=key)
+
+
+def play(app, seconds, fps=60):
+    for _ in range(max(round(seconds * fps), 1)):
+        assert loop.tick(app, 1 / fps)
+
+
+def drag(start, end):
+    post(pygame.MOUSEBUTTONDOWN, pos=tuple(start), button=1)
+    post(pygame.MOUSEMOTION, pos=tuple(end), rel=tuple(end - start), buttons=(1, 0, 0))
+
+
+def test_the_list_and_an_unknown_name(capsys):
+    main(["--list"])
+    assert capsys.readouterr().out.split("\n")[:9] == list(REFERENCE)
+    with pytest.raises(SystemExit):
+        main(["pyramd"])
+    assert ", ".join(NAMES) in capsys.readouterr().err
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", [*NAMES, str(ROOT / "assets/seesaw.json")])
+def test_everything_runs_headless_and_shows_something(name, tmp_path):
+    main([name, "--headless", "--steps", "90", "--screenshot", str(tmp_path / "last.png")])
+    with Image.open(tmp_path / "last.png") as picture:
+        assert len(picture.crop((0, 45, 880, 660)).getcolors(10**6)) > 2
+
+
+def test_recording(tmp_path, capsys):
+    main(["single_box", "--steps", "12", "--record", str(tmp_path / "run.gif")])
+    assert "5/5" in capsys.readouterr().err
+    with Image.open(tmp_path / "run.gif") as film:
+        assert film.n_frames == 5
+
+
+def test_headless_needs_neither_pygame_nor_numpy():
+    code = """
+import sys, demos.cli
+demos.cli.main(["stack", "--headless", "--steps", "2"])
+print({"pygame", "numpy"} & set(sys.modules))
+"""
+    assert run_python(code).endswith("set()")
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", REFERENCE)
+def test_the_nine_scenes_are_the_originals(name):
+    world, _ = SCENES[name].build(solver=LiteSolver(), allow_sleep=False)
+    for _ in range(120):
+        world.step()
+    assert world.state()[:, :3] == approx(np.array(REFERENCE[name]["runs"][0]["poses"]["120"]), abs=1e-6)
+
+
+@pytest.mark.slow
+def test_the_tumbler_keeps_its_boxes_and_the_car_gets_somewhere():
+    tumbler, _ = SCENES["tumbler"].build()
+    car, script = SCENES["car"].build()
+    for _ in range(900):
+        tumbler.step()
+        script(cue := Cue(car.step()))
+    assert all(max(map(abs, tumbler.bodies[0].to_local(box.position))) < 9.5 for box in tumbler.bodies)
+    assert cue.follow.position.x > 40
+
+
+def test_the_viewers_keys():
+    viewer = Viewer("stack")
+    for key in (pygame.K_1, pygame.K_w, pygame.K_SPACE, pygame.K_SPACE, pygame.K_RETURN):
+        tap(key)
+    play(viewer, 0.1)
+    assert (viewer.name, len(viewer.world.bodies), viewer.world.time) == ("single_box", 3, 0)
+    assert viewer.world.solver == LiteSolver(warm_starting=False)
+    tap(pygame.K_PERIOD)
+    play(viewer, 0.1)
+    assert viewer.world.time == approx(1 / 60)
+    tap(pygame.K_r)
+    play(viewer, 0)
+    assert len(viewer.world.bodies) == 2
+    tap(pygame.K_ESCAPE)
+    assert not loop.tick(viewer, 0)
+
+
+@pytest.mark.parametrize("fps", [8, 144])
+def test_the_viewer_keeps_real_time_and_drags_bodies(fps):
+    viewer = Viewer("single_box")
+    drag(viewer.view.to_screen((0, 4)), viewer.view.to_screen((3, 5)))
+    play(viewer, 2, fps)
+    assert (viewer.world.time, *viewer.world.bodies[1].position) == approx((2, 3, 5), abs=0.02)
+    post(pygame.MOUSEBUTTONUP, pos=(0, 0), button=1)
+    play(viewer, 0)
+    assert not viewer.world.joints
+
+
+def test_the_lessons_axes_agree_with_the_engine(surface):
+    lesson = SatLesson()
+    assert -max(lesson.axes().values()) == approx(collide(Polygon(lesson.a.corners), Polygon(lesson.b.corners)).depth)
+    drag(lesson.middle + lesson.b.position, lesson.middle + (150, -150))
+    play(lesson, 0)
+    lesson.draw(surface)
+    assert max(lesson.axes().values()) > 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("fps", [30, 60, 144])
+def test_the_platformer_can_be_won(surface, fps):
+    game = Platformer()
+    player, ferry = game.player, game.level.ferries[0]
+
+    def until(condition):
+        while not condition():
+            play(game, 0, fps)
+            assert game.world.time < 90, player.position / TILE
+
+    def go(column, jump=False):
+        key, way = (pygame.K_RIGHT, 1) if column * TILE > player.position.x else (pygame.K_LEFT, -1)
+        post(pygame.KEYDOWN, key=key)
+        if jump:
+            tap(pygame.K_SPACE)
+        until(lambda: way * (player.position.x - column * TILE) > -0.6 * TILE)
+        post(pygame.KEYUP, key=key)
+        play(game, 0.2, fps)
+        until(lambda: player.ground)
+
+    go(37.5)
+    crate = min(
+        (body for body in game.world.bodies if body.shapes[0].layer == "crate"), key=lambda body: body.position.x
+    )
+    start = crate.position.x
+    go(40.3)
+    assert crate.position.x > start + 10
+    go(46.5, jump=True)
+    until(lambda: ferry.body.position.x < ferry.left + 15)
+    go(49.2, jump=True)
+    assert player.ground.b is ferry.body
+    until(lambda: ferry.body.position.x > ferry.right - 15)
+    go(59)
+    go(62.5, jump=True)
+    go(65.5, jump=True)
+    go(69, jump=True)
+    go(71)
+    go(76, jump=True)
+    go(77.6)
+    game.draw(surface)
+    assert game.won
+    assert game.coins >= 2
+
+
+def test_a_level_as_windows_saves_it_and_one_with_a_typo(tmp_path):
+    path, text = tmp_path / "level.txt", LEVEL.read_text()
+    path.write_bytes(text.replace("\n", " \r\n").encode("utf-8-sig"))
+    assert np.array_equal(Level(path).world.state(), Level().world.state())
+    path.write_text(text.replace("F", "f"))
+    with pytest.raises(ValueError, match="line 7, column 78: 'f'"):
+        Level(path)
+
+
+def shoot(game, pull):
+    drag(game.view.to_screen(SLING), game.view.to_screen(SLING + pull))
+    post(pygame.MOUSEBUTTONUP, pos=(0, 0), button=1)
+    play(game, 5)
+
+
+@pytest.mark.slow
+def test_the_slingshot_can_be_won_and_undone(surface):
+    game = Slingshot()
+    play(game, 2)
+    assert (game.score, game.gremlins) == (0, 4)
+    before = game.world.state()
+    shoot(game, (-2, -0.3))
+    assert game.score > 0
+    tap(pygame.K_u)
+    play(game, 0)
+    assert game.score == 0
+    assert np.array_equal(game.world.state(), before)
+
+    # Aim as a player would, by the preview, and take back any shot that gets no gremlin.
+    pulls = [(-2, -rise / 10) for rise in range(0, 10)] + [(-1.2, -rise / 10) for rise in range(2, 12)]
+    for pull in pulls * 2:
+        if left := game.gremlins:
+            shoot(game, pull)
+            if game.gremlins == left:
+                tap(pygame.K_u)
+    game.draw(surface)
+    assert game.gremlins == 0

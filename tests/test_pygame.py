@@ -1,0 +1,154 @@
+"""physics.pygame, checked on the pixels."""
+
+import math
+
+import numpy as np
+import pygame
+import pytest
+from helpers import ELL, busy_world
+from PIL import Image
+from pytest import approx
+
+from physics import Box, Capsule, Circle, Polygon, World
+from physics.pygame import BodySprite, View, blit, draw, outline, record, screenshot
+
+RED, BLUE = (255, 0, 0), (0, 0, 255)
+both_ways = pytest.mark.parametrize("y_up", [False, True])
+
+
+def painted(surface):
+    return pygame.surfarray.array3d(surface).max(axis=2) > 127
+
+
+@both_ways
+def test_the_view(y_up):
+    view = View((800, 600), center=(1, 2), scale=50, y_up=y_up)
+    assert view.to_screen((2, 3)) == (450, 250 if y_up else 350)
+    assert view.to_world(view.to_screen((-7, 0.5))) == approx((-7, 0.5))
+    point = view.to_world((100, 100))
+    view.zoom(3, (100, 100))
+    view.pan((10, 20))
+    assert (view.scale, *view.to_screen(point)) == approx((150, 110, 120))
+
+
+def test_fit_and_follow():
+    world, view = World(), View((400, 400))
+    world.add_body(Box(2, 2), (-9, 0))
+    ball = world.add_body(Circle(1), (7, 3))
+    view.fit(world)
+    assert (view.scale, *view.center) == approx((20, -1, 1.5))
+    view.follow(ball, (40, 40))
+    assert view.center == approx((5, 1.5))
+
+
+@both_ways
+@pytest.mark.parametrize(
+    "geometry",
+    [Box(3, 1, center=(1, 0), angle=0.3), Circle(1.5, center=(1, 0)), Capsule((0, 0), (2, 1), 0.7), Polygon(ELL)],
+)
+def test_draw_covers_the_shape_and_no_more(y_up, geometry):
+    world, surface, view = World(), pygame.Surface((200, 200)), View((200, 200), center=(0, 0), scale=20, y_up=y_up)
+    world.add_body(geometry, (0.5, -1), angle=1)
+    draw(surface, world, view, color=lambda shape: (255, 255, 255))
+    pixels = painted(surface)
+    for x, y in np.ndindex(40, 40):
+        point = view.to_world((5 * x + 0.5, 5 * y + 0.5))
+        if world.query(point):
+            assert pixels[5 * x, 5 * y]
+        elif not world.query(Circle(0.08), point):
+            assert not pixels[5 * x, 5 * y]
+
+
+def test_draw_is_interpolated_and_skips_what_is_off_screen():
+    world, surface, seen = World(gravity=(0, 0)), pygame.Surface((200, 100)), []
+    box = world.add_body(Box(10, 10), (20, 50), velocity=(6000, 0))
+    world.add_body(Box(10, 10), (5000, 50))
+    world.advance(1.5 / 60)
+    draw(surface, world, color=seen.append)
+    assert (painted(surface)[70, 50], painted(surface)[120, 50], seen) == (True, False, list(box.shapes))
+
+
+@pytest.mark.parametrize("scale", [1e-6, 30, 1e8])
+def test_draw_at_any_zoom(scale):
+    world, surface = busy_world(), pygame.Surface((200, 200))
+    world.step()
+    draw(surface, world, View((200, 200), center=(1, -1), scale=scale), contacts=True, normals=True)
+    assert surface.get_at((100, 100)) != (0, 0, 0, 255)
+
+
+@both_ways
+def test_blit_is_upright_and_turns_with_the_body(y_up):
+    image = pygame.Surface((40, 20))
+    image.fill(RED)
+    image.fill(BLUE, (20, 0, 20, 10))  # top right
+    body, view = World().add_body(position=(3, 4)), View((200, 200), center=(0, 0), scale=4, y_up=y_up)
+    for body.angle in (0, 1, math.pi, -2):
+        surface = pygame.Surface((200, 200))
+        blit(surface, image, body, view, scale=0.5)
+        blue = np.argwhere(pygame.surfarray.array_blue(surface) > 127).mean(axis=0) + 0.5
+        assert tuple(blue) == approx(view.to_screen(body.to_world((5, 2.5 if y_up else -2.5))), abs=1.5)
+
+
+def test_a_sprite_follows_its_body_and_dies_with_it():
+    world, group = World(gravity=(0, 0)), pygame.sprite.Group()
+    body = world.add_body(Box(20, 10), (50, 60), velocity=(600, 0))
+    sprite = BodySprite(body, pygame.Surface((20, 10)), group)
+    world.step()
+    group.update()
+    assert sprite.rect == (50, 55, 20, 10)
+    world.remove(body)
+    group.update()
+    assert not group
+
+
+def odd_image(keyed):
+    """A C, an island, a ring, a whisker one pixel wide, and a diagonal one."""
+    image = pygame.Surface((90, 60), 0 if keyed else pygame.SRCALPHA)
+    if keyed:
+        image.set_colorkey((0, 0, 0))
+    for area in ((0, 0, 30, 8), (0, 0, 8, 40), (0, 32, 30, 8), (50, 2, 6, 6), (3, 40, 1, 18)):
+        image.fill(RED, area)
+    pygame.draw.circle(image, RED, (70, 35), 15, 4)
+    pygame.draw.line(image, RED, (20, 45), (32, 57))
+    return image
+
+
+@both_ways
+@pytest.mark.parametrize("keyed", [False, True])
+def test_an_outline_lines_up_with_blit(y_up, keyed):
+    image, world = odd_image(keyed), World()
+    polygons = outline(image, scale=0.1, y_up=y_up)
+    assert len(polygons) == 4
+    body, view = world.add_body(polygons, (1, 1), angle=0.7), View((260, 260), center=(1, 1), scale=20, y_up=y_up)
+    surface = pygame.Surface((260, 260))
+    blit(surface, image, body, view, scale=0.1)
+    assert all(world.query(Circle(0.17), view.to_world(pixel + 0.5)) for pixel in np.argwhere(painted(surface))[::7])
+    up = -1 if y_up else 1
+    assert not world.query(body.to_world((-2.5, -1 * up)))  # inside the C
+    assert world.query(body.to_world((2.5, 0.5 * up)))  # the ring's hole is filled
+
+
+def test_the_outline_of_a_plain_image_is_its_rectangle_and_noise_is_no_trouble():
+    [rectangle] = outline(pygame.Surface((30, 20)))
+    assert set(rectangle.points) == {(-15, -10), (15, -10), (15, 10), (-15, 10)}
+    noise = pygame.Surface((40, 40), pygame.SRCALPHA)
+    pygame.surfarray.pixels_alpha(noise)[:] = 255 * (np.random.default_rng(1).random((40, 40)) < 0.3)
+    assert World().add_body(outline(noise, tolerance=0)).mass >= pygame.mask.from_surface(noise).count()
+    assert len(outline(noise, tolerance=3)) == len(outline(noise, tolerance=0))
+
+
+def test_an_empty_image():
+    with pytest.raises(ValueError, match="empty"):
+        outline(pygame.Surface((9, 9), pygame.SRCALPHA))
+
+
+def test_a_picture_and_a_film(tmp_path):
+    world = World()
+    world.add_body(Box(9, 1), kind="static")
+    world.add_body(Circle(0.5), (0, 5))
+    screenshot(world, tmp_path / "world.png")
+    record(world, tmp_path / "run.gif", 0.4)
+    with Image.open(tmp_path / "world.png") as picture, Image.open(tmp_path / "run.gif") as film:
+        assert (picture.size, film.n_frames, film.info["duration"]) == ((800, 600), 10, 40)
+        assert len(picture.getcolors(10_000)) > 10  # smooth edges
+    assert world.time == approx(0.4)

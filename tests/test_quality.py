@@ -1,0 +1,225 @@
+"""What the default solver promises: steady stacks, no tunnelling, no snagging."""
+
+import math
+import random
+
+import numpy as np
+import pytest
+from helpers import G, floor, run
+from pytest import approx
+
+from demos.scenes.crowds import add_pyramid
+from physics import Box, Capsule, Chain, Circle, Hinge, Polygon, Vec2, World, tiles
+
+pytestmark = pytest.mark.slow
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(("count", "limit"), [(10, 0.005), (20, 0.05)])
+def test_a_tower_stands(seed, count, limit):
+    world, chance = World(allow_sleep=False), random.Random(seed)
+    floor(world)
+    for i in range(count):
+        world.add_body(Box(1, 1), (chance.uniform(-0.01, 0.01), i + 0.5))
+    start = world.state()[:, 0]
+    for _ in range(1200):
+        world.step()
+        assert np.abs(world.state()[:, 0] - start).max() < limit
+
+
+def test_a_pyramid_holds_its_shape_and_falls_asleep():
+    world = World()
+    floor(world)
+    add_pyramid(world, 40)
+    run(world, 5)
+    assert math.dist(world.bodies[-1].position, (0, 39.5)) < 0.12
+    assert not any(body.awake for body in world.bodies)
+
+
+def test_a_light_box_bears_one_a_hundred_times_its_weight():
+    world = World()
+    floor(world)
+    world.add_body(Box(1, 1), (0, 0.5))
+    heavy = world.add_body(Box(1, 1), (0, 1.5), density=100)
+    assert min(world.step() and heavy.position.y for _ in range(300)) > 1.5 - 0.045
+
+
+def test_a_pendulum_keeps_its_energy():
+    world = World()
+    bob = world.add_body(Circle(0.5), (2, 0), mass=1)
+    world.add_joint(Hinge(bob, None, (0, 0)))
+    run(world, 17)
+    energies = [
+        world.step() and G * bob.position.y + bob.velocity.length() ** 2 / 2 + bob.angular_velocity**2 / 16
+        for _ in range(180)
+    ]
+    assert abs(np.mean(energies)) < 0.002 * G * 2
+
+
+def test_overlapping_boxes_part_gently():
+    world = World(gravity=(0, 0))
+    boxes = [world.add_body(Box(1, 1), (0.75 * (i % 4), 0.75 * (i // 4))) for i in range(16)]
+    assert max(world.step() and np.hypot(*world.state()[:, 3:5].T).max() for _ in range(300)) < 3
+    assert min(math.dist(a.position, b.position) for a in boxes for b in boxes if a is not b) > 0.95
+
+
+def test_one_body_under_hundreds():
+    world = World()
+    floor(world)
+    tray = world.add_body(Box(300, 1), (0, 0.5))
+    balls = [world.add_body(Box(0.5, 0.5), (i - 99.5, 1.25)) for i in range(200)]
+    run(world, 0.4)
+    assert len(tray.contacts) == 201
+    assert [ball.position.y for ball in balls] == approx([1.25] * 200, abs=0.005)
+
+
+BULLETS = [Circle(0.05), Circle(0.01), Box(0.1, 0.1), Box(0.6, 0.04), Capsule((-0.1, 0), (0.1, 0), 0.03)]
+
+
+@pytest.mark.parametrize("bullet", BULLETS, ids=["ball", "pellet", "cube", "arrow", "capsule"])
+@pytest.mark.parametrize("kind", ["static", "kinematic", "dynamic", "chain"])
+def test_no_bullet_gets_through(bullet, kind):
+    chance = random.Random(1)
+    for _ in range(60):
+        world = World(gravity=(0, 0))
+        if kind == "chain":
+            wall = world.add_body(Chain([(0, y) for y in range(-40, 41)]), kind="static")
+        else:
+            wall = world.add_body(
+                Box(0.05, 80), kind=kind, velocity=(0 if kind == "static" else -chance.uniform(0, 50), 0)
+            )
+        velocity = Vec2(chance.uniform(20, 1000), 0).rotated(chance.uniform(-0.7, 0.7))
+        keywords = {"angle": chance.uniform(0, 3), "angular_velocity": chance.uniform(-30, 30)}
+        body = world.add_body(
+            bullet, (-chance.uniform(1, 10), 0), velocity=velocity, restitution=chance.choice([0, 0.5]), **keywords
+        )
+        for _ in range(40):
+            world.step()
+            x, y = wall.to_local(body.position)
+            if abs(y) > 39:
+                break
+            assert x < 0
+
+
+@pytest.mark.parametrize(
+    "walls",
+    [
+        [Box(0.05, 4.1, center=Vec2(2, 0).rotated(i * math.pi / 2), angle=i * math.pi / 2) for i in range(4)],
+        Chain([(-2, -2), (2, -2), (2, 2), (-2, 2)], loop=True),
+    ],
+    ids=["boxes", "chain"],
+)
+@pytest.mark.parametrize("seed", range(5))
+def test_ricochets_stay_in_a_room(walls, seed):
+    world, chance = World(), random.Random(seed)
+    world.add_body(walls, kind="static")
+    for i in range(25):
+        velocity = Vec2(chance.uniform(0, 400), 0).rotated(chance.uniform(0, 7))
+        place = 0.7 * (i % 5 - 2), 0.7 * (i // 5 - 2)
+        world.add_body(BULLETS[i % 5], place, velocity=velocity, restitution=0.95, density=chance.choice([1, 50]))
+    for _ in range(300):
+        world.step()
+        assert np.abs(world.state()[:, :2]).max() < 2
+
+
+@pytest.mark.parametrize("gap", [0, 0.01, 0.3, 2])
+def test_a_struck_plank_is_not_driven_through_the_wall_behind_it(gap):
+    for speed in range(50, 400, 17):
+        world = World(gravity=(0, 0))
+        world.add_body(Box(0.1, 10), (0.1 + gap, 0), kind="static")
+        plank = world.add_body(Box(0.1, 2))
+        ball = world.add_body(Circle(0.1), (-7, 0), velocity=(speed, 0), mass=20)
+        for _ in range(40):
+            world.step()
+            assert ball.position.x < plank.position.x < 0.1 + gap
+
+
+def test_a_fast_paddle_does_not_pass_a_resting_ball():
+    for speed in range(20, 400, 23):
+        world = World(gravity=(0, 0))
+        ball = world.add_body(Circle(0.05))
+        run(world, 1)
+        paddle = world.add_body(Box(0.05, 2), (-7, 0), kind="kinematic", velocity=(speed, 0))
+        run(world, 0.5)
+        assert ball.position.x > paddle.position.x
+
+
+def test_what_stands_behind_a_wall_is_not_shoved():
+    for start in np.linspace(3, 8, 12):
+        world = World(gravity=(0, 0))
+        world.add_body(Box(0.1, 4), kind="static")
+        crate = world.add_body(Box(0.2, 0.2), (0.3, 0))
+        world.add_body(Circle(0.1), (-start, 0), velocity=(300, 0))
+        run(world, 0.2)
+        assert crate.position == (0.3, 0)
+
+
+@pytest.mark.parametrize("mover", [Circle(0.1), Box(0.2, 0.2), Capsule((-0.2, 0), (0.2, 0), 0.1)])
+@pytest.mark.parametrize("clearance", [0.002, 0.01, 0.05])
+@pytest.mark.parametrize("tilt", [0, math.pi / 4])
+def test_a_near_miss_is_not_deflected(mover, clearance, tilt):
+    chance = random.Random(1)
+    for _ in range(40):
+        world, speed = World(gravity=(0, 0)), chance.uniform(3, 200)
+        world.add_body(Box(1, 1), (0, -(math.cos(tilt) + math.sin(tilt)) / 2), angle=tilt, kind="static")
+        body = world.add_body(mover, (-chance.uniform(1.5, 3), 0.1 + clearance), velocity=(speed, 0))
+        assert not any(events.began for events in run(world, 1.5))
+        assert (*body.velocity, body.angular_velocity) == (speed, 0, 0)
+
+
+TERRAINS = {
+    "boxes": lambda world: [world.add_body(Box(1, 1), (x, -0.5), kind="static") for x in range(-3, 110)],
+    "small boxes": lambda world: [
+        world.add_body(Box(0.25, 0.25), (x / 4, -0.125), kind="static") for x in range(-9, 440)
+    ],
+    "tiles": lambda world: world.add_body(tiles(["# " * 60, "#" * 120], 1), (-3, -2), kind="static"),
+    "chain": lambda world: world.add_body(Chain([(x / 2, 0) for x in range(-6, 220)]), kind="static"),
+}
+RIDERS = {
+    "box": Box(1, 1),
+    "circle": Circle(0.5),
+    "lying": Capsule((-0.4, 0), (0.4, 0), 0.5),
+    "upright": Capsule((0, -0.2), (0, 0.2), 0.3),
+}
+
+
+@pytest.mark.parametrize("terrain", TERRAINS)
+@pytest.mark.parametrize("rider", RIDERS)
+@pytest.mark.parametrize("locked", [True, False])
+def test_sliding_over_seams(terrain, rider, locked):
+    chance = random.Random(1)
+    for drop in (0, 0, 0.01, 0.05, 0.3, 1, 2):
+        world, speed = World(), chance.choice([0.5, 1, 4, 10, 30]) * chance.uniform(0.8, 1)
+        TERRAINS[terrain](world)
+        place = (chance.random() if drop else 0), 0.5 + drop
+        body = world.add_body(
+            RIDERS[rider], place, velocity=(speed, 0), friction=0, fixed_rotation=locked or rider == "upright"
+        )
+        assert max(world.step() and body.velocity.y for _ in range(180)) < 0.02
+        assert (body.velocity.x, body.position.y) == approx((speed, 0.5), rel=0.002)
+
+
+@pytest.mark.parametrize("rider", RIDERS)
+def test_falling_down_a_wall_of_boxes_while_pressed_against_it(rider):
+    world = World(gravity=(20, -10))
+    for y in range(-30, 3):
+        world.add_body(Box(1, 1), (0.5, y), kind="static")
+    body = world.add_body(RIDERS[rider], (-1, 0), friction=0, fixed_rotation=True)
+    run(world, 2)
+    assert body.velocity.y == approx(-20, abs=0.01)
+
+
+@pytest.mark.parametrize("rider", RIDERS)
+@pytest.mark.parametrize(
+    "ramp",
+    [[Chain([(-9, 0), (0, 0), (40, 10)])], [Box(9, 1, center=(-4.5, -0.5)), Polygon([(0, 0), (40, 0), (40, 10)])]],
+    ids=["chain", "wedge"],
+)
+def test_the_foot_of_a_ramp_does_not_snag(rider, ramp):
+    for start in np.linspace(2, 3, 15):
+        world = World()
+        world.add_body(ramp, kind="static")
+        body = world.add_body(RIDERS[rider], (-start, 0.5), velocity=(6, 0), friction=0, fixed_rotation=True)
+        height = max(world.step() and body.position.y for _ in range(200)) - 0.5
+        # The bend takes only the part of the velocity that is across the ramp.
+        assert height == approx(6**2 * 16 / 17 / (2 * G), rel=0.02)

@@ -1,0 +1,246 @@
+"""Random public calls, valid and not. For a long run: EXAMPLES=5000 pytest --hypothesis-profile=long (this file)."""
+
+import math
+import pickle
+import tempfile
+from pathlib import Path
+
+import numpy as np
+from helpers import ELL, summary
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
+
+import physics
+from physics import Box, Capsule, Chain, Circle, LiteSolver, Motor, Polygon, SoftSolver, Spring, World
+
+GEOMETRY = [
+    Box(1, 1),
+    Box(3, 0.1),
+    Circle(0.5),
+    Capsule((0, 0), (1, 0), 0.3),
+    Polygon(ELL),
+    Chain([(-3, 1), (0, 0), (3, 0)]),
+]
+ODD = [None, math.nan, -1, 0, 1e-9, 1e11, "x", (1e11, 0), (math.inf, 0)]
+
+
+def number(c):
+    return c.choice([0.1, 0.5, 1, 2, 30])
+
+
+def point(c):
+    return c.randint(-6, 6) / 2, c.randint(0, 8) / 2
+
+
+def velocity(c):
+    return c.choice([(0, 0), (0, 0), (1, 0), (-3, 4), (0, -200), (90, -5)])
+
+
+def truth(c):
+    return c.random() < 0.3
+
+
+def layer(c):
+    return c.choice(["default", "a", "b"])
+
+
+SHAPE = {
+    "friction": number,
+    "restitution": lambda c: c.choice([0, 0.5, 1]),
+    "density": number,
+    "sensor": truth,
+    "layer": layer,
+    "one_way": lambda c: c.choice([None, (0, 1)]),
+    "surface_velocity": lambda c: c.choice([(0, 0), (1, 0)]),
+}
+BODY = {
+    "position": point,
+    "angle": number,
+    "velocity": velocity,
+    "angular_velocity": number,
+    "kind": lambda c: c.choice(["static", "kinematic", "dynamic"]),
+    "mass": number,
+    "fixed_rotation": truth,
+    "gravity_scale": lambda c: c.choice([0, 1, -1]),
+    "damping": number,
+}
+JOINT = {
+    "limits": lambda c: c.choice([None, (0, 1)]),
+    "motor": lambda c: c.choice([None, Motor(1, 5), Motor(0, None)]),
+    "spring": lambda c: c.choice([None, Spring(3, 0.2)]),
+    "collide": truth,
+    "break_force": lambda c: c.choice([None, 20]),
+    "stiffness": number,
+    "ratio": number,
+    "length": number,
+    "target": point,
+}
+WORLD = {
+    "gravity": lambda c: c.choice([(0, -10), (0, -10), (0, 0), (3, -20)]),
+    "solver": lambda c: c.choice([SoftSolver(), SoftSolver(2), LiteSolver(3)]),
+    "allow_sleep": lambda c: not truth(c),
+    "dt": lambda c: c.choice([1 / 60, 1 / 25]),
+}
+
+
+def setting(c, table):
+    name = c.choice(list(table))
+    return name, c.choice(ODD) if c.random() < 0.08 else table[name](c)
+
+
+def edit(c):
+    """A random change, as a function of the world, so that it can be made to a copy too."""
+    i, j, what = c.randrange(99), c.randrange(99), c.randrange(16)
+
+    def body(world, index=i):
+        return world.bodies[index % len(world.bodies)]
+
+    def shape(world):
+        return body(world).shapes[j % len(body(world).shapes)]
+
+    def joint(world):
+        return world.joints[i % len(world.joints)]
+
+    geometry, here, there, on = c.sample(GEOMETRY, c.choice([0, 1, 1, 1, 2])), point(c), point(c), truth(c)
+    if what < 4:
+        keywords = {"position": here} | dict(setting(c, BODY | SHAPE) for _ in range(c.randint(0, 3)))
+        return lambda world: world.add_body(geometry, **keywords)
+    if what < 6:
+        places = {
+            "Hinge": [here],
+            "Weld": [here],
+            "Slider": [here, there],
+            "Wheel": [here, there],
+            "Distance": [here, there],
+            "Gear": [2],
+        }
+        kind = c.choice(list(places))
+        return lambda world: world.add_joint(
+            getattr(physics, kind)(body(world), None if on else body(world, j), *places[kind])
+        )
+    if what < 11:
+        find, table = [
+            (body, BODY),
+            (shape, SHAPE),
+            (joint, JOINT),
+            (lambda world: world, WORLD),
+            (body, {"awake": truth}),
+        ][what - 6]
+        name, value = setting(c, table)
+        return lambda world: setattr(find(world), name, value)
+    if what == 11:
+        find = c.choice([body, shape, joint])
+        return lambda world: world.remove(find(world))
+    layers = layer(c), layer(c)
+    return c.choice(
+        [
+            lambda world: body(world).add_shape(geometry[0]),
+            lambda world: body(world).apply_force(there, here),
+            lambda world: body(world).apply_impulse(there, here),
+            lambda world: world.add_joint(physics.Drag(body(world), here, max_force=50)),
+            lambda world: world.ignore(*layers, on),
+            lambda world: world.ignore(body(world), body(world, j), not on),
+            lambda world: world.raycast_all(here, there, radius=0.1 * on),
+            lambda world: world.query(geometry[0], here),
+        ]
+    )
+
+
+def attempt(action, world):
+    try:
+        action(world)
+    except (ValueError, TypeError, AttributeError, IndexError, ZeroDivisionError) as error:
+        # The last two come from choosing among none, above.
+        assert not isinstance(error, IndexError | ZeroDivisionError) or "test_state" in last_file(error)
+        return type(error)
+    return None
+
+
+def last_file(error):
+    trace = error.__traceback__
+    while trace.tb_next:
+        trace = trace.tb_next
+    return trace.tb_frame.f_code.co_filename
+
+
+class Machine(RuleBasedStateMachine):
+    """Does everything to a world and to a twin, which is now and then replaced by a new copy."""
+
+    @initialize()
+    def start(self):
+        self.world = World()
+        for x in (-6, -2, 2, 6):
+            self.world.add_body(Box(4, 1), (x, -1), kind="static")
+        self.twin, self.open, self.saved = self.world.copy(), set(), []
+
+    @rule(c=st.randoms(use_true_random=True))
+    def edits(self, c):
+        for _ in range(c.randint(1, 6)):
+            action = edit(c)
+            assert attempt(action, self.world) == attempt(action, self.twin)
+
+    @rule(
+        elapsed=st.sampled_from([0, 0.004, 1 / 60, 0.05]), count=st.sampled_from([1, 2, 25 if physics.COMPILED else 5])
+    )
+    def advance(self, elapsed, count):
+        for _ in range(count):
+            events, twin_events = (self.advanced(world, elapsed) for world in (self.world, self.twin))
+            assert summary(self.world, events) == summary(self.twin, twin_events)
+            self.pair_up(events)
+
+    def advanced(self, world, elapsed):
+        try:
+            return world.advance(elapsed, max_steps=1)
+        except physics.SimulationError as error:
+            world.remove(error.body)
+            return error.events
+
+    def pair_up(self, events):
+        ended, began = (
+            [(contact.shape_a, contact.shape_b) for contact in group] for group in (events.ended, events.began)
+        )
+        for pair in ended:
+            self.open.remove(pair)
+        assert not self.open & set(began)
+        assert len(set(began)) == len(began)
+        self.open |= set(began)
+
+    @rule()
+    def step(self):
+        try:
+            events = self.world.step()
+        except physics.SimulationError:
+            self.twin = self.world.copy()
+            return
+        assert summary(self.world, events) == summary(self.twin, self.twin.step())
+        self.pair_up(events)
+        assert self.open == {(contact.shape_a, contact.shape_b) for contact in self.world.contacts}
+
+    @rule(way=st.sampled_from(["copy", "pickle", "file"]))
+    def replace_twin(self, way):
+        if way == "file":
+            with tempfile.TemporaryDirectory() as folder:
+                self.world.save(Path(folder, "world.json"))
+                self.twin = physics.load(Path(folder, "world.json"))
+        else:
+            self.twin = self.world.copy() if way == "copy" else pickle.loads(pickle.dumps(self.world))
+
+    @rule()
+    def snapshot(self):
+        self.saved.append((self.world.snapshot(), self.world.copy(), set(self.open)))
+
+    @rule(index=st.integers(0, 9))
+    def restore(self, index):
+        if self.saved:
+            snapshot, twin, contacts = self.saved[index % len(self.saved)]
+            self.world.restore(snapshot)
+            self.twin, self.open = twin.copy(), set(contacts)
+
+    @invariant()
+    def is_finite(self):
+        assert np.isfinite(self.world.state()).all()
+
+
+TestMachine = Machine.TestCase
+TestMachine.settings = settings(stateful_step_count=60)
