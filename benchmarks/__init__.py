@@ -1,0 +1,1 @@
+"""Speed against other engines, as ratios taken in one run. See docs/performance.md."""

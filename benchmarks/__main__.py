@@ -1,0 +1,24 @@
+"""Print the tables of docs/performance.md: python -m benchmarks [PART...]"""
+
+import argparse
+import sys
+from pathlib import Path
+
+import physics
+
+from .cliffs import cliffs
+from .compare import calls, steps
+from .costs import costs
+from .frames import frames
+
+parser = argparse.ArgumentParser(prog="python -m benchmarks")
+parser.add_argument("parts", nargs="*", metavar="PART", help="steps, calls, costs, cliffs or frames; all unless given")
+parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the step times")
+options = parser.parse_args()
+parts = {"steps": lambda: steps(options.chart), "calls": calls, "costs": costs, "cliffs": cliffs, "frames": frames}
+if unknown := set(options.parts) - set(parts):
+    parser.error(f"there is no part called {', '.join(unknown)}")
+if not physics.COMPILED:
+    sys.exit("These figures are for the compiled engine.")
+for name in options.parts or parts:
+    parts[name]()

@@ -1,0 +1,86 @@
+"""Steps and calls against pymunk and pyb2d3."""
+
+from pathlib import Path
+from statistics import fmean, geometric_mean
+
+from demos.scenes import SCENES
+from physics import World
+
+from .peers import ENGINES, Runner
+from .timing import pyramids, race
+
+STEPS = {
+    "stack": 3000,
+    "pyramid": 1200,
+    "big_pyramid": 300,
+    "100 rows": 100,
+    "tumbler": 600,
+    "ball_pit": 400,
+    "net": 400,
+}
+
+
+def world_for(name: str) -> World:
+    return SCENES[name].build(allow_sleep=False)[0] if name in SCENES else pyramids(100)
+
+
+def steps(chart: Path | None) -> None:
+    print(
+        "| scene | bodies | physics, ms | worst step, ms | ÷ pyb2d3 | ÷ pymunk | pyb2d3's worst, ms |\n|---|--:|--:|--:|--:|--:|--:|"
+    )
+    means = {}
+    for name, count in STEPS.items():
+        world = world_for(name)
+        jobs = [engine(world).step for engine in ENGINES.values()]
+        race(jobs, 10, 1)
+        times = dict(zip(ENGINES, race(jobs, count), strict=True))
+        mean = means[name] = {engine: fmean(each) for engine, each in times.items()}
+        figures = f"{1e3 * mean['physics']:.3g} | {1e3 * max(times['physics']):.2g}"
+        ratios = f"{mean['physics'] / mean['pyb2d3']:.2f} | {mean['physics'] / mean['pymunk']:.2f}"
+        print(
+            f"| {name} | {len(world.bodies):,} | {figures} | {ratios} | {1e3 * max(times['pyb2d3']):.2g} |", flush=True
+        )
+    overall = (geometric_mean(mean["physics"] / mean[peer] for mean in means.values()) for peer in ("pyb2d3", "pymunk"))
+    print("| geometric mean | | | | {:.2f} | {:.2f} | |\n".format(*overall))
+    if chart:
+        draw_chart(means, chart)
+
+
+def calls() -> None:
+    def jobs(runner: Runner, empty: Runner) -> dict[str, object]:
+        bodies = runner.bodies[1:801]
+        rays = [((i / 40 - 10, 50.0), (i / 32 - 12, -1.0)) for i in range(800)]
+        places = ((1.5 * (i % 200), 1.5 * (i // 200)) for i in range(10**9))
+        return {
+            "add a box": lambda: [empty.add_box(next(places)) for _ in bodies],
+            "read a pose": lambda: [(body.position, body.angle) for body in bodies],
+            "set a velocity": lambda: [runner.set_velocity(body) for body in bodies],
+            "cast a ray": lambda: [runner.ray(*ray) for ray in rays],
+        }
+
+    runners = [engine(pyramids(40)) for engine in ENGINES.values()]
+    race([runner.step for runner in runners], 5, 1)
+    tables = [jobs(runner, engine(World())) for runner, engine in zip(runners, ENGINES.values(), strict=True)]
+    print(f"| call, µs | {' | '.join(ENGINES)} |\n|---|--:|--:|--:|")
+    for name in tables[0]:
+        times = race([job for table in tables if callable(job := table[name])], 10, 10)
+        print(f"| {name} |", " | ".join(f"{min(each) / 800 * 1e6:.2f}" for each in times), "|")
+    print()
+
+
+def draw_chart(means: dict[str, dict[str, float]], path: Path) -> None:
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(8, 3.4), layout="constrained")
+    axes = figure.subplots()
+    for i, (engine, color) in enumerate((("physics", "#f08a5d"), ("pyb2d3", "#5eb0d6"), ("pymunk", "#a9b2c6"))):
+        heights = [mean[engine] / mean["pyb2d3"] for mean in means.values()]
+        bars = axes.bar(
+            [place + 0.28 * (i - 1) for place in range(len(means))], heights, 0.27, label=engine, color=color
+        )
+        axes.bar_label(bars, fmt="%.2f" if engine != "pyb2d3" else "", fontsize=8)
+    axes.set_xticks(range(len(means)), list(means))
+    axes.set_ylabel("step time ÷ pyb2d3's (less is faster)")
+    axes.spines[["top", "right"]].set_visible(False)
+    axes.legend(frameon=False, ncols=3, loc="lower center", bbox_to_anchor=(0.5, 1))
+    figure.savefig(path, dpi=110)
