@@ -71,7 +71,7 @@ class Level:
         pitch, last = width / count, None
         for i in range(count):
             plank = self.world.add_body(
-                Box(pitch - 3, 10), start + ((i + 0.5) * pitch, 0), mass=1, damping=1, layer="plank"
+                Box(pitch - 3, 10), start + ((i + 0.5) * pitch, 0), mass=1, damping=1, angular_damping=30, layer="plank"
             )
             self.world.add_joint(Hinge(plank, last, start + (i * pitch, 0), stiffness=150_000, damping=300))
             last = plank
