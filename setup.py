@@ -67,6 +67,8 @@ class Translator(ast.NodeTransformer):
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
         node.annotation = c_type(node.annotation) or node.annotation
+        if ast.unparse(node.annotation) == "Side":
+            node.value = None
         return self.generic_visit(node)
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:

@@ -22,6 +22,7 @@ Two: TypeAlias = list[float]
 TwoInts: TypeAlias = list[int]
 Lanes: TypeAlias = list[float]  # LANES of them
 IntLanes: TypeAlias = list[int]
+Side: TypeAlias = list[float]  # three times as many; only for a local variable, made by `new_side`
 
 # A Store owns memory. Floats and Ints point into one, unchecked: take them again after `resize`.
 Store: TypeAlias = list[Any]
@@ -56,6 +57,11 @@ def new_store(count: int) -> Store:
     return [0] * count
 
 
+def new_side() -> Side:
+    """The build drops this call: declaring the variable is enough."""
+    return [0.0] * 96
+
+
 def resize(store: Store, count: int) -> None:
     """Grow the store. What the new part holds is undefined."""
     store.extend([0] * (count - len(store)))
@@ -71,6 +77,10 @@ def ints_in(store: Store) -> Ints:
 
 def prefetch(items: list[Any], index: int, size: int) -> None:
     """Ask the processor for the first `size` bytes of an item that will soon be needed, if there is one."""
+
+
+def prefetch_part(items: list[Any], index: int, part: int, size: int) -> None:
+    """The same for one of an item's parts of that size. Asking for too much at once makes the processor wait."""
 
 
 def prefetch_object(thing: object, size: int) -> None:

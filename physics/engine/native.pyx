@@ -21,6 +21,7 @@ ctypedef double[2] Two
 ctypedef long long[2] TwoInts
 ctypedef double[32] Lanes
 ctypedef long long[32] IntLanes
+ctypedef double[96] Side
 ctypedef object Store
 ctypedef double* Floats
 ctypedef long long* Ints
@@ -74,6 +75,11 @@ cdef inline void fetch(char* start, Index size) noexcept:
 cdef inline void prefetch(list items, Index index, Index size) noexcept:
     if 0 <= index < PyList_GET_SIZE(items):
         fetch(<char*>PyList_GET_ITEM(items, index), size)
+
+
+cdef inline void prefetch_part(list items, Index index, Index part, Index size) noexcept:
+    if 0 <= index < PyList_GET_SIZE(items):
+        fetch(<char*>PyList_GET_ITEM(items, index) + part * size, size)
 
 
 cdef inline void prefetch_object(object thing, Index size) noexcept:

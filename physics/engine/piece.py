@@ -19,11 +19,11 @@ class Piece(Convex):
     body: Body
     swing: float  # how far a corner moves for each radian that the body turns
     core: float  # the radius of the largest circle inside it
-    box: Bounds  # collision/broad.py explains the three
-    reach: Bounds
+    key: int  # its leaf and its tree in one number
+    reach: Bounds  # collision/broad.py explains the three
+    box: Bounds
     fat: Bounds
     leaf: int  # in its tree, or 0
-    key: int  # the leaf and the tree in one number
     still: bool  # which tree
     is_box: bool
     mark: int  # its place, from 1, among those that must look for new pairs

@@ -49,7 +49,7 @@ class BroadPhase:
         self.nearby.make_room_for_key(piece.key)
         self.renew(piece)
         self.nearby.set_reach(piece.key, piece.reach)
-        self.nearby.awake[piece.key] = 1 if piece.body._row != 0 else 0
+        self.nearby.set_awake(piece.key, piece.body._row != 0)
         self.nearby.lapse(piece.key)
 
     @cfunc
@@ -108,7 +108,7 @@ class BroadPhase:
     def set_awake(self, body: Body, awake: bool) -> None:
         for piece in body._pieces:
             if piece.leaf != 0:
-                self.nearby.awake[piece.key] = 1 if awake else 0
+                self.nearby.set_awake(piece.key, awake)
                 if awake:
                     self.renew(piece)  # its entries with other sleepers were dropped
 

@@ -28,10 +28,10 @@ from physics.engine.vec import overlaps
 class Nearby:
     """A key names a leaf of either tree. An entry lapses when either leaf looks for neighbours again, or goes."""
 
-    notes: Floats  # five for each key: its reach, and the round in which it last changed
+    reaches: Floats  # four for each key
     earlier: Floats  # five for each key: its reach at the last sift, if the fifth says that it has changed since
     sifts: int
-    awake: Ints  # for each key
+    status: Ints  # for each key: twice the round in which it last changed, plus 1 while it is awake
     entries: Ints  # three each: two keys, and twice the round that found them, plus 1 while their reaches overlap
     count: int
     met: Ints  # the entries whose reaches have just come to overlap
@@ -47,11 +47,11 @@ class Nearby:
     def make_room_for_key(self, key: int) -> None:
         if key >= self.key_room:
             self.key_room = 2 * key + 8
-            resize(self.stores[0], 5 * self.key_room)
+            resize(self.stores[0], 4 * self.key_room)
             resize(self.stores[1], self.key_room)
             resize(self.stores[4], 5 * self.key_room)
             self.earlier = floats_in(self.stores[4])
-            self.notes, self.awake = floats_in(self.stores[0]), ints_in(self.stores[1])
+            self.reaches, self.status = floats_in(self.stores[0]), ints_in(self.stores[1])
 
     @hot
     def make_room_for_entries(self, more: int) -> None:
@@ -81,17 +81,21 @@ class Nearby:
     def set_reach(self, key: int, reach: Bounds) -> None:
         if self.earlier[5 * key + 4] != float(self.sifts):
             self.set_earlier(key, self.reach(key))
-        self.notes[5 * key], self.notes[5 * key + 1], self.notes[5 * key + 2], self.notes[5 * key + 3] = reach
+        self.reaches[4 * key], self.reaches[4 * key + 1], self.reaches[4 * key + 2], self.reaches[4 * key + 3] = reach
 
     @kernel
     def reach(self, key: int) -> Bounds:
-        return self.notes[5 * key], self.notes[5 * key + 1], self.notes[5 * key + 2], self.notes[5 * key + 3]
+        return self.reaches[4 * key], self.reaches[4 * key + 1], self.reaches[4 * key + 2], self.reaches[4 * key + 3]
 
     @kernel
     def lapse(self, key: int) -> None:
         """Give the key's entries up. They are newer than this only if a later search finds them again."""
         self.round += 1
-        self.notes[5 * key + 4] = float(self.round)
+        self.status[key] = 2 * self.round + (self.status[key] & 1)
+
+    @kernel
+    def set_awake(self, key: int, awake: bool) -> None:
+        self.status[key] = self.status[key] & -2 | (1 if awake else 0)
 
     @kernel
     def add(self, key: int, other: int) -> None:
@@ -106,12 +110,12 @@ class Nearby:
 
         Each entry is written and then counted or not: a branch here would often be guessed wrong.
         """
-        entries, notes, awake, met = self.entries, self.notes, self.awake, self.met
+        entries, status, met = self.entries, self.status, self.met
         kept: int = 0
         newly: int = 0
         for i in range(self.count):
             a, b, stamp = entries[3 * i], entries[3 * i + 1], entries[3 * i + 2]
-            current: int = (float(stamp >> 1) >= max(notes[5 * a + 4], notes[5 * b + 4])) & (awake[a] | awake[b])
+            current: int = (stamp | 1 >= max(status[a], status[b])) & (status[a] | status[b])
             overlapping: int = overlaps(self.reach(a), self.reach(b))
             entries[3 * kept], entries[3 * kept + 1], entries[3 * kept + 2] = a, b, stamp & -2 | overlapping
             met[newly] = kept

@@ -21,6 +21,7 @@ from physics.engine.native import (
     new_store,
     resize,
 )
+from physics.engine.tuning import HUGE
 from physics.engine.vec import encloses, girth, joined, overlaps
 
 if TYPE_CHECKING:
@@ -86,6 +87,7 @@ class Tree:
                 resize(self.stores[i], 2 * size * (4 if i < 2 else 1))
             self.boxes, self.links = floats_in(self.stores[0]), ints_in(self.stores[1])
             self.stack, self.found = ints_in(self.stores[2]), ints_in(self.stores[3])
+            self.set_box(0, (HUGE, HUGE, -HUGE, -HUGE))
             self.pieces.extend([None] * size)
             for i in range(size):
                 self.release(2 * size - 1 - i)
@@ -200,21 +202,21 @@ class Tree:
         """Put the leaves that overlap the box in `found`, and return how many."""
         if self.root == 0 or not overlaps(self.box(self.root), box):
             return 0
-        stack, found = self.stack, self.found
+        queue, found = self.stack, self.found
         count: int = 0
-        depth: int = 1
-        stack[0] = self.root
-        while depth > 0:
-            depth -= 1
-            node = stack[depth]
+        done: int = 0
+        end: int = 1
+        queue[0] = self.root
+        # Breadth first, so that the processor can fetch several nodes at once. Each is written and then counted or
+        # not, because a branch would often be guessed wrong. A leaf's children are node 0, which overlaps nothing.
+        while done < end:
+            node = queue[done]
             left, right = self.left(node), self.right(node)
-            if left == 0:
-                found[count] = node
-                count += 1
-            else:
-                # Write always and count only on overlap: a branch here would often be guessed wrong.
-                stack[depth] = left
-                depth += overlaps(self.box(left), box)
-                stack[depth] = right
-                depth += overlaps(self.box(right), box)
+            found[count] = node
+            count += left == 0
+            queue[end] = left
+            end += overlaps(self.box(left), box)
+            queue[end] = right
+            end += overlaps(self.box(right), box)
+            done += 1
         return count

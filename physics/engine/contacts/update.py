@@ -14,7 +14,7 @@ from physics.engine.contacts.one_way import gate
 from physics.engine.contacts.pair import Pair, in_order
 from physics.engine.contacts.seams import smooth_seams
 from physics.engine.contacts.sleep import wake
-from physics.engine.native import XYA, hot, kernel, prefetch, prefetch_floats, prefetch_object
+from physics.engine.native import XYA, hot, kernel, prefetch, prefetch_object
 from physics.engine.tuning import AHEAD, DYNAMIC, HUGE, MISS, RECYCLE, RECYCLE_SHARE, SPECULATIVE, TOUCH
 from physics.engine.vec import dot, minus, overlaps
 
@@ -76,15 +76,12 @@ def update_listed(world: World, stamp: int) -> None:
 def prefetch_pairs(pairs: list[Pair], i: int) -> None:
     prefetch(pairs, i + AHEAD, 384)
     if i + AHEAD // 2 < len(pairs):
-        soon, sooner = pairs[i + AHEAD // 2], pairs[i + AHEAD // 4]
-        prefetch_object(soon.body_a, 192)
-        prefetch_object(soon.body_b, 192)
+        soon = pairs[i + AHEAD // 2]
+        prefetch_object(soon.body_a, 128)
+        prefetch_object(soon.body_b, 128)
         if soon.life <= 0.0:
-            prefetch_object(soon.a, 192)
-            prefetch_object(soon.b, 192)
-        if sooner.life <= 0.0:
-            prefetch_floats(sooner.a.numbers, 128)
-            prefetch_floats(sooner.b.numbers, 128)
+            prefetch_object(soon.a, 128)
+            prefetch_object(soon.b, 128)
 
 
 @hot

@@ -6,7 +6,8 @@ from typing import TYPE_CHECKING
 
 from physics.engine.joints.pins import Pins
 from physics.engine.joints.row import Row
-from physics.engine.native import XY, XYA, cclass, final, hot, kernel
+from physics.engine.native import XY, XYA, Side, cclass, final, hot, kernel, new_side
+from physics.engine.solvers.lanes import gather, scatter
 from physics.engine.solvers.motion import Motion, spring_softness
 from physics.engine.tape import Tape
 from physics.engine.tuning import HUGE
@@ -135,14 +136,15 @@ class Link:
             if row.locked:
                 row.push(self, motion, -row.mass * row.speed(self, motion))
         if self.pin_is_rigid:
-            a, b = motion.side_a, motion.side_b
-            a.gather(motion.state, pins.rows_a, 0, k, k + 1)
-            b.gather(motion.state, pins.rows_b, 0, k, k + 1)
+            a: Side = new_side()
+            b: Side = new_side()
+            gather(a, motion.state, pins.rows_a, 0, k, k + 1)
+            gather(b, motion.state, pins.rows_b, 0, k, k + 1)
             impulse = opposite(pins.impulse_for(k, pins.parting(k, a, b)))
             pins.push(k, a, b, impulse)
             pins.total_x[k], pins.total_y[k] = pins.total_x[k] + impulse[0], pins.total_y[k] + impulse[1]
-            a.scatter(motion.state, pins.rows_a, k, k + 1)
-            b.scatter(motion.state, pins.rows_b, k, k + 1)
+            scatter(a, motion.state, pins.rows_a, k, k + 1)
+            scatter(b, motion.state, pins.rows_b, k, k + 1)
 
     @hot
     def exchange(self, tape: Tape) -> None:

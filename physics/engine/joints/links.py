@@ -74,7 +74,7 @@ class Links:
 
     @hot
     def run(self, kind: int, motion: Motion) -> None:
-        run_pin_pass(kind, self.batches, motion.state, motion.side_a, motion.side_b)
+        run_pin_pass(kind, self.batches, motion.state)
 
     @hot
     def prepare(self, motion: Motion) -> None:

@@ -5,8 +5,8 @@ Every joint has a lane, which follows its anchors. In a joint with no pin, the l
 
 from __future__ import annotations
 
-from physics.engine.native import XY, Floats, IntLanes, Lanes, cclass, final, kernel, sqrt, vectorized
-from physics.engine.solvers.lanes import Side
+from physics.engine.native import XY, Floats, IntLanes, Lanes, Side, cclass, final, kernel, new_side, sqrt, vectorized
+from physics.engine.solvers.lanes import gather, lane_of, scatter, set_lane
 from physics.engine.tuning import MEASURE, PREPARE, RELAX, SOLVE, WARM_START
 from physics.engine.vec import cross, rotate, turn_of
 
@@ -77,12 +77,13 @@ class Pins:
             self.total_x[k] = self.total_y[k] = 0.0
 
     @kernel
-    def aim(self, a: Side, b: Side, first: int, end: int) -> None:
+    def aim(self, a: Floats, b: Floats, first: int, end: int) -> None:
         """Follow the bodies' moves so far in this step."""
         for k in range(first, end):
-            arm_a = rotate((self.start_ax[k], self.start_ay[k]), turn_of(a.angle[k]))
-            arm_b = rotate((self.start_bx[k], self.start_by[k]), turn_of(b.angle[k]))
-            self.aim_lane(k, arm_a, arm_b, (b.x[k] - a.x[k], b.y[k] - a.y[k]))
+            move_a, move_b = lane_of(a, k), lane_of(b, k)
+            arm_a = rotate((self.start_ax[k], self.start_ay[k]), turn_of(move_a[2]))
+            arm_b = rotate((self.start_bx[k], self.start_by[k]), turn_of(move_b[2]))
+            self.aim_lane(k, arm_a, arm_b, (move_b[0] - move_a[0], move_b[1] - move_a[1]))
 
     @kernel
     def impulse_for(self, k: int, velocity: XY) -> XY:
@@ -90,27 +91,29 @@ class Pins:
         return self.mass_xx[k] * x + self.mass_xy[k] * y, self.mass_xy[k] * x + self.mass_yy[k] * y
 
     @kernel
-    def parting(self, k: int, a: Side, b: Side) -> XY:
+    def parting(self, k: int, a: Floats, b: Floats) -> XY:
+        va, vb = lane_of(a, k), lane_of(b, k)
         return (
-            (b.x[k] - b.angle[k] * self.arm_by[k]) - (a.x[k] - a.angle[k] * self.arm_ay[k]),
-            (b.y[k] + b.angle[k] * self.arm_bx[k]) - (a.y[k] + a.angle[k] * self.arm_ax[k]),
+            (vb[0] - vb[2] * self.arm_by[k]) - (va[0] - va[2] * self.arm_ay[k]),
+            (vb[1] + vb[2] * self.arm_bx[k]) - (va[1] + va[2] * self.arm_ax[k]),
         )
 
     @kernel
-    def push(self, k: int, a: Side, b: Side, impulse: XY) -> None:
+    def push(self, k: int, a: Floats, b: Floats, impulse: XY) -> None:
         x, y = impulse
+        va, vb = lane_of(a, k), lane_of(b, k)
         mass_a, turn_a = self.mass_a[k], self.inertia_a[k] * cross((self.arm_ax[k], self.arm_ay[k]), impulse)
         mass_b, turn_b = self.mass_b[k], self.inertia_b[k] * cross((self.arm_bx[k], self.arm_by[k]), impulse)
-        a.set_lane(k, (a.x[k] - mass_a * x, a.y[k] - mass_a * y, a.angle[k] - turn_a))
-        b.set_lane(k, (b.x[k] + mass_b * x, b.y[k] + mass_b * y, b.angle[k] + turn_b))
+        set_lane(a, k, (va[0] - mass_a * x, va[1] - mass_a * y, va[2] - turn_a))
+        set_lane(b, k, (vb[0] + mass_b * x, vb[1] + mass_b * y, vb[2] + turn_b))
 
     @kernel
-    def warm_start(self, a: Side, b: Side, first: int, end: int) -> None:
+    def warm_start(self, a: Floats, b: Floats, first: int, end: int) -> None:
         for k in range(first, end):
             self.push(k, a, b, (self.impulse_x[k], self.impulse_y[k]))
 
     @kernel
-    def solve(self, a: Side, b: Side, first: int, end: int, capped: bool) -> None:
+    def solve(self, a: Floats, b: Floats, first: int, end: int, capped: bool) -> None:
         for k in range(first, end):
             old_x, old_y, parting = self.impulse_x[k], self.impulse_y[k], self.parting(k, a, b)
             excess_x = parting[0] + self.rate[k] * self.gap_x[k] + self.give[k] * old_x
@@ -123,7 +126,7 @@ class Pins:
             self.push(k, a, b, (x - old_x, y - old_y))
 
     @kernel
-    def relax(self, a: Side, b: Side, first: int, end: int) -> None:
+    def relax(self, a: Floats, b: Floats, first: int, end: int) -> None:
         """Take back the speed that closing the gap gave. A pin that is meant to give is left alone."""
         for k in range(first, end):
             excess = self.impulse_for(k, self.parting(k, a, b))
@@ -136,20 +139,22 @@ class Pins:
 
 
 @vectorized
-def run_pin_pass(kind: int, batches: list[Pins], state: Floats, a: Side, b: Side) -> None:
+def run_pin_pass(kind: int, batches: list[Pins], state: Floats) -> None:
+    a: Side = new_side()
+    b: Side = new_side()
     for pins in batches:
         if kind == PREPARE:
             pins.prepare(0, pins.count)
         elif kind == MEASURE:
-            a.gather(state, pins.rows_a, 3, 0, pins.count)
-            b.gather(state, pins.rows_b, 3, 0, pins.count)
+            gather(a, state, pins.rows_a, 3, 0, pins.count)
+            gather(b, state, pins.rows_b, 3, 0, pins.count)
             pins.aim(a, b, 0, pins.count)
         else:
             first: int = 0
             while first < pins.count:
                 end = first + pins.width
-                a.gather(state, pins.rows_a, 0, first, end)
-                b.gather(state, pins.rows_b, 0, first, end)
+                gather(a, state, pins.rows_a, 0, first, end)
+                gather(b, state, pins.rows_b, 0, first, end)
                 if kind == WARM_START:
                     pins.warm_start(a, b, first, end)
                 elif kind == SOLVE and pins.capped:
@@ -158,6 +163,6 @@ def run_pin_pass(kind: int, batches: list[Pins], state: Floats, a: Side, b: Side
                     pins.solve(a, b, first, end, False)
                 elif kind == RELAX:
                     pins.relax(a, b, first, end)
-                a.scatter(state, pins.rows_a, first, end)
-                b.scatter(state, pins.rows_b, first, end)
+                scatter(a, state, pins.rows_a, first, end)
+                scatter(b, state, pins.rows_b, first, end)
                 first = end

@@ -9,8 +9,21 @@ and a lever on each body (arm × direction), all fixed for the step, so a gap is
 from __future__ import annotations
 
 from physics.engine.contacts.pair import Pair
-from physics.engine.native import XY, XYA, Floats, IntLanes, Lanes, cclass, final, kernel, prefetch, vectorized
-from physics.engine.solvers.lanes import Side
+from physics.engine.native import (
+    XY,
+    XYA,
+    Floats,
+    IntLanes,
+    Lanes,
+    Side,
+    cclass,
+    final,
+    kernel,
+    new_side,
+    prefetch_part,
+    vectorized,
+)
+from physics.engine.solvers.lanes import gather, lane_of, scatter, set_lane
 from physics.engine.tuning import (
     CACHED_BATCHES,
     HUGE,
@@ -169,7 +182,7 @@ class Batch:
         return self.inverse_mass_a[k] + self.inverse_mass_b[k] + turning
 
     @kernel
-    def prepare(self, a: Side, b: Side, first: int, end: int) -> None:
+    def prepare(self, a: Floats, b: Floats, first: int, end: int) -> None:
         for k in range(first, end):
             a1, b1, a2, b2 = self.lever_a1[k], self.lever_b1[k], self.lever_a2[k], self.lever_b2[k]
             friction_a, friction_b = self.friction_lever_a[k], self.friction_lever_b[k]
@@ -184,26 +197,26 @@ class Batch:
 
             self.gap1[k], self.gap2[k] = self.start_gap1[k], self.start_gap2[k]
             self.total1[k] = self.total2[k] = self.friction_total[k] = 0.0
-            opening = self.along_normal(k, a.lane(k), b.lane(k))
+            opening = self.along_normal(k, lane_of(a, k), lane_of(b, k))
             self.approach1[k], self.approach2[k] = -opening[0], -opening[1]
 
     @kernel
-    def warm_start(self, a: Side, b: Side, first: int, end: int) -> None:
+    def warm_start(self, a: Floats, b: Floats, first: int, end: int) -> None:
         for k in range(first, end):
             impulses: XY = (self.impulse1[k], self.impulse2[k])
-            a.set_lane(k, self.rubbed_a(k, self.pressed_a(k, a.lane(k), impulses), self.friction_impulse[k]))
-            b.set_lane(k, self.rubbed_b(k, self.pressed_b(k, b.lane(k), impulses), self.friction_impulse[k]))
+            set_lane(a, k, self.rubbed_a(k, self.pressed_a(k, lane_of(a, k), impulses), self.friction_impulse[k]))
+            set_lane(b, k, self.rubbed_b(k, self.pressed_b(k, lane_of(b, k), impulses), self.friction_impulse[k]))
 
     @kernel
-    def measure_gaps(self, a: Side, b: Side, first: int, end: int) -> None:
+    def measure_gaps(self, a: Floats, b: Floats, first: int, end: int) -> None:
         for k in range(first, end):
-            opened = self.along_normal(k, a.lane(k), b.lane(k))
+            opened = self.along_normal(k, lane_of(a, k), lane_of(b, k))
             self.gap1[k], self.gap2[k] = self.start_gap1[k] + opened[0], self.start_gap2[k] + opened[1]
 
     @kernel
-    def solve_lane(self, k: int, a: Side, b: Side, bias: XY, scale: float) -> None:
+    def solve_lane(self, k: int, a: Floats, b: Floats, bias: XY, scale: float) -> None:
         """Each point may close at no more than its bias. A scale under 1 makes that soft."""
-        va, vb = a.lane(k), b.lane(k)
+        va, vb = lane_of(a, k), lane_of(b, k)
         old: XY = (self.impulse1[k], self.impulse2[k])
         opening = self.along_normal(k, va, vb)
         full = self.normal_impulses(k, old, (opening[0] + bias[0], opening[1] + bias[1]))
@@ -214,11 +227,11 @@ class Batch:
         old_friction, limit = self.friction_impulse[k], self.friction[k] * (first + second)
         friction = clamp(old_friction - self.friction_mass[k] * self.slip(k, va, vb), -limit, limit)
         self.impulse1[k], self.impulse2[k], self.friction_impulse[k] = first, second, friction
-        a.set_lane(k, self.rubbed_a(k, va, friction - old_friction))
-        b.set_lane(k, self.rubbed_b(k, vb, friction - old_friction))
+        set_lane(a, k, self.rubbed_a(k, va, friction - old_friction))
+        set_lane(b, k, self.rubbed_b(k, vb, friction - old_friction))
 
     @kernel
-    def solve(self, a: Side, b: Side, first: int, end: int, rate: float, push_speed: float, touch: float) -> None:
+    def solve(self, a: Floats, b: Floats, first: int, end: int, rate: float, push_speed: float, touch: float) -> None:
         """An open gap may just close in this substep. Overlap is pushed out by a stiff, damped spring."""
         push_rate, push_scale = self.push_rate, self.push_scale
         for k in range(first, end):
@@ -230,7 +243,7 @@ class Batch:
             self.solve_lane(k, a, b, (bias1, bias2), 1.0 if min(gap1, gap2) > touch else push_scale)
 
     @kernel
-    def relax(self, a: Side, b: Side, first: int, end: int, rate: float, touch: float) -> None:
+    def relax(self, a: Floats, b: Floats, first: int, end: int, rate: float, touch: float) -> None:
         """Take back the speed that pushing gave. A point still on its way in is left to the next substep."""
         for k in range(first, end):
             gap1, gap2 = self.gap1[k], self.gap2[k]
@@ -247,22 +260,27 @@ class Batch:
 
 
 @vectorized
-def run_pass(kind: int, batches: list[Batch], state: Floats, a: Side, b: Side, rate: float, meter: float) -> None:
+def run_pass(kind: int, batches: list[Batch], state: Floats, rate: float, meter: float) -> None:
     """One pass over all contacts: gather their bodies' numbers, work on the lanes, and put the velocities back."""
+    a: Side = new_side()
+    b: Side = new_side()
     for i in range(len(batches)):
         batch = batches[i]
-        if len(batches) > CACHED_BATCHES:
-            prefetch(batches, i + 1, 8 * LANES * (33 if kind == RELAX else 28))
+        upcoming = i + 1 if len(batches) > CACHED_BATCHES and batch.width > 1 else -1
+        part: int = 8 * LANES * (9 if kind == RELAX else 7)
         first: int = 0
         passes: int = batch.passes if kind == SOLVE or kind == RELAX else 1
         while passes > 0:
             end = first + batch.width
             if kind == MEASURE or kind == RELAX:
-                a.gather(state, batch.rows_a, 3, first, end)
-                b.gather(state, batch.rows_b, 3, first, end)
+                gather(a, state, batch.rows_a, 3, first, end)
+                gather(b, state, batch.rows_b, 3, first, end)
                 batch.measure_gaps(a, b, first, end)
-            a.gather(state, batch.rows_a, 0, first, end)
-            b.gather(state, batch.rows_b, 0, first, end)
+            prefetch_part(batches, upcoming, 0, part)
+            gather(a, state, batch.rows_a, 0, first, end)
+            prefetch_part(batches, upcoming, 1, part)
+            gather(b, state, batch.rows_b, 0, first, end)
+            prefetch_part(batches, upcoming, 2, part)
             if kind == PREPARE:
                 batch.prepare(a, b, first, end)
             elif kind == WARM_START:
@@ -271,9 +289,10 @@ def run_pass(kind: int, batches: list[Batch], state: Floats, a: Side, b: Side, r
                 batch.solve(a, b, first, end, rate, PUSH_SPEED * meter, TOUCH * meter)
             elif kind == RELAX:
                 batch.relax(a, b, first, end, rate, TOUCH * meter)
+            prefetch_part(batches, upcoming, 3, part)
             if kind != PREPARE and kind != MEASURE:
-                a.scatter(state, batch.rows_a, first, end)
-                b.scatter(state, batch.rows_b, first, end)
+                scatter(a, state, batch.rows_a, first, end)
+                scatter(b, state, batch.rows_b, first, end)
             first = end
             if first == batch.count:
                 first, passes = 0, passes - 1

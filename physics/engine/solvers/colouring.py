@@ -14,7 +14,19 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from physics.engine.contacts.pair import Pair
-from physics.engine.native import Ints, Store, cclass, final, hot, ints_in, kernel, new_store, prefetch, prefetch_object
+from physics.engine.native import (
+    Ints,
+    Store,
+    cclass,
+    final,
+    hot,
+    ints_in,
+    kernel,
+    new_store,
+    prefetch,
+    prefetch_object,
+    prefetch_part,
+)
 from physics.engine.solvers.batch import Batch, run_pass
 from physics.engine.solvers.motion import Motion, softness
 from physics.engine.tuning import (
@@ -56,8 +68,8 @@ class Colouring:
         for i in range(len(pairs)):
             prefetch(pairs, i + AHEAD, 384)
             if i + AHEAD // 2 < len(pairs):
-                prefetch_object(pairs[i + AHEAD // 2].body_a, 192)
-                prefetch_object(pairs[i + AHEAD // 2].body_b, 192)
+                prefetch_object(pairs[i + AHEAD // 2].body_a, 128)
+                prefetch_object(pairs[i + AHEAD // 2].body_b, 128)
             pair = pairs[i]
             if pair.is_solid():
                 self.seat(pair, h)
@@ -90,13 +102,12 @@ class Colouring:
         if pair.batch is not batch:
             pair.batch = batch
         pair.lane = seat % LANES
-        if pair.lane == 0:
-            prefetch(pool, seat // LANES + 1, 8 * LANES * 35)
+        prefetch_part(pool, seat // LANES + 1, pair.lane, 8 * 36)  # all of the next batch, by the time this is full
         batch.seat(pair.lane, pair, h)
 
     @kernel
     def run(self, kind: int, motion: Motion, meter: float) -> None:
-        run_pass(kind, self.batches, motion.state, motion.side_a, motion.side_b, motion.rate, meter)
+        run_pass(kind, self.batches, motion.state, motion.rate, meter)
 
 
 @kernel

@@ -1,35 +1,35 @@
-"""Side: the bridge between the bodies' rows and the lanes of a batch."""
+"""The bridge between the bodies' rows and the lanes of a batch.
+
+A side holds three numbers of one body of each lane: all the x, then all the y, then all the angles. Sides are local
+variables, which tells the compiler that writing to them changes nothing else.
+"""
 
 from __future__ import annotations
 
-from physics.engine.native import XYA, Floats, IntLanes, Lanes, cclass, final, kernel
+from physics.engine.native import XYA, Floats, IntLanes, kernel
+from physics.engine.tuning import LANES
 
 
-@final
-@cclass
-class Side:
-    """Three numbers of one body of each constraint, gathered into lanes."""
+@kernel
+def lane_of(side: Floats, k: int) -> XYA:
+    return side[k], side[LANES + k], side[2 * LANES + k]
 
-    x: Lanes
-    y: Lanes
-    angle: Lanes
 
-    @kernel
-    def gather(self, state: Floats, rows: IntLanes, column: int, first: int, end: int) -> None:
-        for k in range(first, end):
-            at = rows[k] + column
-            self.x[k], self.y[k], self.angle[k] = state[at], state[at + 1], state[at + 2]
+@kernel
+def set_lane(side: Floats, k: int, value: XYA) -> None:
+    side[k], side[LANES + k], side[2 * LANES + k] = value
 
-    @kernel
-    def scatter(self, state: Floats, rows: IntLanes, first: int, end: int) -> None:
-        for k in range(first, end):
-            row = rows[k]
-            state[row], state[row + 1], state[row + 2] = self.x[k], self.y[k], self.angle[k]
 
-    @kernel
-    def lane(self, k: int) -> XYA:
-        return self.x[k], self.y[k], self.angle[k]
+@kernel
+def gather(side: Floats, state: Floats, rows: IntLanes, column: int, first: int, end: int) -> None:
+    """Column 0 is the velocities, and 3 the moves."""
+    for k in range(first, end):
+        at = rows[k] + column
+        set_lane(side, k, (state[at], state[at + 1], state[at + 2]))
 
-    @kernel
-    def set_lane(self, k: int, value: XYA) -> None:
-        self.x[k], self.y[k], self.angle[k] = value
+
+@kernel
+def scatter(side: Floats, state: Floats, rows: IntLanes, first: int, end: int) -> None:
+    for k in range(first, end):
+        row = rows[k]
+        state[row], state[row + 1], state[row + 2] = lane_of(side, k)

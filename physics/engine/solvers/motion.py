@@ -19,7 +19,6 @@ from physics.engine.native import (
     new_store,
     resize,
 )
-from physics.engine.solvers.lanes import Side
 from physics.engine.tuning import DYNAMIC, HUGE
 from physics.engine.vec import clamp
 
@@ -38,8 +37,6 @@ class Motion:
     )
     pushed: Floats  # four for each row: what the contacts' present impulses add to its velocities
     leaders: Ints  # one for each row, for finding islands
-    side_a: Side  # scratch
-    side_b: Side
     stores: list[Store]
     capacity: int
     end: int  # of the rows in use
@@ -53,7 +50,6 @@ class Motion:
     joint_scale: float  # how much of its full impulse a joint gives; under 1 is soft
 
     def __init__(self) -> None:
-        self.side_a, self.side_b = Side(), Side()
         self.stores = [new_store(0), new_store(0), new_store(0), new_store(0)]
 
     @hot
