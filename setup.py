@@ -105,7 +105,7 @@ class Translator(ast.NodeTransformer):
 
 
 def write_unit() -> Path:
-    modules = {module_name(path): ast.parse(path.read_bytes()) for path in SOURCES["unit_files"](Path("physics"))}
+    modules = {module_name(path): ast.parse(path.read_bytes()) for path in map(Path, SOURCES["unit_files"]("physics"))}
     owners: dict[str, str] = {}
     for name, tree in modules.items():
         for node in tree.body:
@@ -116,7 +116,7 @@ def write_unit() -> Path:
         for name, tree in modules.items()
     }
     parts = [(ENGINE / "native.pyx").read_text(encoding="utf-8")]
-    parts.append(f"FINGERPRINT = {SOURCES['fingerprint'](Path('physics'))!r}")
+    parts.append(f"FINGERPRINT = {SOURCES['fingerprint']('physics')!r}")
     for name in TopologicalSorter(imports).static_order():
         parts.append(ast.unparse(Translator(set(modules)).visit(modules[name])))
 

@@ -1,7 +1,6 @@
 """The viewer: a scene or a saved world, to watch and to poke."""
 
 import random
-from dataclasses import replace
 from pathlib import Path
 
 import pygame
@@ -88,7 +87,8 @@ class Viewer:
         elif key == pygame.K_s:
             world.solver = self.lite if isinstance(world.solver, SoftSolver) else SoftSolver()
         elif key in SWITCHES:
-            world.solver = self.lite = replace(self.lite, **{SWITCHES[key]: not getattr(self.lite, SWITCHES[key])})
+            settings = {name: getattr(self.lite, name) ^ (name == SWITCHES[key]) for name in SWITCHES.values()}
+            world.solver = self.lite = LiteSolver(**settings)
         elif key == pygame.K_PERIOD:
             self.paused = True
             self.after(world.step())

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import dataclasses
 import json
 import math
 import os
@@ -16,6 +15,7 @@ from physics.documents.describe import describe
 from physics.documents.reading import Place
 from physics.documents.rebuild import rebuild
 from physics.engine import World
+from physics.frozen import Frozen
 
 LARGEST_FILE = 256 * 2**20  # bytes
 DEEPEST_DATA = 64  # lists and objects, one inside another
@@ -107,10 +107,10 @@ def _check_data(value: Any, name: str, depth: int = 0) -> None:
         raise TypeError(f"{name} is a {type(value).__name__}, which JSON cannot hold: {brief(value)}")
 
 
-def _keywords(value: Any) -> dict[str, Any]:
+def _keywords(value: Frozen) -> dict[str, Any]:
     """A geometry, solver, motor or spring, as JSON."""
-    kind = next(kind for kind in type(value).__mro__ if kind.__module__.startswith("physics."))
-    return {"type": kind.__name__} | {field.name: getattr(value, field.name) for field in dataclasses.fields(kind)}
+    kind = next(kind for kind in type(value).__mro__ if Frozen in kind.__bases__)
+    return {"type": kind.__name__} | value._keywords()
 
 
 def _checksum(document: dict[str, Any]) -> int:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, TypeAlias
+from typing import TypeAlias
 
 from physics.checks import flag, number, positive, vector
 from physics.engine.tuning import SMALLEST
+from physics.frozen import Frozen
 from physics.outlines import Outline, convex_pieces, distinct_points
 from physics.values import Point, Vec2
 
@@ -19,8 +19,7 @@ def _center(center: Point) -> Vec2:
     return _ORIGIN if center is _ORIGIN else Vec2(*vector(center, "center"))
 
 
-@dataclass(frozen=True, init=False)
-class Box:
+class Box(Frozen):
     """A rectangle of the full `width` and `height`, turned by `angle` radians about its `center`."""
 
     width: float
@@ -29,15 +28,14 @@ class Box:
     angle: float
 
     def __init__(self, width: float, height: float, *, center: Point = _ORIGIN, angle: float = 0.0) -> None:
-        fields = vars(self)  # the way past frozen
+        fields = vars(self)
         fields["width"], fields["height"] = positive(width, "width"), positive(height, "height")
         fields["center"], fields["angle"] = _center(center), number(angle, "angle")
         if center is not _ORIGIN and min(self.width, self.height) < 1024 * math.ulp(self.center.length()):
             raise ValueError(f"center {center!r} is too far out for a box of width {width!r} and height {height!r}")
 
 
-@dataclass(frozen=True, init=False)
-class Circle:
+class Circle(Frozen):
     """A disc of `radius` about its `center`."""
 
     radius: float
@@ -47,8 +45,7 @@ class Circle:
         vars(self).update(radius=positive(radius, "radius"), center=_center(center))
 
 
-@dataclass(frozen=True, init=False)
-class Capsule:
+class Capsule(Frozen):
     """Everything within `radius` of the line from `a` to `b`."""
 
     a: Vec2
@@ -59,23 +56,18 @@ class Capsule:
         vars(self).update(a=Vec2(*vector(a, "a")), b=Vec2(*vector(b, "b")), radius=positive(radius, "radius"))
 
 
-@dataclass(frozen=True, init=False)
-class Polygon:
+class Polygon(Frozen):
     """The inside of an outline of `points`, in either winding. It may be concave, but must not cross itself."""
 
     points: Outline
-    if TYPE_CHECKING:
-
-        @property
-        def _pieces(self) -> tuple[Outline, ...]: ...
+    _pieces: tuple[Outline, ...]
 
     def __init__(self, points: Iterable[Point]) -> None:
         outline = distinct_points(points, closed=True)
         vars(self).update(points=outline, _pieces=convex_pieces(outline))
 
 
-@dataclass(frozen=True, init=False)
-class Chain:
+class Chain(Frozen):
     """Seamless terrain: a line through `points`, solid from both sides. `loop` joins its ends.
 
     It has no inside and no mass, so it cannot go on a dynamic body.

@@ -1,50 +1,46 @@
 """Immutable settings: the two solvers, and the motors and springs of joints."""
 
-from dataclasses import dataclass
-
 from physics.checks import flag, in_range, not_negative, number, positive, whole
 from physics.engine.tuning import HEAVIEST, MOST_PASSES
+from physics.frozen import Frozen
 
 
-def _store(settings: object, **values: object) -> None:
-    for name, value in values.items():
-        object.__setattr__(settings, name, value)
-
-
-@dataclass(frozen=True)
-class SoftSolver:
+class SoftSolver(Frozen):
     """The default solver: soft constraints, speculative contacts and continuous collision.
 
-    More `substeps` make stacks and chains stiffer, and cost time in proportion.
+    More `substeps` make stacks and chains stiffer, and cost more time.
     """
 
-    substeps: int = 4
+    substeps: int
 
-    def __post_init__(self) -> None:
-        _store(self, substeps=whole(self.substeps, "substeps", 1, MOST_PASSES))
+    def __init__(self, substeps: int = 4) -> None:
+        vars(self).update(substeps=whole(substeps, "substeps", 1, MOST_PASSES))
 
 
-@dataclass(frozen=True)
-class LiteSolver:
+class LiteSolver(Frozen):
     """Box2D-Lite's sequential impulses, with its three switches. Fast bodies can tunnel, and seams can snag."""
 
-    iterations: int = 10
-    accumulate_impulses: bool = True
-    warm_starting: bool = True
-    position_correction: bool = True
+    iterations: int
+    accumulate_impulses: bool
+    warm_starting: bool
+    position_correction: bool
 
-    def __post_init__(self) -> None:
-        _store(
-            self,
-            iterations=whole(self.iterations, "iterations", 1, MOST_PASSES),
-            accumulate_impulses=flag(self.accumulate_impulses, "accumulate_impulses"),
-            warm_starting=flag(self.warm_starting, "warm_starting"),
-            position_correction=flag(self.position_correction, "position_correction"),
+    def __init__(
+        self,
+        iterations: int = 10,
+        accumulate_impulses: bool = True,
+        warm_starting: bool = True,
+        position_correction: bool = True,
+    ) -> None:
+        vars(self).update(
+            iterations=whole(iterations, "iterations", 1, MOST_PASSES),
+            accumulate_impulses=flag(accumulate_impulses, "accumulate_impulses"),
+            warm_starting=flag(warm_starting, "warm_starting"),
+            position_correction=flag(position_correction, "position_correction"),
         )
 
 
-@dataclass(frozen=True)
-class Motor:
+class Motor(Frozen):
     """Drives a joint at `speed`, in units/s or rad/s, with at most `max_force` (a torque, on an angle).
 
     A `max_force` of None is no limit. Speed 0 makes a brake.
@@ -53,21 +49,19 @@ class Motor:
     speed: float
     max_force: float | None
 
-    def __post_init__(self) -> None:
-        limit = None if self.max_force is None else in_range(self.max_force, "max_force", 0.0, HEAVIEST)
-        _store(self, speed=number(self.speed, "speed"), max_force=limit)
+    def __init__(self, speed: float, max_force: float | None) -> None:
+        limit = None if max_force is None else in_range(max_force, "max_force", 0.0, HEAVIEST)
+        vars(self).update(speed=number(speed, "speed"), max_force=limit)
 
 
-@dataclass(frozen=True)
-class Spring:
+class Spring(Frozen):
     """Pulls a joint back to rest at `hertz` cycles a second, whatever the masses.
 
     A `damping_ratio` of 0 swings for ever; 1 comes to rest soonest without overshooting.
     """
 
     hertz: float
-    damping_ratio: float = 1.0
+    damping_ratio: float
 
-    def __post_init__(self) -> None:
-        ratio = not_negative(self.damping_ratio, "damping_ratio")
-        _store(self, hertz=positive(self.hertz, "hertz"), damping_ratio=ratio)
+    def __init__(self, hertz: float, damping_ratio: float = 1.0) -> None:
+        vars(self).update(hertz=positive(hertz, "hertz"), damping_ratio=not_negative(damping_ratio, "damping_ratio"))

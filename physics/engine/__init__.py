@@ -3,7 +3,6 @@
 import os
 import warnings
 from importlib import import_module
-from pathlib import Path
 from typing import TYPE_CHECKING
 
 from physics.engine.sources import fingerprint
@@ -12,14 +11,14 @@ from physics.engine.sources import fingerprint
 def _compiled_is_usable() -> bool:
     if os.environ.get("PHYSICS_INTERPRETED", "0") not in ("", "0"):
         return False
-    package = Path(__file__).parent.parent
+    package = os.path.dirname(os.path.dirname(__file__))
     try:
         built_from = import_module("physics.engine._compiled").FINGERPRINT
     except ImportError as error:
         problem = f"has no compiled engine ({error})"
     else:
         # A frozen game ships no source to compare with.
-        if not (package / "checks.py").exists() or built_from == fingerprint(package):
+        if not os.path.exists(os.path.join(package, "checks.py")) or built_from == fingerprint(package):
             return True
         problem = "has a compiled engine that is older than its source"
     warnings.warn(

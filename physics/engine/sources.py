@@ -1,16 +1,29 @@
-"""Which files make up the compiled unit, and a fingerprint of them. The build reads this too."""
+"""Which files make up the compiled unit, and a fingerprint of them. The build reads this too.
 
+It runs at every import, so it does without pathlib, which is slow to load.
+"""
+
+import os
 import zlib
-from pathlib import Path
 
-_OUTSIDE_THE_UNIT = {"__init__.py", "native.py", "sources.py", "tuning.py"}
-
-
-def unit_files(package: Path) -> list[Path]:
-    modules = sorted((package / "engine").rglob("[a-z]*.py"))
-    return [package / "checks.py", *(path for path in modules if path.name not in _OUTSIDE_THE_UNIT)]
+_OUTSIDE_THE_UNIT = {"native.py", "sources.py", "tuning.py"}
 
 
-def fingerprint(package: Path) -> int:
-    files = [*unit_files(package), package / "engine/tuning.py", package / "engine/native.pyx"]
-    return zlib.crc32(b"".join(path.read_bytes() for path in files))
+def unit_files(package: str) -> list[str]:
+    found = [os.path.join(package, "checks.py")]
+    for folder, subfolders, names in os.walk(os.path.join(package, "engine")):
+        subfolders[:] = sorted(name for name in subfolders if name[0].isalpha())
+        modules = (name for name in sorted(names) if name[0].isalpha() and name.endswith(".py"))
+        found += [os.path.join(folder, name) for name in modules if name not in _OUTSIDE_THE_UNIT]
+    return found
+
+
+def fingerprint(package: str) -> int:
+    checksum = 0
+    for path in [
+        *unit_files(package),
+        *(os.path.join(package, "engine", name) for name in ("tuning.py", "native.pyx")),
+    ]:
+        with open(path, "rb", buffering=0) as file:
+            checksum = zlib.crc32(file.read(), checksum)
+    return checksum
