@@ -11,7 +11,6 @@ from libc.math cimport sqrt
 from physics.values import Vec2
 
 ctypedef long long Index
-ctypedef bint Flag
 ctypedef (double, double) XY
 ctypedef (double, double, double) XYA
 ctypedef (double, double, double, double) Pose
@@ -47,6 +46,7 @@ cdef extern from *:
     void PREFETCH(char* address)
     ctypedef void Vectorized "VECTORIZED"
     ctypedef void Void "void"
+    ctypedef bint Flag "unsigned char"
 
 
 cdef inline Store new_store(Index count):

@@ -19,7 +19,7 @@ class Piece(Convex):
     body: Body
     swing: float  # how far a corner moves for each radian that the body turns
     core: float  # the radius of the largest circle inside it
-    key: int  # its leaf and its tree in one number
+    key: int  # its number in the broad phase
     reach: Bounds  # collision/broad.py explains the three
     box: Bounds
     fat: Bounds

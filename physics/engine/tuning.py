@@ -19,6 +19,8 @@ STATIC = 0
 KINEMATIC = 1
 DYNAMIC = 2
 
+ROW = 6  # numbers for each body in the solvers' arrays
+
 # Defaults.
 GRAVITY = 10.0  # m/s²
 BOUNCE_THRESHOLD = 1.0  # m/s; slower impacts do not bounce, so that bodies come to rest
@@ -33,7 +35,7 @@ FAT_MARGIN = 0.1  # m; the broad phase ignores movement within this, or within a
 FAT_STEPS = 8.0  # the broad phase also looks this many steps ahead, though no further than twice the shape's size
 RECYCLE = 0.005  # m; a pair of polygons keeps its points until it has moved this far,
 RECYCLE_SHARE = 0.05  # or this share of the smaller inner radius
-AHEAD = 12  # how many items ahead a loop asks for memory
+AHEAD = 24  # how many items ahead a loop asks for memory
 SMALL_HULL = 12  # corners; up to here a plain scan beats walking round the outline
 SWEEP_ITERATIONS = 50  # only thin shapes that spin fast need more than a few
 MISS = 2.0  # the time of an impact that does not fall within the step

@@ -32,10 +32,13 @@ class BroadPhase:
     moving: Tree
     moved: list[Piece]  # those that must look for new pairs
     nearby: Nearby
+    pieces: list[Piece]  # by key; None at a spare one
+    spare_keys: list[int]
     has_compounds: bool  # whether any shape has had several pieces
 
     def __init__(self, meter: float) -> None:
         self.meter, self.nearby = meter, Nearby()
+        self.pieces, self.spare_keys = [], []
         self.still, self.moving, self.moved = Tree(), Tree(), []
 
     @cfunc
@@ -44,8 +47,12 @@ class BroadPhase:
         piece.still = piece.body._kind == STATIC
         piece.reach = padded(piece.box, 0.5 * SPECULATIVE * self.meter)
         piece.fat = piece.reach if piece.still else self.fattened(piece, (0.0, 0.0, 0.0))
-        piece.leaf = self.tree_of(piece).insert(piece, piece.fat)
-        piece.key = 2 * piece.leaf + piece.still
+        if len(self.spare_keys) == 0:
+            self.spare_keys.append(len(self.pieces))
+            self.pieces.append(piece)
+        piece.key = self.spare_keys.pop()
+        self.pieces[piece.key] = piece
+        piece.leaf = self.tree_of(piece).insert(piece.key, piece.fat)
         self.nearby.make_room_for_key(piece.key)
         self.renew(piece)
         self.nearby.set_reach(piece.key, piece.reach)
@@ -57,6 +64,8 @@ class BroadPhase:
         self.nearby.lapse(piece.key)
         self.tree_of(piece).remove(piece.leaf)
         piece.leaf = 0
+        self.pieces[piece.key] = None  # type: ignore[call-overload]
+        self.spare_keys.append(piece.key)
         self.unmark(piece)
 
     @hot
@@ -126,13 +135,9 @@ class BroadPhase:
                 count = tree.search(piece.fat)
                 nearby.make_room_for_entries(count)
                 for k in range(count):
-                    if 2 * tree.found[k] + still != piece.key:
-                        nearby.add(piece.key, 2 * tree.found[k] + still)
+                    if tree.found[k] != piece.key:
+                        nearby.add(piece.key, tree.found[k])
         self.moved.clear()
-
-    @hot
-    def piece_at(self, key: int) -> Piece | None:
-        return (self.still if key % 2 == 1 else self.moving).pieces[key // 2]
 
     @hot
     def fattened(self, piece: Piece, move: XYA) -> Bounds:
@@ -147,7 +152,5 @@ class BroadPhase:
         for side in range(2):
             tree = self.still if side == 0 else self.moving
             for i in range(tree.search(box)):
-                piece = tree.pieces[tree.found[i]]
-                if piece is not None:
-                    pieces.append(piece)
+                pieces.append(self.pieces[tree.found[i]])
         return pieces

@@ -1,4 +1,4 @@
-"""Nearby: the pairs of leaves whose fat boxes overlap, as plain numbers.
+"""Nearby: the pairs of pieces whose fat boxes overlap, as plain numbers.
 
 In a busy pile most such pairs never touch, so they are kept cheap: going through them reads no objects.
 """
@@ -26,7 +26,7 @@ from physics.engine.vec import overlaps
 @final
 @cclass
 class Nearby:
-    """A key names a leaf of either tree. An entry lapses when either leaf looks for neighbours again, or goes."""
+    """A key names a piece. An entry lapses when either of its pieces looks for neighbours again, or goes."""
 
     reaches: Floats  # four for each key
     earlier: Floats  # five for each key: its reach at the last sift, if the fifth says that it has changed since

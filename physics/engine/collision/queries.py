@@ -46,14 +46,12 @@ def collide(a: Geometry, b: Geometry, pose_a: Point = (0, 0, 0), pose_b: Point =
     parts_a = placed_parts(checked_geometry(a, "a"), checked_pose(pose_a, "pose_a"))
     parts_b = placed_parts(checked_geometry(b, "b"), checked_pose(pose_b, "pose_b"))
     tree, patch = Tree(), Patch()
-    by_leaf = {}
-    part: Convex
-    for part in parts_b:
-        by_leaf[tree.insert(None, part.bounds())] = part
+    for key in range(len(parts_b)):
+        tree.insert(key, parts_b[key].bounds())
     deepest = None
     for part in parts_a:
         for i in range(tree.search(part.bounds())):
-            find_patch(patch, part, by_leaf[tree.found[i]], 0.0, 0.0)
+            find_patch(patch, part, parts_b[tree.found[i]], 0.0, 0.0)
             if patch.count > 0 and (deepest is None or -patch.separation > deepest.depth):
                 points = [vec2(patch.point(k)) for k in range(patch.count)]
                 deepest = Manifold(vec2(patch.normal), abs(patch.separation), tuple(points))
@@ -141,9 +139,7 @@ class Queries:
                 continue
             left, right = tree.left(node), tree.right(node)
             if left == 0:
-                piece = tree.pieces[node]
-                if piece is not None:
-                    self.consider(piece, every)
+                self.consider(self.broad.pieces[tree.key(node)], every)
             else:
                 left_first = ray.enters(tree.box(left)) < ray.enters(tree.box(right))
                 stack[depth], stack[depth + 1] = (right if left_first else left), (left if left_first else right)

@@ -5,8 +5,6 @@ Its shape depends on its history, so nothing may depend on the order in which it
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
 from physics.engine.native import (
     Bounds,
     Floats,
@@ -24,9 +22,6 @@ from physics.engine.native import (
 from physics.engine.tuning import HUGE
 from physics.engine.vec import encloses, girth, joined, overlaps
 
-if TYPE_CHECKING:
-    from physics.engine.piece import Piece
-
 
 @final
 @cclass
@@ -35,15 +30,15 @@ class Tree:
 
     root: int
     spare: int  # the first free node; each names the next as its parent
-    pieces: list[Piece | None]  # of the leaves, by node
+    size: int  # nodes that there is room for
     boxes: Floats  # four a node
-    links: Ints  # parent, left, right and one unused
+    links: Ints  # parent, left, right, and for a leaf its key
     stack: Ints  # room for any search
-    found: Ints  # the leaves that the last search found
+    found: Ints  # the keys that the last search found
     stores: list[Store]
 
     def __init__(self) -> None:
-        self.pieces = [None]
+        self.size = 1
         self.stores = [new_store(4), new_store(4), new_store(1), new_store(1)]
 
     @kernel
@@ -68,6 +63,10 @@ class Tree:
         return self.links[4 * node + 2]
 
     @kernel
+    def key(self, leaf: int) -> int:
+        return self.links[4 * leaf + 3]
+
+    @kernel
     def replace_child(self, parent: int, old: int, child: int) -> None:
         self.links[4 * child] = parent
         if parent == 0:
@@ -82,13 +81,13 @@ class Tree:
     @hot
     def new_node(self) -> int:
         if self.spare == 0:
-            size = len(self.pieces)
+            size = self.size
             for i in range(4):
                 resize(self.stores[i], 2 * size * (4 if i < 2 else 1))
             self.boxes, self.links = floats_in(self.stores[0]), ints_in(self.stores[1])
             self.stack, self.found = ints_in(self.stores[2]), ints_in(self.stores[3])
             self.set_box(0, (HUGE, HUGE, -HUGE, -HUGE))
-            self.pieces.extend([None] * size)
+            self.size = 2 * size
             for i in range(size):
                 self.release(2 * size - 1 - i)
         node = self.spare
@@ -97,9 +96,9 @@ class Tree:
         return node
 
     @hot
-    def insert(self, piece: Piece | None, box: Bounds) -> int:
+    def insert(self, key: int, box: Bounds) -> int:
         leaf = self.new_node()
-        self.pieces[leaf] = piece
+        self.links[4 * leaf + 3] = key
         self.set_box(leaf, box)
         self.graft(leaf, self.root)
         return leaf
@@ -107,7 +106,6 @@ class Tree:
     @hot
     def remove(self, leaf: int) -> None:
         self.prune(leaf)
-        self.pieces[leaf] = None
         self.release(leaf)
 
     @hot
@@ -199,7 +197,7 @@ class Tree:
 
     @kernel
     def search(self, box: Bounds) -> int:
-        """Put the leaves that overlap the box in `found`, and return how many."""
+        """Put the keys of the leaves that overlap the box in `found`, and return how many."""
         if self.root == 0 or not overlaps(self.box(self.root), box):
             return 0
         queue, found = self.stack, self.found
@@ -212,7 +210,7 @@ class Tree:
         while done < end:
             node = queue[done]
             left, right = self.left(node), self.right(node)
-            found[count] = node
+            found[count] = self.key(node)
             count += left == 0
             queue[end] = left
             end += overlaps(self.box(left), box)

@@ -86,6 +86,11 @@ def is_hit(pair: Pair) -> bool:
 
 
 @kernel
+def has_news(pair: Pair) -> bool:
+    return touches(pair) != pair.touching or is_hit(pair)
+
+
+@kernel
 def end_of_run(pairs: list[Pair], member: int) -> int:
     end = member + 1
     while end < len(pairs) and pairs[end].joins(pairs[member].a.shape, pairs[member].b.shape):
@@ -95,12 +100,14 @@ def end_of_run(pairs: list[Pair], member: int) -> int:
 
 @hot
 def record_events(world: World, events: Events) -> None:
+    if not (world._pairs.eventful or world._lite or world._has_sensors):
+        return
     pairs = world._pairs.live
     end: int = 0
     for i in range(len(pairs)):
         prefetch(pairs, i + AHEAD, 192)
         pair = pairs[i]
-        if i < end or (touches(pair) == pair.touching and not is_hit(pair)):
+        if i < end or not has_news(pair):
             continue
         start: int = i
         while start > 0 and pairs[start - 1].joins(pair.a.shape, pair.b.shape):

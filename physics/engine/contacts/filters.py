@@ -39,8 +39,8 @@ def find_new_pairs(world: World) -> None:
     broad.find_nearby()
     for i in range(nearby.sift()):
         entry = 3 * nearby.met[i]
-        one, other = broad.piece_at(nearby.entries[entry]), broad.piece_at(nearby.entries[entry + 1])
-        if one is not None and other is not None and may_pair(world, one, other):
+        one, other = broad.pieces[nearby.entries[entry]], broad.pieces[nearby.entries[entry + 1]]
+        if may_pair(world, one, other):
             world._pairs.find_or_open(one, other)
 
 

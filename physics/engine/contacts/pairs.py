@@ -20,6 +20,7 @@ class Pairs:
     listed: list[Pair]  # in no set order: those with an awake body, and any that the next step will weed out
     live: list[Pair]  # in order: those of them that have points, or had
     fresh: list[Pair]  # waiting to join the live ones
+    eventful: bool  # one of them may have something to report in this step
     wilted: bool  # some of the live ones are so no longer
     spare: list[Pair]  # closed ones, reused so that a step gives the garbage collector no work
     patch: Patch  # scratch

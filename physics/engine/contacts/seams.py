@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from physics.engine.collision.narrow import add_tip
 from physics.engine.contacts.pair import Pair, in_order
 from physics.engine.native import XY, cclass, final, hot, kernel
-from physics.engine.tuning import FLUSH, HUGE, LANDING_SPEED, NEAR_NORMAL, SAME_NORMAL, SLOP
+from physics.engine.tuning import FLUSH, HUGE, LANDING_SPEED, LANES, NEAR_NORMAL, SAME_NORMAL, SLOP
 from physics.engine.vec import along, dot, minus, opposite, scaled
 
 if TYPE_CHECKING:
@@ -99,7 +99,7 @@ def note_landing(pairs: list[Pair], surfaces: list[Surface], mover: Piece, meter
         before = pair.speed if pair.touching else 0.0
         landing = landing or max(before, -dot(velocity, surfaces[i].up)) > LANDING_SPEED * meter
     for pair in pairs:
-        pair.landing = landing
+        pair.landing = landing and len(pairs) <= LANES  # more would not fit one batch
 
 
 @hot

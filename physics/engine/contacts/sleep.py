@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from physics.engine.native import Ints, cfunc, hot, kernel
-from physics.engine.tuning import DYNAMIC, KINEMATIC, SLEEP_SPEED, SLEEP_TIME, STATIC
+from physics.engine.tuning import DYNAMIC, KINEMATIC, ROW, SLEEP_SPEED, SLEEP_TIME, STATIC
 from physics.engine.vec import norm, overlaps
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 def list_awake(body: Body) -> None:
     world = body._world
     world._awake.append(body)
-    body._row = 8 * len(world._awake)
+    body._row = ROW * len(world._awake)
     world._broad.set_awake(body, True)
     if len(body._joints) > 0:
         world._links.listed = False
@@ -35,7 +35,7 @@ def unlist_awake(body: Body) -> None:
     world = body._world
     last = world._awake.pop()
     if last is not body:
-        world._awake[body._row // 8 - 1], last._row = last, body._row
+        world._awake[body._row // ROW - 1], last._row = last, body._row
     body._row, body._suspect = 0, False
     world._broad.set_awake(body, False)
     body._move = body._moved = body._acceleration = (0.0, 0.0, 0.0)
@@ -94,8 +94,8 @@ def wake_around(body: Body, pieces: list[Piece]) -> None:
         tree = body._world._broad.moving
         for piece in pieces:
             for i in range(tree.search(piece.reach)):
-                other = tree.pieces[tree.found[i]]
-                if other is not None and other.body._row == 0 and overlaps(piece.reach, other.reach):
+                other = body._world._broad.pieces[tree.found[i]]
+                if other.body._row == 0 and overlaps(piece.reach, other.reach):
                     wake(other.body)
 
 
@@ -148,11 +148,11 @@ def island_of(leaders: Ints, member: int) -> int:
 def link_islands(leaders: Ints, a: Body, b: Body, driven: bool) -> None:
     """Island 0 is all that must stay awake. Other bodies join no islands, but keep awake what they move."""
     if a._kind == DYNAMIC and b._kind == DYNAMIC:
-        unite(leaders, a._row // 8, b._row // 8)
+        unite(leaders, a._row // ROW, b._row // ROW)
     if driven or (a._kind == KINEMATIC and a._rest == 0.0 and a._row != 0):
-        unite(leaders, 0, b._row // 8 if b._kind == DYNAMIC else 0)
+        unite(leaders, 0, b._row // ROW if b._kind == DYNAMIC else 0)
     if driven or (b._kind == KINEMATIC and b._rest == 0.0 and b._row != 0):
-        unite(leaders, 0, a._row // 8 if a._kind == DYNAMIC else 0)
+        unite(leaders, 0, a._row // ROW if a._kind == DYNAMIC else 0)
 
 
 @kernel

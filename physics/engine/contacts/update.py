@@ -74,7 +74,7 @@ def update_listed(world: World, stamp: int) -> None:
 
 @kernel
 def prefetch_pairs(pairs: list[Pair], i: int) -> None:
-    prefetch(pairs, i + AHEAD, 384)
+    prefetch(pairs, i + AHEAD, 320)
     if i + AHEAD // 2 < len(pairs):
         soon = pairs[i + AHEAD // 2]
         prefetch_object(soon.body_a, 128)

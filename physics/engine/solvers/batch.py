@@ -29,12 +29,10 @@ from physics.engine.tuning import (
     HUGE,
     LANES,
     MEASURE,
-    PREPARE,
     PUSH_SPEED,
     RELAX,
     SOLVE,
     TOUCH,
-    WARM_START,
     WELL_POSED,
 )
 from physics.engine.vec import along, clamp, cross, dot, minus, right_of
@@ -260,6 +258,25 @@ class Batch:
 
 
 @vectorized
+def prepare_batch(batch: Batch, state: Floats, pushed: Floats) -> None:
+    """Work out the masses, and add what the last step's impulses would do to `pushed`."""
+    a: Side = new_side()
+    b: Side = new_side()
+    gather(a, state, batch.rows_a, 0, 0, batch.count)
+    gather(b, state, batch.rows_b, 0, 0, batch.count)
+    batch.prepare(a, b, 0, batch.count)
+    first: int = 0
+    while first < batch.count:
+        end = first + batch.width
+        gather(a, pushed, batch.rows_a, 0, first, end)
+        gather(b, pushed, batch.rows_b, 0, first, end)
+        batch.warm_start(a, b, first, end)
+        scatter(a, pushed, batch.rows_a, first, end)
+        scatter(b, pushed, batch.rows_b, first, end)
+        first = end
+
+
+@vectorized
 def run_pass(kind: int, batches: list[Batch], state: Floats, rate: float, meter: float) -> None:
     """One pass over all contacts: gather their bodies' numbers, work on the lanes, and put the velocities back."""
     a: Side = new_side()
@@ -269,7 +286,7 @@ def run_pass(kind: int, batches: list[Batch], state: Floats, rate: float, meter:
         upcoming = i + 1 if len(batches) > CACHED_BATCHES and batch.width > 1 else -1
         part: int = 8 * LANES * (9 if kind == RELAX else 7)
         first: int = 0
-        passes: int = batch.passes if kind == SOLVE or kind == RELAX else 1
+        passes: int = batch.passes
         while passes > 0:
             end = first + batch.width
             if kind == MEASURE or kind == RELAX:
@@ -281,18 +298,13 @@ def run_pass(kind: int, batches: list[Batch], state: Floats, rate: float, meter:
             prefetch_part(batches, upcoming, 1, part)
             gather(b, state, batch.rows_b, 0, first, end)
             prefetch_part(batches, upcoming, 2, part)
-            if kind == PREPARE:
-                batch.prepare(a, b, first, end)
-            elif kind == WARM_START:
-                batch.warm_start(a, b, first, end)
-            elif kind == SOLVE:
+            if kind == SOLVE:
                 batch.solve(a, b, first, end, rate, PUSH_SPEED * meter, TOUCH * meter)
             elif kind == RELAX:
                 batch.relax(a, b, first, end, rate, TOUCH * meter)
             prefetch_part(batches, upcoming, 3, part)
-            if kind != PREPARE and kind != MEASURE:
-                scatter(a, state, batch.rows_a, first, end)
-                scatter(b, state, batch.rows_b, first, end)
+            scatter(a, state, batch.rows_a, first, end)
+            scatter(b, state, batch.rows_b, first, end)
             first = end
             if first == batch.count:
                 first, passes = 0, passes - 1

@@ -27,7 +27,7 @@ from physics.engine.native import (
     prefetch_object,
     prefetch_part,
 )
-from physics.engine.solvers.batch import Batch, run_pass
+from physics.engine.solvers.batch import Batch, prepare_batch, run_pass
 from physics.engine.solvers.motion import Motion, softness
 from physics.engine.tuning import (
     AHEAD,
@@ -61,53 +61,61 @@ class Colouring:
         self.seats = ints_in(self.store)
 
     @hot
-    def fill(self, pairs: list[Pair], h: float) -> None:
+    def fill(self, pairs: list[Pair], motion: Motion) -> None:
         for colour in range(ALL_COLOURS):
             self.seats[colour] = 0
         self.bouncy.clear()
         for i in range(len(pairs)):
-            prefetch(pairs, i + AHEAD, 384)
+            prefetch(pairs, i + AHEAD, 320)
             if i + AHEAD // 2 < len(pairs):
                 prefetch_object(pairs[i + AHEAD // 2].body_a, 128)
                 prefetch_object(pairs[i + AHEAD // 2].body_b, 128)
             pair = pairs[i]
             if pair.is_solid():
-                self.seat(pair, h)
-                if pair.restitution > 0.0:
-                    self.bouncy.append(pair)
+                self.seat(pair, motion)
 
         self.batches.clear()
-        between_bodies = softness(CONTACT_STIFFNESS / h, CONTACT_DAMPING, h, 1.0)
-        with_terrain = softness(TERRAIN_STIFFNESS / h, CONTACT_DAMPING, h, 1.0)
         for colour in range(ALL_COLOURS):
-            for i in range((self.seats[colour] + LANES - 1) // LANES):
-                batch: Batch = self.pools[colour][i]
-                batch.count = min(self.seats[colour] - LANES * i, LANES)
-                batch.width = 1 if colour == COLOURS or colour == ALL_COLOURS - 1 else batch.count
-                batch.passes = LANDING_PASSES if colour == ALL_COLOURS - 1 else 1
-                batch.push_rate, batch.push_scale = with_terrain if colour > COLOURS else between_bodies
-                self.batches.append(batch)
+            taken = self.seats[colour]
+            for i in range((taken + LANES - 1) // LANES):
+                self.batches.append(self.pools[colour][i])
+            if taken % LANES > 0:
+                close_batch(self.pools[colour][taken // LANES], taken % LANES, colour, motion)
 
     @hot
-    def seat(self, pair: Pair, h: float) -> None:
+    def seat(self, pair: Pair, motion: Motion) -> None:
         colour = take_colour(pair.body_a, pair.body_b, pair.terrain)
         if pair.landing:
             colour = ALL_COLOURS - 1
-        seat = self.seats[colour]
+        index, lane = self.seats[colour] // LANES, self.seats[colour] % LANES
         self.seats[colour] += 1
         pool: list[Batch] = self.pools[colour]
-        if seat // LANES == len(pool):
+        if index == len(pool):
             pool.append(Batch())
-        batch = pool[seat // LANES]
+        batch = pool[index]
         if pair.batch is not batch:
             pair.batch = batch
-        pair.lane = seat % LANES
-        prefetch_part(pool, seat // LANES + 1, pair.lane, 8 * 36)  # all of the next batch, by the time this is full
-        batch.seat(pair.lane, pair, h)
+        pair.lane = lane
+        batch.seat(lane, pair, motion.h)
+        prefetch_part(pool, index + 1, lane, 8 * 36)  # all of the next batch, by the time this one is full
+        if lane == LANES - 1:
+            close_batch(batch, LANES, colour, motion)
+        if pair.restitution > 0.0:
+            self.bouncy.append(pair)
 
     @kernel
     def run(self, kind: int, motion: Motion, meter: float) -> None:
         run_pass(kind, self.batches, motion.state, motion.rate, meter)
+
+
+@kernel
+def close_batch(batch: Batch, count: int, colour: int, motion: Motion) -> None:
+    landings = colour == ALL_COLOURS - 1
+    batch.count, batch.width = count, (1 if colour == COLOURS or landings else count)
+    batch.passes = LANDING_PASSES if landings else 1
+    stiffness = TERRAIN_STIFFNESS if colour > COLOURS else CONTACT_STIFFNESS
+    batch.push_rate, batch.push_scale = softness(stiffness * motion.rate, CONTACT_DAMPING, motion.h, 1.0)
+    prepare_batch(batch, motion.state, motion.pushed)
 
 
 @kernel

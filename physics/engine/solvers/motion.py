@@ -19,7 +19,7 @@ from physics.engine.native import (
     new_store,
     resize,
 )
-from physics.engine.tuning import DYNAMIC, HUGE
+from physics.engine.tuning import DYNAMIC, HUGE, ROW
 from physics.engine.vec import clamp
 
 if TYPE_CHECKING:
@@ -29,13 +29,13 @@ if TYPE_CHECKING:
 @final
 @cclass
 class Motion:
-    """Each body has a row of eight numbers in both arrays. Row 0 stands for everything that is not moving."""
+    """Each body has a row of six numbers in each array. Row 0 stands for everything that is not moving."""
 
     state: Floats  # velocity x, y and spin; move so far x, y and angle
     drive: (
         Floats  # what a substep adds to the three velocities; what damping keeps of them, linear and angular; top spin
     )
-    pushed: Floats  # four for each row: what the contacts' present impulses add to its velocities
+    pushed: Floats  # what the contacts' present impulses add to its velocities
     leaders: Ints  # one for each row, for finding islands
     stores: list[Store]
     capacity: int
@@ -58,11 +58,11 @@ class Motion:
 
     @hot
     def make_room(self, bodies: int) -> None:
-        self.end = 8 * bodies + 8
+        self.end = ROW * (bodies + 1)
         if self.end > self.capacity:
             self.capacity = self.end + self.end // 4
             for i in range(4):
-                resize(self.stores[i], self.capacity if i < 2 else self.capacity // 2)
+                resize(self.stores[i], self.capacity if i < 3 else self.capacity // ROW + 1)
             self.state, self.drive = floats_in(self.stores[0]), floats_in(self.stores[1])
             self.pushed, self.leaders = floats_in(self.stores[2]), ints_in(self.stores[3])
         self.start_row(0, (0.0, 0.0, 0.0))
@@ -82,7 +82,7 @@ class Motion:
     def largest(self) -> float:
         """A bound on every velocity and move. It is NaN if any of them is."""
         state, total = self.state, 0.0
-        for row in range(8, self.end, 8):
+        for row in range(ROW, self.end, ROW):
             velocity = abs(state[row]) + abs(state[row + 1]) + abs(state[row + 2])
             total += velocity + (abs(state[row + 3]) + abs(state[row + 4]) + abs(state[row + 5]))
         return total
@@ -90,7 +90,7 @@ class Motion:
     @kernel
     def start_row(self, row: int, velocity: XYA) -> None:
         self.set_velocity(row, velocity)
-        self.pushed[row // 2] = self.pushed[row // 2 + 1] = self.pushed[row // 2 + 2] = 0.0
+        self.pushed[row] = self.pushed[row + 1] = self.pushed[row + 2] = 0.0
         self.state[row + 3] = self.state[row + 4] = self.state[row + 5] = 0.0
 
     @kernel
@@ -113,33 +113,31 @@ class Motion:
 
     @kernel
     def accelerate(self) -> None:
-        state, drive = self.state, self.drive
-        for row in range(8, self.end, 8):
-            state[row] = state[row] * drive[row + 3] + drive[row]
-            state[row + 1] = state[row + 1] * drive[row + 3] + drive[row + 1]
-            state[row + 2] = clamp(state[row + 2] * drive[row + 4] + drive[row + 2], -drive[row + 5], drive[row + 5])
+        """Apply damping, gravity and forces, and warm start the contacts.
+
+        Contacts keep their directions and levers through a step. So applying their impulses again only adds again all
+        that they have done to each body, which takes no pass over them.
+        """
+        state, drive, pushed = self.state, self.drive, self.pushed
+        for row in range(ROW, self.end, ROW):
+            x, y, spin = self.velocity(row)
+            x, y = x * drive[row + 3] + drive[row], y * drive[row + 3] + drive[row + 1]
+            spin = clamp(spin * drive[row + 4] + drive[row + 2], -drive[row + 5], drive[row + 5])
+            state[row], state[row + 1], state[row + 2] = x + pushed[row], y + pushed[row + 1], spin + pushed[row + 2]
 
     @kernel
     def tally(self, sign: float) -> None:
         """Called with -1 before a pass over the contacts and with 1 after it, this notes what the pass did."""
         state, pushed = self.state, self.pushed
-        for row in range(8, self.end, 8):
-            for k in range(3):
-                pushed[row // 2 + k] += sign * state[row + k]
-
-    @kernel
-    def repeat_pushes(self) -> None:
-        """The warm start of a later substep. Contacts keep their directions and levers through the step, so applying
-        their impulses again just adds again all that they have done to each body."""
-        state, pushed = self.state, self.pushed
-        for row in range(8, self.end, 8):
-            for k in range(3):
-                state[row + k] += pushed[row // 2 + k]
+        for row in range(ROW, self.end, ROW):
+            x, y, spin = state[row], state[row + 1], state[row + 2]
+            x, y, spin = pushed[row] + sign * x, pushed[row + 1] + sign * y, pushed[row + 2] + sign * spin
+            pushed[row], pushed[row + 1], pushed[row + 2] = x, y, spin
 
     @kernel
     def integrate(self) -> None:
         state, h = self.state, self.h
-        for row in range(8, self.end, 8):
+        for row in range(ROW, self.end, ROW):
             state[row + 3] += h * state[row]
             state[row + 4] += h * state[row + 1]
             state[row + 5] += h * state[row + 2]

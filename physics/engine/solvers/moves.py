@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from physics.engine.contacts.sleep import time_rest
 from physics.engine.native import XYA, cfunc, hot, kernel, prefetch, prefetch_floats, prefetch_object
-from physics.engine.tuning import AHEAD, DYNAMIC, HEAVIEST, HUGE, LARGEST, MOST_TURN, SINK, SPECULATIVE
+from physics.engine.tuning import AHEAD, DYNAMIC, HEAVIEST, HUGE, LARGEST, MOST_TURN, ROW, SINK, SPECULATIVE
 from physics.engine.vec import clamp
 from physics.errors import SimulationError
 
@@ -85,7 +85,7 @@ def foresee_moves(world: World, dt: float, force_share: float) -> None:
 def start_woken(world: World, dt: float, force_share: float) -> None:
     """Start the bodies that a touch has woken in this step. They were foreseen to stay still."""
     motion, awake = world._motion, world._awake
-    started = motion.end // 8 - 1
+    started = motion.end // ROW - 1
     motion.make_room(len(awake))
     for i in range(started, len(awake)):
         awake[i]._acceleration = acceleration_of(awake[i], world, dt, force_share)

@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from physics.engine.collision.sweep import travel_of
+from physics.engine.contacts.events import has_news
 from physics.engine.contacts.pair import Pair
 from physics.engine.native import hot, kernel, prefetch, sqrt
 from physics.engine.solvers.bounce import bounce_all
@@ -16,13 +17,11 @@ from physics.engine.tuning import (
     JOINT_DAMPING,
     JOINT_STIFFNESS,
     MEASURE,
-    PREPARE,
     RELAX,
     SINK,
     SLOP,
     SOLVE,
     TOUCH,
-    WARM_START,
 )
 
 if TYPE_CHECKING:
@@ -35,8 +34,7 @@ def solve_soft(world: World, dt: float) -> None:
     pairs = world._pairs.live
     h = motion.h
     motion.joint_rate, motion.joint_scale = softness(JOINT_STIFFNESS / h, JOINT_DAMPING, h, 1.0)
-    colouring.fill(pairs, h)
-    colouring.run(PREPARE, motion, meter)
+    colouring.fill(pairs, motion)
     links.prepare(motion)
 
     # Joints push between the contacts' passes, and must be left out of the tally of those.
@@ -45,16 +43,9 @@ def solve_soft(world: World, dt: float) -> None:
     for substep in range(world._substeps):
         if bounce_all(world, colouring.bouncy):
             colouring.run(MEASURE, motion, meter)
-        motion.accelerate()
-
         # Start from the last substep's impulses, which are nearly right already.
+        motion.accelerate()
         links.warm_start(motion)
-        if touching and substep == 0:
-            motion.tally(-1.0)
-            colouring.run(WARM_START, motion, meter)
-            motion.tally(1.0)
-        elif touching:
-            motion.repeat_pushes()
 
         links.solve(motion)
         tallying = touching and substep + 1 < world._substeps
@@ -75,11 +66,14 @@ def solve_soft(world: World, dt: float) -> None:
 
     check_motion(world)
     links.finish(motion, dt)
+    eventful = False
     for i in range(len(pairs)):
-        prefetch(pairs, i + AHEAD, 384)
+        prefetch(pairs, i + AHEAD, 320)
         pair = pairs[i]
         if pair.is_solid():
             keep_soft_results(pair, motion.rate, meter)
+        eventful |= has_news(pair)
+    world._pairs.eventful = eventful
 
 
 @kernel
