@@ -9,7 +9,7 @@ from helpers import G, floor, run
 from pytest import approx
 
 from demos.scenes.crowds import add_pyramid
-from physics import Box, Capsule, Chain, Circle, Hinge, Polygon, Vec2, World, tiles
+from physics import Box, Capsule, Chain, Circle, Drag, Hinge, Motor, Polygon, Vec2, World, tiles
 
 pytestmark = pytest.mark.slow
 
@@ -223,3 +223,42 @@ def test_the_foot_of_a_ramp_does_not_snag(rider, ramp):
         height = max(world.step() and body.position.y for _ in range(200)) - 0.5
         # The bend takes only the part of the velocity that is across the ramp.
         assert height == approx(6**2 * 16 / 17 / (2 * G), rel=0.02)
+
+
+@pytest.mark.parametrize("kind", ["kinematic", "dynamic"])
+def test_a_spinning_blade_does_not_cut_through_a_ball(kind):
+    chance = random.Random(1)
+    for _ in range(200):
+        world, spin = World(gravity=(0, 0)), chance.uniform(3, 60)
+        blade = world.add_body(Box(4, 0.05, center=(2, 0)), kind=kind, angular_velocity=spin, mass=100)
+        world.add_joint(Hinge(blade, None, (0, 0), motor=Motor(spin, 1e6)))
+        ball = world.add_body(Circle(0.05), Vec2(chance.uniform(1, 3.5), 0).rotated(chance.uniform(0.5, 2.5)))
+        while ball.position.length() < 3.9:
+            assert blade.to_local(ball.position).y > 0
+            assert world.time < 10
+            world.step()
+
+
+def test_no_pull_drags_a_box_through_a_wall():
+    world = World()
+    world.add_body(Box(0.05, 90), (1, 0), kind="static")
+    box = world.add_body(Box(0.2, 0.2))
+    world.add_joint(Drag(box, (0, 0))).target = 30, 0
+    run(world, 2)
+    assert box.position.x == approx(0.875, abs=0.02)
+
+
+@pytest.mark.parametrize("geometry", [Circle(0.3), Box(0.5, 0.5), Capsule((-0.3, 0), (0.3, 0), 0.1)])
+def test_a_gas_of_elastic_bodies_keeps_its_energy(geometry):
+    world, chance = World(gravity=(0, 0), bounce_threshold=0), random.Random(1)
+    world.add_body(Chain([(-5, 0), (5, 0), (5, 10), (-5, 10)], loop=True), kind="static")
+    for i in range(40):
+        velocity = chance.uniform(-5, 5), chance.uniform(-5, 5)
+        world.add_body(geometry, (i % 8 - 3.5, 1 + i // 8 * 1.5), velocity=velocity, restitution=1, friction=0)
+
+    def energy():
+        return sum(b.mass * b.velocity.length() ** 2 + b.inertia * b.angular_velocity**2 for b in world.bodies)
+
+    before = energy()
+    run(world, 20)
+    assert energy() == approx(before, rel=0.01)

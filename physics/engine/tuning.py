@@ -40,7 +40,8 @@ SMALL_HULL = 12  # corners; up to here a plain scan beats walking round the outl
 SWEEP_ITERATIONS = 50  # only thin shapes that spin fast need more than a few
 MISS = 2.0  # the time of an impact that does not fall within the step
 SINK = 0.5  # how deep a swept shape may sink into another, as a share of its inner radius
-SWEEP_ROUNDS = 8  # stopping one body can put it in the way of the next
+MOST_SHOVED_TURN = 1.2  # rad; a face that turns further in a step is no guide to where the other body belongs
+SWEEP_ROUNDS = 16  # stopping one body can put it in the way of the next
 BLOCKING_MASS = 0.25  # an obstacle with this share of a body's mass changes its path
 
 # Seams and platforms.

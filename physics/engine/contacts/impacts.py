@@ -7,10 +7,10 @@ close that far and no further. A pair that will pass by gets none, so it is not 
 from __future__ import annotations
 
 from physics.engine.collision.patch import Patch
-from physics.engine.collision.sweep import relative_move, sweep
+from physics.engine.collision.sweep import relative_move, sweep, travel_of
 from physics.engine.contacts.pair import Pair
 from physics.engine.native import XY, hot, kernel
-from physics.engine.tuning import BLOCKING_MASS, MISS, SPECULATIVE, TOUCH
+from physics.engine.tuning import BLOCKING_MASS, MISS, SINK, SPECULATIVE, TOUCH
 from physics.engine.vec import along, dot, left_of, minus, norm
 
 
@@ -25,7 +25,18 @@ def foresee_impact(pair: Pair, patch: Patch, meter: float) -> bool:
                 patch.count = 0
             else:
                 pair.when = when
+    if patch.count > 0:
+        doubt_fast_turns(pair, patch)
     return patch.count > 0 and (pair.when > 0.0 or stops_short(pair, patch.normal))
+
+
+@kernel
+def doubt_fast_turns(pair: Pair, patch: Patch) -> None:
+    """A contact takes its points to go straight on and its normal to stay. If that is far off, have the pair swept."""
+    a, b = pair.body_a, pair.body_b
+    turn = max(abs(a._move[2]) if pair.a.count > 1 else 0.0, abs(b._move[2]) if pair.b.count > 1 else 0.0)
+    if 0.5 * turn * travel_of(pair.a, pair.b) - min(patch.separation, 0.0) > SINK * min(a._core, b._core):
+        a._suspect, b._suspect = a._row != 0, b._row != 0
 
 
 @kernel

@@ -31,6 +31,7 @@ from physics.engine.tuning import (
     MEASURE,
     PUSH_SPEED,
     RELAX,
+    SLOP,
     SOLVE,
     TOUCH,
     WELL_POSED,
@@ -48,6 +49,7 @@ class Batch:
     passes: int
     push_rate: float  # 1/s, and the scale of the soft spring that undoes overlap
     push_scale: float
+    hardening: float  # what the scale gains for each SLOP of overlap after the first
 
     rows_a: IntLanes
     rows_b: IntLanes
@@ -229,16 +231,18 @@ class Batch:
         set_lane(b, k, self.rubbed_b(k, vb, friction - old_friction))
 
     @kernel
-    def solve(self, a: Floats, b: Floats, first: int, end: int, rate: float, push_speed: float, touch: float) -> None:
+    def solve(self, a: Floats, b: Floats, first: int, end: int, rate: float, meter: float) -> None:
         """An open gap may just close in this substep. Overlap is pushed out by a stiff, damped spring."""
-        push_rate, push_scale = self.push_rate, self.push_scale
+        push_rate, push_scale, push_speed = self.push_rate, self.push_scale, PUSH_SPEED * meter
+        hardening = self.hardening / (SLOP * meter)
         for k in range(first, end):
             gap1, gap2 = self.gap1[k], self.gap2[k]
             # Tall stacks buckle by tilting, so a face that is pressed in all along resists that three times as hard.
             tilt = gap1 - gap2 if max(gap1, gap2) < 0.0 else 0.0
             bias1 = max((gap1 + tilt) * (rate if gap1 > 0.0 else push_rate), -push_speed)
             bias2 = max((gap2 - tilt) * (rate if gap2 > 0.0 else push_rate), -push_speed)
-            self.solve_lane(k, a, b, (bias1, bias2), 1.0 if min(gap1, gap2) > touch else push_scale)
+            scale = min(push_scale + hardening * max(-min(gap1, gap2) - SLOP * meter, 0.0), 1.0)
+            self.solve_lane(k, a, b, (bias1, bias2), 1.0 if min(gap1, gap2) > TOUCH * meter else scale)
 
     @kernel
     def relax(self, a: Floats, b: Floats, first: int, end: int, rate: float, touch: float) -> None:
@@ -299,7 +303,7 @@ def run_pass(kind: int, batches: list[Batch], state: Floats, rate: float, meter:
             gather(b, state, batch.rows_b, 0, first, end)
             prefetch_part(batches, upcoming, 2, part)
             if kind == SOLVE:
-                batch.solve(a, b, first, end, rate, PUSH_SPEED * meter, TOUCH * meter)
+                batch.solve(a, b, first, end, rate, meter)
             elif kind == RELAX:
                 batch.relax(a, b, first, end, rate, TOUCH * meter)
             prefetch_part(batches, upcoming, 3, part)

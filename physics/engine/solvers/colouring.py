@@ -115,6 +115,8 @@ def close_batch(batch: Batch, count: int, colour: int, motion: Motion) -> None:
     batch.passes = LANDING_PASSES if landings else 1
     stiffness = TERRAIN_STIFFNESS if colour > COLOURS else CONTACT_STIFFNESS
     batch.push_rate, batch.push_scale = softness(stiffness * motion.rate, CONTACT_DAMPING, motion.h, 1.0)
+    # No load may press a body through terrain, so there the spring soon turns rigid.
+    batch.hardening = 1.0 - batch.push_scale if colour > COLOURS else 0.0
     prepare_batch(batch, motion.state, motion.pushed)
 
 

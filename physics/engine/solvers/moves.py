@@ -119,9 +119,7 @@ def make_moves(world: World, dt: float) -> list[Body]:
         body = awake[i]
         velocity, move, foreseen = motion.velocity(body._row), motion.move(body._row), body._move
         strayed = abs(move[0] - foreseen[0]) + abs(move[1] - foreseen[1]) + abs(move[2] - foreseen[2]) * body._swing
-        # A contact takes a turning corner to go straight on, and is off by about this much.
-        curve = 0.5 * move[2] * move[2] * body._swing if body._colours != 0 else 0.0
-        if (body._suspect or strayed + curve > SINK * body._core) and body._kind == DYNAMIC and not world._lite:
+        if (body._suspect or strayed > SINK * body._core) and body._kind == DYNAMIC and not world._lite:
             suspects.append(body)
         body._velocity, body._spin, body._move, body._suspect = (velocity[0], velocity[1]), velocity[2], move, False
         if strayed > 0.5 * SPECULATIVE * world._meter:  # or else the reach has room for it
