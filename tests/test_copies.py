@@ -110,7 +110,7 @@ def test_a_game_that_holds_parts_of_a_world_comes_back_whole(way):
 
 
 @pytest.mark.parametrize(
-    ("solver", "pinned"), [(SoftSolver(), "c4606ad371d20de8"), (LiteSolver(), "d35d8cc86e6741f6")], ids=["soft", "lite"]
+    ("solver", "pinned"), [(SoftSolver(), "40e524849ca4d56b"), (LiteSolver(), "d35d8cc86e6741f6")], ids=["soft", "lite"]
 )
 def test_the_pinned_hash(solver, pinned):
     """The same compiled and interpreted, on every platform. It may change only with a deliberate change of results."""

@@ -262,3 +262,25 @@ def test_a_gas_of_elastic_bodies_keeps_its_energy(geometry):
     before = energy()
     run(world, 20)
     assert energy() == approx(before, rel=0.01)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_a_heap_of_planks_comes_to_rest(seed):
+    world, chance = World(), random.Random(seed)
+    floor(world)
+    world.add_body([Box(1, 40, center=(x, 20)) for x in (-4, 4)], kind="static")
+    for i in range(150):
+        world.add_body(Box(1.5, 0.2), (chance.uniform(-2, 2), 1 + 0.25 * i), angle=chance.uniform(-0.05, 0.05))
+    run(world, 20)
+    assert not any(body.awake for body in world.bodies)
+
+
+def test_a_heavy_bullet_drives_a_row_of_planks_ahead_of_it_and_momentum_is_kept():
+    chance = random.Random(1)
+    for _ in range(100):
+        world, gap, speed = World(gravity=(0, 0)), chance.choice([0.05, 0.2, 1]), chance.uniform(20, 300)
+        planks = [world.add_body(Box(0.05, 4), (i * gap, 0)) for i in range(4)]
+        bullet = world.add_body(Circle(0.05), (-chance.uniform(3, 9), 0), velocity=(speed, 0), mass=20)
+        run(world, 1)
+        assert bullet.position.x < planks[0].position.x
+        assert sum(body.mass * body.velocity.x for body in world.bodies) == approx(20 * speed)

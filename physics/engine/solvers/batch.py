@@ -249,8 +249,10 @@ class Batch:
         """Take back the speed that pushing gave. A point still on its way in is left to the next substep."""
         for k in range(first, end):
             gap1, gap2 = self.gap1[k], self.gap2[k]
-            bias1 = max(gap1, 0.0) * rate + (HUGE if (gap1 > touch) & (self.impulse1[k] == 0.0) else 0.0)
-            bias2 = max(gap2, 0.0) * rate + (HUGE if (gap2 > touch) & (self.impulse2[k] == 0.0) else 0.0)
+            # One bias for both: a pressed point holds its neighbour a hair open, and that must not keep any speed.
+            bias = max(min(gap1, gap2), 0.0) * rate
+            bias1 = bias + (HUGE if (gap1 > touch) & (self.impulse1[k] == 0.0) else 0.0)
+            bias2 = bias + (HUGE if (gap2 > touch) & (self.impulse2[k] == 0.0) else 0.0)
             self.solve_lane(k, a, b, (bias1, bias2), 1.0)
 
     @kernel
