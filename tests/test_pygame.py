@@ -50,7 +50,7 @@ def test_draw_covers_the_shape_and_no_more(y_up, geometry):
     world, surface, view = World(), pygame.Surface((200, 200)), View((200, 200), center=(0, 0), scale=20, y_up=y_up)
     world.add_body(geometry, (0.5, -1), angle=1)
     draw(surface, world, view, color=lambda shape: (255, 255, 255))
-    pixels = painted(surface)
+    pixels = pygame.surfarray.array3d(surface).any(axis=2)  # edges are dim
     for x, y in np.ndindex(40, 40):
         point = view.to_world((5 * x + 0.5, 5 * y + 0.5))
         if world.query(point):

@@ -6,12 +6,13 @@ import cmath
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import pairwise
+from weakref import WeakKeyDictionary
 
 import pygame
 
 from physics.engine import Body, Distance, Gear, Joint, Shape, Slider, Weld, Wheel, World
 from physics.geometry import Box, Capsule, Chain, Circle, Geometry
-from physics.pygame.painting import Color, dot, large_polygon, line, mixed, polygon, sides_for, unit_circle
+from physics.pygame.painting import Color, dot, inward, large_polygon, line, mixed, polygon, sides_for, unit_circle
 from physics.pygame.view import View, corners_of, default_view
 from physics.values import Vec2
 
@@ -19,6 +20,7 @@ BACKGROUND = (24, 28, 40)
 PALETTE = ((240, 138, 93), (246, 196, 101), (124, 198, 150), (94, 176, 214), (160, 142, 222), (232, 126, 160))
 STATIC, KINEMATIC, SENSOR = (62, 72, 96), (92, 122, 168), (110, 226, 210)
 JOINT, POINT, NORMAL = (226, 232, 244), (255, 84, 96), (255, 240, 150)
+SMALL_DISC, SMALL_SHAPE = 32, 24  # pixels: a radius, and a width
 
 
 def draw(
@@ -82,6 +84,20 @@ def _outline(geometry: Geometry, scale: float) -> list[complex]:
     return [complex(*point) for point in geometry.points]
 
 
+_OUTLINES: WeakKeyDictionary[Shape, tuple[float, tuple[list[complex], list[complex], float]]] = WeakKeyDictionary()
+
+
+def _outlines(shape: Shape, scale: float) -> tuple[list[complex], list[complex], float]:
+    """Its outline; that a pixel further in, if it is large enough for that to show; and its reach in pixels."""
+    known = _OUTLINES.get(shape)
+    if known is None or known[0] != scale:
+        outer = _outline(shape.geometry, scale)
+        across = scale * max(abs(point - outer[0]) for point in outer)
+        inner = [p + way / scale for p, way in zip(outer, inward(outer), strict=True)] if across > SMALL_SHAPE else []
+        known = _OUTLINES[shape] = scale, (outer, inner, scale * max(map(abs, outer)))
+    return known[1]
+
+
 class _Canvas:
     def __init__(self, surface: pygame.Surface, view: View) -> None:
         self.surface, self.view, self.scale, self.y_up = surface, view, view.scale, view.y_up
@@ -101,27 +117,41 @@ class _Canvas:
         )
         return world._shapes_near(a.real, min(a.imag, b.imag), b.real, max(a.imag, b.imag))
 
+    def placed(self, origin: complex, turn: complex, local: list[complex]) -> list[complex]:
+        return [origin + (turn * p).conjugate() for p in local] if self.y_up else [origin + turn * p for p in local]
+
     def draw_shape(self, shape: Shape, color: Color | None) -> None:
         body, geometry, surface = shape.body, shape.geometry, self.surface
         origin, turn = self.pixel(body.draw_position), cmath.rect(self.scale, body.draw_angle)
-        local = _outline(geometry, self.scale)
-        points = [origin + (turn * p).conjugate() for p in local] if self.y_up else [origin + turn * p for p in local]
         color = (color[0], color[1], color[2]) if color else _usual_color(shape, body)
+        fill, edge = _shades(color, not body.awake and body.kind == "dynamic")
+        if isinstance(geometry, Circle) and geometry.radius * self.scale < SMALL_DISC and not shape.sensor:
+            center, radius = complex(*geometry.center), geometry.radius
+            center, rim = self.placed(origin, turn, [center, center + radius])
+            dot(surface, center, radius * self.scale, fill, edge)
+            self.spoke(center, rim, edge)
+            return
+
+        outer, inner, reach = _outlines(shape, self.scale)
+        points = self.placed(origin, turn, outer)
         if isinstance(geometry, Chain):
             for start, end in pairwise(points + points[:1] if geometry.loop else points):
                 if abs(start - self.middle) < self.far + abs(end - start):
                     line(surface, start, end, mixed(color, JOINT, 0.35), 3)
             return
-        fill, edge = _shades(color, not body.awake and body.kind == "dynamic")
-        paint = large_polygon if max(map(abs, points)) > self.far else polygon
-        if shape.sensor:
-            paint(surface, points, None, fill)
+        paint = (None, fill) if shape.sensor else (fill, fill if color is STATIC else edge)
+        if abs(origin) + reach > self.far:
+            large_polygon(surface, points, *paint)
         else:
-            paint(surface, points, fill, fill if color is STATIC else edge)
-        if isinstance(geometry, Circle) and paint is polygon and not shape.sensor:
-            # A spoke shows that it turns.
-            center, rim = (points[0] + points[len(points) // 2]) / 2, points[0]
-            pygame.draw.aaline(surface, edge, (center.real - 0.5, center.imag - 0.5), (rim.real - 0.5, rim.imag - 0.5))
+            polygon(surface, points, *paint, self.placed(origin, turn, inner))
+            if isinstance(geometry, Circle) and not shape.sensor:
+                self.spoke((points[0] + points[len(points) // 2]) / 2, points[0], edge)
+
+    def spoke(self, center: complex, rim: complex, color: Color) -> None:
+        """It shows that a disc turns."""
+        pygame.draw.aaline(
+            self.surface, color, (center.real - 0.5, center.imag - 0.5), (rim.real - 0.5, rim.imag - 0.5)
+        )
 
     def carried(self, body: Body | None, point: Vec2) -> complex:
         """The pixel of a world point that moves with the body, as the body is drawn."""

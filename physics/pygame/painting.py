@@ -3,7 +3,7 @@
 import cmath
 import math
 from collections.abc import Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import pairwise
 from typing import TypeAlias
 
@@ -27,11 +27,42 @@ def unit_circle(sides: int) -> tuple[complex, ...]:
     return tuple(cmath.rect(1, math.tau * i / sides) for i in range(sides))
 
 
-def polygon(surface: pygame.Surface, points: Sequence[complex], fill: Color | None, edge: Color) -> None:
+def inward(ring: Sequence[complex]) -> list[complex]:
+    """For each corner, the way that takes it a unit inside both its edges, or less at a sharp one."""
+    turn = 1j if sum(((a - ring[0]).conjugate() * (b - ring[0])).imag for a, b in pairwise(ring)) > 0 else -1j
+    normals = [turn * cmath.rect(1, cmath.phase(b - a)) for a, b in pairwise([ring[-1], *ring, ring[0]])]
+    return [(a + b) / max(1 + (a / b).real, 0.4) for a, b in pairwise(normals)]
+
+
+def polygon(
+    surface: pygame.Surface, points: Sequence[complex], fill: Color | None, edge: Color, inner: Sequence[complex] = ()
+) -> None:
+    """pygame fills whole pixels. Given an `inner` outline a pixel in, the fill's steps hide behind smooth lines."""
     if fill is not None:
-        # pygame fills whole pixels, rounding down; the smooth line, which goes by their centres, hides the steps.
-        pygame.draw.polygon(surface, fill, [(point.real, point.imag) for point in points])
+        pygame.draw.polygon(surface, fill, [(point.real, point.imag) for point in inner or points])
+        if inner:
+            pygame.draw.aalines(surface, fill, True, [(point.real - 0.5, point.imag - 0.5) for point in inner])
     pygame.draw.aalines(surface, edge, True, [(point.real - 0.5, point.imag - 0.5) for point in points])
+
+
+@lru_cache(maxsize=4096)
+def _disc(quarters: int, x: int, y: int, fill: Color, edge: Color) -> pygame.Surface:
+    """Painted four times too large and shrunk. The radius and the centre's place in its pixel are in quarters."""
+    side = 2 * (quarters // 4 + 2)
+    large = pygame.Surface((4 * side, 4 * side), pygame.SRCALPHA)
+    large.fill((*edge, 0))
+    pygame.draw.circle(large, edge, (2 * side + x, 2 * side + y), quarters + 1)
+    pygame.draw.circle(large, fill, (2 * side + x, 2 * side + y), quarters - 2)
+    return pygame.transform.smoothscale(large, (side, side))
+
+
+def dot(surface: pygame.Surface, center: complex, radius: float, fill: Color, edge: Color | None = None) -> None:
+    """A small disc. Blitting one that is ready is several times quicker than a polygon."""
+    if abs(center) < 1e6:
+        x, y = round(2 * center.real), round(2 * center.imag)
+        image = _disc(round(4 * radius), 2 * (x % 2), 2 * (y % 2), fill, edge or fill)
+        half = image.get_width() // 2
+        surface.blit(image, (x // 2 - half, y // 2 - half))
 
 
 def large_polygon(surface: pygame.Surface, points: Sequence[complex], fill: Color | None, edge: Color) -> None:
@@ -47,7 +78,7 @@ def large_polygon(surface: pygame.Surface, points: Sequence[complex], fill: Colo
                 kept.append(a + (b - a) * over_a / (over_a - over_b))
         points = kept
     if len(points) > 2:
-        polygon(surface, points, fill, edge)
+        polygon(surface, points, fill, edge, [point + way for point, way in zip(points, inward(points), strict=True)])
 
 
 def line(surface: pygame.Surface, start: complex, end: complex, color: Color, width: float = 2.0) -> None:
@@ -56,9 +87,6 @@ def line(surface: pygame.Surface, start: complex, end: complex, color: Color, wi
         corners = [start + aside, end + aside, end - aside, start - aside]
         on_screen = surface.get_rect().collidepoint
         inside = abs(start) + abs(end) < 1e6 and on_screen(start.real, start.imag) and on_screen(end.real, end.imag)
-        (polygon if inside else large_polygon)(surface, corners, color if width > 2 else None, color)
-
-
-def dot(surface: pygame.Surface, center: complex, radius: float, fill: Color, edge: Color | None = None) -> None:
-    if -radius < center.real < surface.get_width() + radius and -radius < center.imag < surface.get_height() + radius:
-        polygon(surface, [center + radius * point for point in unit_circle(sides_for(radius))], fill, edge or fill)
+        (polygon if inside else large_polygon)(surface, corners, None, color)
+        if width > 2:
+            line(surface, start, end, color, width - 2)
