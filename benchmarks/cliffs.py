@@ -101,9 +101,7 @@ SIZES = {
 
 
 def cliffs() -> None:
-    print(
-        "| world | how many | step, ms | worst, ms | cost of each ÷ that in a world a fifth the size |\n|---|--:|--:|--:|--:|"
-    )
+    print("| world | how many | step, ms | worst, ms | cost of each ÷ in a fifth as many |\n|---|--:|--:|--:|--:|")
     for build, count in SIZES.items():
         large, small = race([build(count), build(count // 5)], 120)
         figures = f"{1e3 * fmean(large):.2f} | {1e3 * max(large):.1f} | {fmean(large) / fmean(small) / 5:.1f}"

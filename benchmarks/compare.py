@@ -25,9 +25,8 @@ def world_for(name: str) -> World:
 
 
 def steps(chart: Path | None) -> None:
-    print(
-        "| scene | bodies | physics, ms | worst step, ms | ÷ pyb2d3 | ÷ pymunk | pyb2d3's worst, ms |\n|---|--:|--:|--:|--:|--:|--:|"
-    )
+    print("| scene | bodies | physics, ms | worst step, ms | ÷ pyb2d3 | ÷ pymunk | pyb2d3's worst, ms |")
+    print("|---|--:|--:|--:|--:|--:|--:|")
     means = {}
     for name, count in STEPS.items():
         world = world_for(name)

@@ -52,7 +52,7 @@ def costs() -> None:
     crowd, alone = with_movers(pyramids(4, 1000, allow_sleep=True)), with_movers(World())
     assert sum(body.awake for body in crowd.bodies) == sum(body.awake for body in alone.bodies) == 10
     print(
-        f"| a step with 10,000 asleep and 10 awake ÷ those 10 alone | {ratio(crowd.step, alone.step, calls=4000):.2f} |"
+        f"| a step with 10,000 asleep and 10 awake ÷ the 10 alone | {ratio(crowd.step, alone.step, calls=4000):.2f} |"
     )
     many, few = warmed(pyramids(10, 200)), warmed(pyramids(10, 20))
     print(f"| time for each body, 200 pyramids of 10 rows ÷ 20 | {ratio(many.step, few.step) / 10:.2f} |")

@@ -42,7 +42,9 @@ def positive(value: Any, name: str) -> float:
 
 @cfunc
 def whole(value: Any, name: str, low: int, high: int) -> int:
-    if isinstance(value, bool) or not isinstance(value, Integral):
+    if isinstance(value, bool) or not (
+        isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
+    ):
         raise TypeError(f"{name} must be a whole number, not {brief(value)}")
     exact: object = int(value)
     if not low <= exact <= high:  # type: ignore[operator]

@@ -3,6 +3,7 @@
 import copy
 import gc
 import pickle
+import random
 import tracemalloc
 import weakref
 
@@ -12,7 +13,7 @@ from helpers import busy_world, digest, floor, future, run, run_python
 from pytest import approx
 
 import physics
-from physics import Box, Circle, Hinge, LiteSolver, SoftSolver, World
+from physics import Box, Chain, Circle, Hinge, LiteSolver, SoftSolver, World
 
 
 def through_a_file(world, folder):
@@ -73,6 +74,22 @@ def test_a_snapshot_can_be_restored_again_and_again(solver, edit, steps):
         assert all(member.alive for member in (*bodies, *joints))
         assert not edit or not (added.alive or joint.alive or shape.alive)
         assert future(world) == expected
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(5))
+def test_a_copy_keeps_up_through_violence(seed):
+    """A copy's trees and lists are in another order, which the sweeps and bounces must not notice."""
+    world, chance = World(), random.Random(seed)
+    world.add_body(Chain([(-3, -3), (0, -3), (3, -3), (3, 3), (-3, 3)], loop=True), kind="static")
+    world.add_body(Box(3, 0.05), kind="kinematic", angular_velocity=9)
+    for _ in range(40):
+        place, velocity = ((chance.uniform(-top, top), chance.uniform(-top, top)) for top in (2, 60))
+        geometry = chance.choice([Circle(0.05), Box(0.1, 0.1), Box(1, 0.05), [Box(0.5, 0.1), Box(0.1, 0.5)]])
+        world.add_body(geometry, place, velocity=velocity, restitution=chance.choice([0, 0.8]))
+    for _ in range(20):
+        twin = world.copy()
+        assert future(twin, 8) == future(world, 8)
 
 
 @pytest.mark.parametrize("way", ["copy", "deepcopy", "pickle"])

@@ -29,7 +29,8 @@ def load(tmp_path):
 def test_a_hand_written_file_is_the_python_interface(load):
     loaded = load(
         {
-            "solver": {"type": "SoftSolver", "substeps": 6},
+            "version": 1.0,  # as some tools write whole numbers
+            "solver": {"type": "SoftSolver", "substeps": 6.0},
             "bodies": [
                 {"kind": "static", "geometry": {"type": "tiles", "grid": ["####"], "size": 2}, "position": [-4, -2]},
                 {"geometry": [{"type": "Box", "width": 2, "height": 1}], "position": [0, 2], "mass": 3, "layer": "a"},

@@ -7,8 +7,9 @@ from typing import TYPE_CHECKING
 
 from physics.engine.contacts.events import Events, record_events
 from physics.engine.contacts.filters import find_new_pairs
+from physics.engine.contacts.sensors import update_sensors
 from physics.engine.contacts.sleep import let_islands_sleep
-from physics.engine.contacts.update import update_pairs, update_sensors
+from physics.engine.contacts.update import update_pairs
 from physics.engine.native import cfunc, hot
 from physics.engine.solvers.continuous import stop_tunnelling
 from physics.engine.solvers.lite import solve_lite

@@ -36,6 +36,11 @@ FAT_STEPS = 8.0  # the broad phase also looks this many steps ahead, though no f
 RECYCLE = 0.005  # m; a pair of polygons keeps its points until it has moved this far,
 RECYCLE_SHARE = 0.05  # or this share of the smaller inner radius
 AHEAD = 24  # how many items ahead a loop asks for memory
+PAIR_BYTES = 320  # about how much to ask for: of a pair,
+FLAGS_BYTES = 192  # a pair as far as its flags,
+BODY_BYTES = 448  # a body,
+PIECE_BYTES = 256  # a piece or a link,
+HEAD_BYTES = 128  # or the first, busiest fields of any of them
 SMALL_HULL = 12  # corners; up to here a plain scan beats walking round the outline
 SWEEP_ITERATIONS = 50  # only thin shapes that spin fast need more than a few
 MISS = 2.0  # the time of an impact that does not fall within the step
@@ -76,7 +81,7 @@ BOUNCE_ITERATIONS = 8  # for a struck body to lean on its supports
 BOUNCE_NEIGHBOURS = 16  # a body with more pairs than this takes an impact alone
 SLOWEST_BOUNCE = 0.001  # m/s; anything slower is the solver's own noise
 
-# Its passes over the contacts.
+# The passes over batches of contacts or pins.
 PREPARE = 0
 WARM_START = 1
 SOLVE = 2

@@ -139,11 +139,11 @@ class _Canvas:
                 if abs(start - self.middle) < self.far + abs(end - start):
                     line(surface, start, end, mixed(color, JOINT, 0.35), 3)
             return
-        paint = (None, fill) if shape.sensor else (fill, fill if color is STATIC else edge)
+        inside, rim_color = (None, fill) if shape.sensor else (fill, fill if color is STATIC else edge)
         if abs(origin) + reach > self.far:
-            large_polygon(surface, points, *paint)
+            large_polygon(surface, points, inside, rim_color)
         else:
-            polygon(surface, points, *paint, self.placed(origin, turn, inner))
+            polygon(surface, points, inside, rim_color, self.placed(origin, turn, inner))
             if isinstance(geometry, Circle) and not shape.sensor:
                 self.spoke((points[0] + points[len(points) // 2]) / 2, points[0], edge)
 

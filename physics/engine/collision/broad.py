@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING
 from physics.engine.collision.nearby import Nearby
 from physics.engine.collision.tree import Tree
 from physics.engine.native import XY, XYA, Bounds, cclass, cfunc, final, hot, prefetch
-from physics.engine.tuning import FAT_MARGIN, FAT_STEPS, SPECULATIVE, STATIC
+from physics.engine.tuning import FAT_MARGIN, FAT_STEPS, PIECE_BYTES, SPECULATIVE, STATIC
 from physics.engine.vec import clamp, encloses, girth, padded, stretched
 
 if TYPE_CHECKING:
@@ -126,7 +126,7 @@ class BroadPhase:
         """Only pieces whose fat box has changed can have new neighbours. Of two such, the later finds the earlier."""
         nearby = self.nearby
         for i in range(len(self.moved)):
-            prefetch(self.moved, i + 2, 256)
+            prefetch(self.moved, i + 2, PIECE_BYTES)
             piece = self.moved[i]
             piece.mark = 0
             nearby.lapse(piece.key)

@@ -10,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 from physics.engine.contacts.pair import Pair, in_order
 from physics.engine.native import XY, cclass, cfunc, final, hot, kernel, prefetch, vec2
 from physics.engine.tape import Tape
-from physics.engine.tuning import AHEAD, BEGAN, ENDED, GROUND_SLOPE, HIT, SLOP, SPECULATIVE
+from physics.engine.tuning import AHEAD, BEGAN, ENDED, FLAGS_BYTES, GROUND_SLOPE, HIT, SLOP, SPECULATIVE
 from physics.engine.vec import dot, norm, plus, scaled, unit
 from physics.values import Contact, ContactPoint, Contacts
 
@@ -105,7 +105,7 @@ def record_events(world: World, events: Events) -> None:
     pairs = world._pairs.live
     end: int = 0
     for i in range(len(pairs)):
-        prefetch(pairs, i + AHEAD, 192)
+        prefetch(pairs, i + AHEAD, FLAGS_BYTES)
         pair = pairs[i]
         if i < end or not has_news(pair):
             continue

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from physics.engine.collision.patch import Patch
 from physics.engine.native import XY, Two, cclass, final, hot, kernel, prefetch, sqrt
 from physics.engine.tape import Tape
-from physics.engine.tuning import AHEAD, DYNAMIC, UNDECIDED
+from physics.engine.tuning import AHEAD, DYNAMIC, FLAGS_BYTES, UNDECIDED
 from physics.engine.vec import dot, minus, turned_out
 
 if TYPE_CHECKING:
@@ -157,7 +157,7 @@ def merged(left: list[Pair], right: list[Pair]) -> list[Pair]:
     i: int = 0
     for pair in right:
         while i < len(left) and left[i].precedes(pair):
-            prefetch(left, i + AHEAD, 192)
+            prefetch(left, i + AHEAD, FLAGS_BYTES)
             both.append(left[i])
             i += 1
         both.append(pair)

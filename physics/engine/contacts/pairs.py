@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from physics.engine.collision.patch import Patch
 from physics.engine.contacts.pair import Pair, in_order, merged
 from physics.engine.native import cclass, final, hot, prefetch
-from physics.engine.tuning import AHEAD, UNDECIDED
+from physics.engine.tuning import AHEAD, FLAGS_BYTES, UNDECIDED
 
 if TYPE_CHECKING:
     from physics.engine.body import Body
@@ -90,7 +90,7 @@ class Pairs:
             live, self.wilted = self.live, False
             kept: int = 0
             for i in range(len(live)):
-                prefetch(live, i + AHEAD, 192)
+                prefetch(live, i + AHEAD, FLAGS_BYTES)
                 if live[i].live:
                     live[kept] = live[i]
                     kept += 1

@@ -1,4 +1,4 @@
-"""Bringing each pair's points up to date at the start of a step, and each sensor's at its end."""
+"""Bringing each pair's points up to date at the start of a step."""
 
 from __future__ import annotations
 
@@ -7,16 +7,27 @@ from typing import TYPE_CHECKING
 from physics.engine.collision.lite_boxes import find_lite_patch
 from physics.engine.collision.narrow import find_patch
 from physics.engine.collision.patch import Patch
-from physics.engine.collision.sweep import look_at, sweep, travel_of
+from physics.engine.collision.sweep import travel_of
 from physics.engine.contacts.filters import find_new_pairs
 from physics.engine.contacts.impacts import drop_blocked_impacts, foresee_impact
 from physics.engine.contacts.one_way import gate
 from physics.engine.contacts.pair import Pair, in_order
+from physics.engine.contacts.recycling import recycle, travel_bound
 from physics.engine.contacts.seams import smooth_seams
 from physics.engine.contacts.sleep import wake
-from physics.engine.native import XYA, hot, kernel, prefetch, prefetch_object
-from physics.engine.tuning import AHEAD, DYNAMIC, HUGE, MISS, RECYCLE, RECYCLE_SHARE, SPECULATIVE, TOUCH
-from physics.engine.vec import dot, minus, overlaps
+from physics.engine.native import hot, kernel, prefetch, prefetch_object
+from physics.engine.tuning import (
+    AHEAD,
+    DYNAMIC,
+    HEAD_BYTES,
+    HUGE,
+    PAIR_BYTES,
+    RECYCLE,
+    RECYCLE_SHARE,
+    SPECULATIVE,
+    TOUCH,
+)
+from physics.engine.vec import overlaps
 
 if TYPE_CHECKING:
     from physics.engine.world import World
@@ -69,19 +80,19 @@ def update_listed(world: World, stamp: int) -> None:
         last = listed.pop()
         if i < len(listed):
             listed[i] = last
-            prefetch(listed, max(len(listed) - AHEAD, 0), 256)
+            prefetch(listed, max(len(listed) - AHEAD, 0), PAIR_BYTES)
 
 
 @kernel
 def prefetch_pairs(pairs: list[Pair], i: int) -> None:
-    prefetch(pairs, i + AHEAD, 320)
+    prefetch(pairs, i + AHEAD, PAIR_BYTES)
     if i + AHEAD // 2 < len(pairs):
         soon = pairs[i + AHEAD // 2]
-        prefetch_object(soon.body_a, 128)
-        prefetch_object(soon.body_b, 128)
+        prefetch_object(soon.body_a, HEAD_BYTES)
+        prefetch_object(soon.body_b, HEAD_BYTES)
         if soon.life <= 0.0:
-            prefetch_object(soon.a, 128)
-            prefetch_object(soon.b, 128)
+            prefetch_object(soon.a, HEAD_BYTES)
+            prefetch_object(soon.b, HEAD_BYTES)
 
 
 @hot
@@ -108,25 +119,6 @@ def update_pair(world: World, pair: Pair, stamp: int) -> None:
         pair.undecide()
         if pair.live:
             pair.live, world._pairs.wilted = False, True
-
-
-@kernel
-def recycle(pair: Pair, meter: float) -> bool:
-    """Contact recycling, from Box2D 3: a pair that has barely moved keeps its points, with the solver's last gaps."""
-    a, b = pair.body_a, pair.body_b
-    pair.life -= travel_bound(a._moved, b._moved, a._swing, b._swing)
-    if pair.life <= 0.0 or travel_bound(a._move, b._move, a._swing, b._swing) > SPECULATIVE * meter:
-        return False
-    moved = a._moved if a._kind == DYNAMIC else b._moved
-    for i in range(pair.count):
-        pair.x[i], pair.y[i], pair.gap[i] = pair.x[i] + moved[0], pair.y[i] + moved[1], pair.end_gap[i]
-    pair.separation, pair.when = pair.least_end_gap(), 0.0
-    return pair.separation <= SPECULATIVE * meter
-
-
-@kernel
-def travel_bound(a: XYA, b: XYA, swing_a: float, swing_b: float) -> float:
-    return abs(b[0] - a[0]) + abs(b[1] - a[1]) + abs(a[2]) * swing_a + abs(b[2]) * swing_b
 
 
 @hot
@@ -165,36 +157,3 @@ def follow_up(world: World, pair: Pair, stamp: int) -> None:
         if mover.seen == stamp:
             world._pairs.crowded.append(mover)
         mover.seen = -stamp if abs(mover.seen) == stamp else stamp
-
-
-@hot
-def update_sensors(world: World) -> None:
-    """After the moves: a sensor touches what overlaps it now, or crossed it on the way."""
-    pairs = world._pairs
-    find_new_pairs(world)
-    for pair in pairs.listed:
-        if pair.sensor and (pair.body_a._row != 0 or pair.body_b._row != 0):
-            pair.count = 0
-            if overlaps(pair.a.reach, pair.b.reach):
-                sense(pair, pairs.patch, world._meter)
-            if pair.count > 0:
-                pairs.enliven(pair)
-            elif pair.live and not pair.touching:
-                pair.live, pairs.wilted = False, True
-    pairs.weed()
-    pairs.admit_fresh()
-
-
-@kernel
-def sense(pair: Pair, patch: Patch, meter: float) -> None:
-    a, b = pair.a, pair.b
-    find_patch(patch, a, b, 0.0, 0.0)
-    if patch.count == 0 and not pair.touching and travel_of(a, b) > TOUCH * meter:
-        look_at(patch, a, b, 0.0, meter)
-        # The target is a little inside, so that what has only just left does not count as crossing.
-        if sweep(patch, a, b, -2.0 * TOUCH * meter, meter) == MISS or patch.separation > 0.0:
-            return
-    pair.adopt(patch)
-    pair.normal_impulse[0] = pair.normal_impulse[1] = pair.tangent_impulse[0] = pair.tangent_impulse[1] = 0.0
-    pair.speed = max(0.0, dot(minus(pair.body_a._velocity, pair.body_b._velocity), pair.normal))
-    pair.meets, pair.hit, pair.life = True, False, 0.0

@@ -13,7 +13,20 @@ from physics.engine.native import cclass, final, hot, prefetch
 from physics.engine.roster import detach_joint
 from physics.engine.solvers.colouring import take_colour
 from physics.engine.solvers.motion import Motion
-from physics.engine.tuning import AHEAD, COLOURS, DYNAMIC, HUGE, LANES, MEASURE, PREPARE, RELAX, SOLVE, WARM_START
+from physics.engine.tuning import (
+    AHEAD,
+    COLOURS,
+    DYNAMIC,
+    HEAD_BYTES,
+    HUGE,
+    LANES,
+    MEASURE,
+    PIECE_BYTES,
+    PREPARE,
+    RELAX,
+    SOLVE,
+    WARM_START,
+)
 
 if TYPE_CHECKING:
     from physics.engine.world import World
@@ -79,7 +92,7 @@ class Links:
     @hot
     def prepare(self, motion: Motion) -> None:
         for i in range(len(self.all)):
-            prefetch(self.all, i + AHEAD, 192)
+            prefetch(self.all, i + AHEAD, PIECE_BYTES)
             self.all[i].take_seat(motion)
         self.run(PREPARE, motion)
         for link in self.with_rows:
@@ -122,7 +135,7 @@ class Links:
     @hot
     def finish(self, motion: Motion, dt: float) -> None:
         for i in range(len(self.all)):
-            prefetch(self.all, i + AHEAD, 128)
+            prefetch(self.all, i + AHEAD, HEAD_BYTES)
             self.all[i].leave_seat(motion, 1.0 / dt)
         for link in self.with_rows:
             for row in link.rows:

@@ -27,8 +27,9 @@ from physics.engine.native import (
     prefetch_object,
     prefetch_part,
 )
-from physics.engine.solvers.batch import Batch, prepare_batch, run_pass
+from physics.engine.solvers.batch import Batch
 from physics.engine.solvers.motion import Motion, softness
+from physics.engine.solvers.passes import prepare_batch, run_pass
 from physics.engine.tuning import (
     AHEAD,
     ALL_COLOURS,
@@ -36,8 +37,10 @@ from physics.engine.tuning import (
     CONTACT_DAMPING,
     CONTACT_STIFFNESS,
     DYNAMIC,
+    HEAD_BYTES,
     LANDING_PASSES,
     LANES,
+    PAIR_BYTES,
     TERRAIN_STIFFNESS,
 )
 
@@ -66,10 +69,10 @@ class Colouring:
             self.seats[colour] = 0
         self.bouncy.clear()
         for i in range(len(pairs)):
-            prefetch(pairs, i + AHEAD, 320)
+            prefetch(pairs, i + AHEAD, PAIR_BYTES)
             if i + AHEAD // 2 < len(pairs):
-                prefetch_object(pairs[i + AHEAD // 2].body_a, 128)
-                prefetch_object(pairs[i + AHEAD // 2].body_b, 128)
+                prefetch_object(pairs[i + AHEAD // 2].body_a, HEAD_BYTES)
+                prefetch_object(pairs[i + AHEAD // 2].body_b, HEAD_BYTES)
             pair = pairs[i]
             if pair.is_solid():
                 self.seat(pair, motion)

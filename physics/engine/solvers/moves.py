@@ -6,7 +6,19 @@ from typing import TYPE_CHECKING
 
 from physics.engine.contacts.sleep import time_rest
 from physics.engine.native import XYA, cfunc, hot, kernel, prefetch, prefetch_floats, prefetch_object
-from physics.engine.tuning import AHEAD, DYNAMIC, HEAVIEST, HUGE, LARGEST, MOST_TURN, ROW, SINK, SPECULATIVE
+from physics.engine.tuning import (
+    AHEAD,
+    BODY_BYTES,
+    DYNAMIC,
+    HEAVIEST,
+    HUGE,
+    LARGEST,
+    MOST_TURN,
+    PIECE_BYTES,
+    ROW,
+    SINK,
+    SPECULATIVE,
+)
 from physics.engine.vec import clamp
 from physics.errors import SimulationError
 
@@ -145,9 +157,9 @@ def make_move(body: Body) -> None:
 @kernel
 def prefetch_bodies(bodies: list[Body], i: int) -> None:
     """Waiting for memory is most of the time of a large world. Each level of objects is asked for in good time."""
-    prefetch(bodies, i + AHEAD, 448)
+    prefetch(bodies, i + AHEAD, BODY_BYTES)
     if i + AHEAD // 2 < len(bodies):
-        prefetch_object(bodies[i + AHEAD // 2]._lone, 256)
+        prefetch_object(bodies[i + AHEAD // 2]._lone, PIECE_BYTES)
         piece = bodies[i + AHEAD // 4]._lone
         if piece is not None:
             prefetch_floats(piece.numbers, 64 * min(piece.count, 4))
