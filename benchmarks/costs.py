@@ -27,6 +27,10 @@ def in_a_fresh_process(code: str) -> float:
     return float(subprocess.run([sys.executable, "-c", code], capture_output=True, text=True, check=True).stdout)
 
 
+def collections() -> int:
+    return sum(int(generation["collections"]) for generation in gc.get_stats())
+
+
 def import_time(name: str) -> float:
     return in_a_fresh_process(f"import time; t = time.perf_counter(); import {name}; print(time.perf_counter() - t)")
 
@@ -60,8 +64,6 @@ def costs() -> None:
         print(f"| memory for each body of the 100-row pyramid | {in_a_fresh_process(MEMORY):.1f} KiB |")
     imports = [(import_time("physics"), import_time("pymunk")) for _ in range(9)]
     print(f"| `import physics` ÷ `import pymunk` | {min(t for t, _ in imports) / min(t for _, t in imports):.2f} |")
-    before = sum(generation["collections"] for generation in gc.get_stats())
+    before = collections()
     warmed(medium, 1000)
-    print(
-        f"| garbage collections in 1,000 warm steps | {sum(each['collections'] for each in gc.get_stats()) - before} |\n"
-    )
+    print(f"| garbage collections in 1,000 warm steps | {collections() - before} |\n")

@@ -179,7 +179,8 @@ def _set_pairs(world: World, document: dict[str, Any], found: list[tuple[Body, l
     cache = document.get("cache")
     if cache is None:
         with Place("pairs"):
-            archivist.set_touching(listed)
+            if listed:
+                archivist.set_touching(listed)
         return
     with Place("cache"):
         fields(cache, ("checksum", "lag", "bodies", "joints", "pairs"), ("lag", "bodies", "joints", "pairs"))

@@ -1,4 +1,4 @@
-"""A tree of bounding boxes, kept in shape by rotations as leaves come and go (Kopta et al., Catto).
+"""A tree of bounding boxes, kept in shape by rotations as leaves come and go, as in Box2D 3.
 
 Its shape depends on its history, so nothing may depend on the order in which it finds things.
 """
