@@ -115,6 +115,16 @@ def test_a_box_that_lands_flat_bounces_flat(height):
     assert box.position.y == approx(0.25 + 1.5 * (0.3 - (height - 0.25) / 5), abs=1e-3)
 
 
+@pytest.mark.parametrize("x", [0, 0.2, 0.5, 0.9])
+def test_a_box_that_lands_flat_on_seams_bounces_flat(x):
+    world = World(gravity=(0, 0))
+    for column in range(-3, 4):
+        world.add_body(Box(1, 1), (column, -0.5), kind="static")
+    box = world.add_body(Box(2, 0.5), (x, 0.6), velocity=(0, -5), restitution=0.3)
+    run(world, 0.3)
+    assert (*box.velocity, box.angular_velocity) == approx((0, 1.5, 0), abs=0.005)
+
+
 @pytest.mark.parametrize(("threshold", "leaves"), [(0, 0.5), (None, 0)])
 def test_the_bounce_threshold(solver, threshold, leaves):
     world = World(gravity=(0, 0), solver=solver, bounce_threshold=threshold)

@@ -65,6 +65,15 @@ def test_a_hinge_limit_bears_the_weight(world):
     assert hinge.angle == approx(0, abs=0.002)
 
 
+@pytest.mark.parametrize("max_force", [50, 1e6, None])
+def test_no_motor_forces_its_way_past_a_limit(world, max_force):
+    flipper, piston = world.add_body(Box(2, 0.2), (1, 0)), world.add_body(Box(1, 1), (9, 0))
+    hinge = world.add_joint(Hinge(flipper, None, (0, 0), limits=(-0.5, 0.5), motor=Motor(20, max_force)))
+    slider = world.add_joint(Slider(piston, None, (9, 0), (0, 1), limits=(-1, 1), motor=Motor(-9, max_force)))
+    run(world, 1)
+    assert (hinge.angle, slider.translation) == approx((0.5, -1), abs=0.002)
+
+
 SPRUNG = {
     "hinge": (lambda body, spring: Hinge(body, None, (-1, 0), spring=spring), "y"),
     "slider": (lambda body, spring: Slider(body, None, (0, 0.3), (0, 2), spring=spring), "y"),

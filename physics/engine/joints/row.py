@@ -129,7 +129,14 @@ class Row:
             self.push(link, motion, self.holding - old)
         if self.motor_force > 0.0:
             old, limit = self.driving, self.motor_force * motion.h
-            self.driving = clamp(old - self.mass * (self.speed(link, motion) - self.motor_speed), -limit, limit)
+            wanted = self.motor_speed
+            if self.limited:
+                # It stops at a limit of its own accord, or a strong one would force its way through.
+                down, up = self.value - self.low, self.high - self.value
+                wanted = clamp(
+                    wanted, -down * (motion.rate if down > 0.0 else rate), up * (motion.rate if up > 0.0 else rate)
+                )
+            self.driving = clamp(old - self.mass * (self.speed(link, motion) - wanted), -limit, limit)
             self.push(link, motion, self.driving - old)
         if self.limited:
             self.at_low = self.stop(link, motion, 1.0, self.value - self.low, self.at_low, (rate, scale))

@@ -7,8 +7,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING
 
-from physics.engine.contacts.pair import Pair
-from physics.engine.native import XY, XYA, hot, kernel
+from physics.engine.contacts.pair import Pair, in_order
+from physics.engine.native import XY, XYA, cclass, final, hot, kernel
 from physics.engine.solvers.motion import Motion
 from physics.engine.tuning import (
     BOUNCE_ITERATIONS,
@@ -16,17 +16,45 @@ from physics.engine.tuning import (
     BOUNCE_ROUNDS,
     DYNAMIC,
     HUGE,
+    LANDING_PASSES,
     MISS,
     SLOP,
     SLOWEST_BOUNCE,
     TOUCH,
 )
-from physics.engine.vec import clamp
+from physics.engine.vec import clamp, minus
 
 if TYPE_CHECKING:
     from physics.engine.body import Body
     from physics.engine.piece import Piece
     from physics.engine.world import World
+
+
+@final
+@cclass
+class Blow:
+    """One contact's part in an impact."""
+
+    pair: Pair
+    wanted: XY  # the speeds at which its points should part
+    impulses: XY
+    friction: float
+
+    @kernel
+    def strike(self, motion: Motion) -> None:
+        pair, batch, k = self.pair, self.pair.batch, self.pair.lane
+        opening = opening_of(pair, motion)
+        total = batch.normal_impulses(k, self.impulses, minus(opening, self.wanted))
+        press(pair, motion, minus(total, self.impulses))
+        self.impulses = total
+
+        row_a, row_b, limit = pair.body_a._row, pair.body_b._row, pair.friction * (total[0] + total[1])
+        va, vb = motion.velocity(row_a), motion.velocity(row_b)
+        change = clamp(self.friction - batch.friction_mass[k] * batch.slip(k, va, vb), -limit, limit) - self.friction
+        motion.set_velocity(row_a, batch.rubbed_a(k, va, change))
+        motion.set_velocity(row_b, batch.rubbed_b(k, vb, change))
+        batch.friction_total[k] += change
+        self.friction += change
 
 
 @hot
@@ -56,11 +84,11 @@ def gaps_of(pair: Pair, motion: Motion) -> XY:
 
 @hot
 def bounce(world: World, pair: Pair) -> bool:
-    motion, a, b, k = world._motion, pair.body_a, pair.body_b, pair.lane
+    motion, a, b = world._motion, pair.body_a, pair.body_b
     opening = opening_of(pair, motion)
     if -min(opening[0], opening[1]) <= world._bounce_threshold:
         return False
-    gain = -motion.h * pair.batch.along_normal(k, a._acceleration, b._acceleration)[0]  # of approach, in this substep
+    gain = gain_of(pair, motion)
     slowest = max(world._bounce_threshold, 2.0 * abs(gain), SLOWEST_BOUNCE * world._meter)
     gaps = gaps_of(pair, motion)
     when = min(
@@ -70,20 +98,46 @@ def bounce(world: World, pair: Pair) -> bool:
     if when == MISS:
         return False
 
-    reach = SLOP * world._meter
-    first_lands = gaps[0] + (opening[0] - gain) * when * motion.h <= reach
-    second_lands = gaps[1] + (opening[1] - gain) * when * motion.h <= reach
-    wanted: XY = (
+    blows: list[Blow] = [blow_on(world, pair, when)]
+    if pair.landing:
+        # Pieces of one floor must strike back together, or a flat landing would end in a spin.
+        mover = pair.a if a._kind == DYNAMIC else pair.b
+        for other in in_order(mover.pairs[:]):
+            if other is not pair and other.is_solid() and other.terrain and other.restitution > 0.0:
+                blows.append(blow_on(world, other, when))
+    old_a, old_b = motion.velocity(a._row), motion.velocity(b._row)
+    for _ in range(BOUNCE_ITERATIONS if len(blows) == 1 else LANDING_PASSES):
+        for blow in blows:
+            blow.strike(motion)
+        lean(world, a)
+        lean(world, b)
+    backdate(motion, a._row, old_a, when)
+    backdate(motion, b._row, old_b, when)
+    return True
+
+
+@hot
+def blow_on(world: World, pair: Pair, when: float) -> Blow:
+    """The points that have landed by then take part."""
+    motion, batch, k = world._motion, pair.batch, pair.lane
+    opening, gaps, gain = opening_of(pair, motion), gaps_of(pair, motion), gain_of(pair, motion)
+    first_lands = gaps[0] + (opening[0] - gain) * when * motion.h <= SLOP * world._meter
+    second_lands = gaps[1] + (opening[1] - gain) * when * motion.h <= SLOP * world._meter
+    batch.approach1[k] = max(batch.approach1[k], -opening[0] if first_lands else 0.0)
+    batch.approach2[k] = max(batch.approach2[k], -opening[1] if second_lands else 0.0)
+    blow: Blow = Blow.__new__(Blow)
+    blow.pair = pair
+    blow.wanted = (
         parting_speed(-opening[0], gain, when, pair.restitution) if first_lands else -HUGE,
         parting_speed(-opening[1], gain, when, pair.restitution) if second_lands else -HUGE,
     )
-    old_a, old_b = motion.velocity(a._row), motion.velocity(b._row)
-    strike(world, pair, wanted)
-    backdate(motion, a._row, old_a, when)
-    backdate(motion, b._row, old_b, when)
-    pair.batch.approach1[k] = max(pair.batch.approach1[k], -opening[0] if first_lands else 0.0)
-    pair.batch.approach2[k] = max(pair.batch.approach2[k], -opening[1] if second_lands else 0.0)
-    return True
+    return blow
+
+
+@kernel
+def gain_of(pair: Pair, motion: Motion) -> float:
+    """What gravity and forces add to the speed of approach in a substep."""
+    return -motion.h * pair.batch.along_normal(pair.lane, pair.body_a._acceleration, pair.body_b._acceleration)[0]
 
 
 @kernel
@@ -105,31 +159,6 @@ def parting_speed(approach: float, gain: float, when: float, restitution: float)
         return 0.0
     ahead = gain * (when + 0.5)
     return restitution * (approach + ahead) + ahead
-
-
-@hot
-def strike(world: World, pair: Pair, wanted: XY) -> None:
-    """Make the points part at the wanted speeds, while both bodies lean on whatever holds them."""
-    motion, batch, k = world._motion, pair.batch, pair.lane
-    row_a, row_b = pair.body_a._row, pair.body_b._row
-    impulses: XY = (0.0, 0.0)
-    friction = 0.0
-    for _ in range(BOUNCE_ITERATIONS):
-        opening = opening_of(pair, motion)
-        total = batch.normal_impulses(k, impulses, (opening[0] - wanted[0], opening[1] - wanted[1]))
-        press(pair, motion, (total[0] - impulses[0], total[1] - impulses[1]))
-        impulses = total
-
-        va, vb = motion.velocity(row_a), motion.velocity(row_b)
-        limit = pair.friction * (total[0] + total[1])
-        grip = clamp(friction - batch.friction_mass[k] * batch.slip(k, va, vb), -limit, limit)
-        motion.set_velocity(row_a, batch.rubbed_a(k, va, grip - friction))
-        motion.set_velocity(row_b, batch.rubbed_b(k, vb, grip - friction))
-        batch.friction_total[k] += grip - friction
-        friction = grip
-
-        lean(world, pair.body_a)
-        lean(world, pair.body_b)
 
 
 @kernel
