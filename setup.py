@@ -65,6 +65,13 @@ class Translator(ast.NodeTransformer):
         # A module constant would stay a Python object, which is many times slower than a literal.
         return ast.Constant(CONSTANTS[node.id]) if node.id in CONSTANTS else node
 
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        if ast.unparse(node.func) == "prefetch_object":
+            # Pass its address: counting a reference to it would wait for the very memory that is being asked for.
+            node.args[0] = ast.parse(f"cython.cast(cython.p_void, {ast.unparse(node.args[0])})", mode="eval").body
+        return node
+
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
         node.annotation = c_type(node.annotation) or node.annotation
         if ast.unparse(node.annotation) == "Side":

@@ -70,6 +70,7 @@ cdef inline void fetch(char* start, Index size) noexcept:
     cdef Index line
     for line in range(0, size, 64):
         PREFETCH(start + line)
+    PREFETCH(start + size - 1)  # objects do not begin where cache lines do
 
 
 cdef inline void prefetch(list items, Index index, Index size) noexcept:
@@ -82,8 +83,8 @@ cdef inline void prefetch_part(list items, Index index, Index part, Index size) 
         fetch(<char*>PyList_GET_ITEM(items, index) + part * size, size)
 
 
-cdef inline void prefetch_object(object thing, Index size) noexcept:
-    fetch(<char*><void*>thing, size)
+cdef inline void prefetch_object(void* thing, Index size) noexcept:
+    fetch(<char*>thing, size)
 
 
 cdef inline void prefetch_floats(Floats numbers, Index size) noexcept:

@@ -15,7 +15,7 @@ from physics.engine.contacts.pair import Pair, in_order
 from physics.engine.contacts.recycling import recycle, travel_bound
 from physics.engine.contacts.seams import smooth_seams
 from physics.engine.contacts.sleep import wake
-from physics.engine.native import hot, kernel, prefetch, prefetch_object
+from physics.engine.native import hot, kernel, prefetch, prefetch_floats, prefetch_object
 from physics.engine.tuning import (
     AHEAD,
     DYNAMIC,
@@ -93,6 +93,10 @@ def prefetch_pairs(pairs: list[Pair], i: int) -> None:
         if soon.life <= 0.0:
             prefetch_object(soon.a, HEAD_BYTES)
             prefetch_object(soon.b, HEAD_BYTES)
+        soon = pairs[i + AHEAD // 4]
+        if soon.life <= 0.0:
+            prefetch_floats(soon.a.numbers, 32)
+            prefetch_floats(soon.b.numbers, 32)
 
 
 @hot

@@ -71,8 +71,9 @@ class Colouring:
         for i in range(len(pairs)):
             prefetch(pairs, i + AHEAD, PAIR_BYTES)
             if i + AHEAD // 2 < len(pairs):
-                prefetch_object(pairs[i + AHEAD // 2].body_a, HEAD_BYTES)
-                prefetch_object(pairs[i + AHEAD // 2].body_b, HEAD_BYTES)
+                soon = pairs[i + AHEAD // 2]
+                prefetch_object(soon.body_a, HEAD_BYTES)
+                prefetch_object(soon.body_b, HEAD_BYTES)
             pair = pairs[i]
             if pair.is_solid():
                 self.seat(pair, motion)

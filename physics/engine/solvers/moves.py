@@ -159,7 +159,8 @@ def prefetch_bodies(bodies: list[Body], i: int) -> None:
     """Waiting for memory is most of the time of a large world. Each level of objects is asked for in good time."""
     prefetch(bodies, i + AHEAD, BODY_BYTES)
     if i + AHEAD // 2 < len(bodies):
-        prefetch_object(bodies[i + AHEAD // 2]._lone, PIECE_BYTES)
+        soon = bodies[i + AHEAD // 2]
+        prefetch_object(soon._lone, PIECE_BYTES)
         piece = bodies[i + AHEAD // 4]._lone
         if piece is not None:
             prefetch_floats(piece.numbers, 64 * min(piece.count, 4))

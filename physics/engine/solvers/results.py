@@ -6,9 +6,12 @@ from typing import TYPE_CHECKING
 
 from physics.engine.collision.sweep import travel_of
 from physics.engine.contacts.pair import Pair
-from physics.engine.native import kernel, sqrt
+from physics.engine.native import kernel, prefetch, prefetch_floats, sqrt
 from physics.engine.tuning import (
+    AHEAD,
     HIT_SPEED,
+    LANES,
+    PAIR_BYTES,
     SINK,
     SLOP,
     TOUCH,
@@ -16,6 +19,17 @@ from physics.engine.tuning import (
 
 if TYPE_CHECKING:
     pass
+
+
+@kernel
+def prefetch_results(pairs: list[Pair], i: int) -> None:
+    prefetch(pairs, i + AHEAD, PAIR_BYTES)
+    if i + AHEAD // 2 < len(pairs):
+        soon = pairs[i + AHEAD // 2]
+        if soon.is_solid() and soon.lane == 0:
+            # The batch's three arrays of impulses, and its nine from the gaps on.
+            prefetch_floats(soon.batch.impulse1, 3 * 8 * LANES)
+            prefetch_floats(soon.batch.gap1, 9 * 8 * LANES)
 
 
 @kernel

@@ -5,17 +5,15 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from physics.engine.contacts.events import has_news
-from physics.engine.native import hot, prefetch
+from physics.engine.native import hot
 from physics.engine.solvers.bounce import bounce_all
 from physics.engine.solvers.motion import softness
 from physics.engine.solvers.moves import check_motion
-from physics.engine.solvers.results import keep_soft_results
+from physics.engine.solvers.results import keep_soft_results, prefetch_results
 from physics.engine.tuning import (
-    AHEAD,
     JOINT_DAMPING,
     JOINT_STIFFNESS,
     MEASURE,
-    PAIR_BYTES,
     RELAX,
     SOLVE,
 )
@@ -64,7 +62,7 @@ def solve_soft(world: World, dt: float) -> None:
     links.finish(motion, dt)
     eventful = False
     for i in range(len(pairs)):
-        prefetch(pairs, i + AHEAD, PAIR_BYTES)
+        prefetch_results(pairs, i)
         pair = pairs[i]
         if pair.is_solid():
             keep_soft_results(pair, motion.rate, meter)
