@@ -61,10 +61,10 @@ def _shades(color: Color, asleep: bool) -> tuple[Color, Color]:
     return fill, mixed(fill, BACKGROUND, 0.45)
 
 
-def _usual_color(shape: Shape, body: Body) -> Color:
+def _usual_color(shape: Shape, body: Body, kind: str) -> Color:
     if shape.sensor:
         return SENSOR
-    return {"static": STATIC, "kinematic": KINEMATIC}.get(body.kind) or PALETTE[body.id % len(PALETTE)]
+    return PALETTE[body.id % len(PALETTE)] if kind == "dynamic" else STATIC if kind == "static" else KINEMATIC
 
 
 def _outline(geometry: Geometry, scale: float) -> list[complex]:
@@ -102,13 +102,15 @@ class _Canvas:
     def __init__(self, surface: pygame.Surface, view: View) -> None:
         self.surface, self.view, self.scale, self.y_up = surface, view, view.scale, view.y_up
         self.center, self.middle = complex(*view.center), complex(*view.size) / 2
+        self.left, self.top = view.to_screen((0, 0))
+        self.down = -self.scale if self.y_up else self.scale
         self.far = 2.0 * max(surface.get_size())
 
     def flipped(self, vector: complex) -> complex:
         return vector.conjugate() if self.y_up else vector
 
     def pixel(self, point: Vec2) -> complex:
-        return self.middle + self.scale * self.flipped(complex(*point) - self.center)
+        return complex(self.left + self.scale * point.x, self.top + self.down * point.y)
 
     def shapes_in_view(self, world: World) -> list[Shape]:
         a, b = (
@@ -122,9 +124,11 @@ class _Canvas:
 
     def draw_shape(self, shape: Shape, color: Color | None) -> None:
         body, geometry, surface = shape.body, shape.geometry, self.surface
-        origin, turn = self.pixel(body.draw_position), cmath.rect(self.scale, body.draw_angle)
-        color = (color[0], color[1], color[2]) if color else _usual_color(shape, body)
-        fill, edge = _shades(color, not body.awake and body.kind == "dynamic")
+        (x, y), kind = body.draw_position, body.kind
+        origin = complex(self.left + self.scale * x, self.top + self.down * y)
+        turn = cmath.rect(self.scale, body.draw_angle)
+        color = (color[0], color[1], color[2]) if color else _usual_color(shape, body, kind)
+        fill, edge = _shades(color, kind == "dynamic" and not body.awake)
         if isinstance(geometry, Circle) and geometry.radius * self.scale < SMALL_DISC and not shape.sensor:
             center, radius = complex(*geometry.center), geometry.radius
             center, rim = self.placed(origin, turn, [center, center + radius])
@@ -143,7 +147,7 @@ class _Canvas:
         if abs(origin) + reach > self.far:
             large_polygon(surface, points, inside, rim_color)
         else:
-            polygon(surface, points, inside, rim_color, self.placed(origin, turn, inner))
+            polygon(surface, points, inside, rim_color, inner and self.placed(origin, turn, inner))
             if isinstance(geometry, Circle) and not shape.sensor:
                 self.spoke((points[0] + points[len(points) // 2]) / 2, points[0], edge)
 
