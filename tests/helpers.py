@@ -40,7 +40,7 @@ def floor(world, **keywords):
 
 
 def busy_world(solver=None, meter=1.0):
-    """Some of everything. It calls no function of the maths library, so it is the same on every platform."""
+    """Some of everything. None of its numbers comes from the maths library, so it is the same on every platform."""
 
     def m(*lengths):
         return tuple(length * meter for length in lengths)
