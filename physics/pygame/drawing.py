@@ -69,10 +69,7 @@ def _usual_color(shape: Shape, body: Body, kind: str) -> Color:
 
 def _outline(geometry: Geometry, scale: float) -> list[complex]:
     if isinstance(geometry, Box):
-        if geometry.angle:
-            return [complex(*corner) for corner in corners_of(geometry)]
-        center, half = complex(*geometry.center), complex(geometry.width, geometry.height) / 2
-        return [center + half.conjugate(), center + half, center - half.conjugate(), center - half]
+        return [complex(*corner) for corner in corners_of(geometry)]
     if isinstance(geometry, Circle):
         center, radius = complex(*geometry.center), geometry.radius
         return [center + radius * point for point in unit_circle(sides_for(radius * scale))]
@@ -100,7 +97,7 @@ def _outlines(shape: Shape, scale: float) -> tuple[list[complex], list[complex],
 
 class _Canvas:
     def __init__(self, surface: pygame.Surface, view: View) -> None:
-        self.surface, self.view, self.scale, self.y_up = surface, view, view.scale, view.y_up
+        self.surface, self.scale, self.y_up = surface, view.scale, view.y_up
         self.center, self.middle = complex(*view.center), complex(*view.size) / 2
         self.left, self.top = view.to_screen((0, 0))
         self.down = -self.scale if self.y_up else self.scale

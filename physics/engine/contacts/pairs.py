@@ -75,10 +75,16 @@ class Pairs:
             self.fresh.append(pair)
 
     @hot
+    def wilt(self, pair: Pair) -> None:
+        """Have the next `weed` take the pair out of the live ones, if it is among them."""
+        if pair.live:
+            pair.live, self.wilted = False, True
+
+    @hot
     def retire(self, pair: Pair) -> None:
         """Note that the pair has left the list of those to update."""
         if pair.live:
-            pair.live, self.wilted = False, True
+            self.wilt(pair)
         elif pair.closed:
             pair.a = pair.b = pair.body_a = pair.body_b = None  # type: ignore[assignment]
             self.spare.append(pair)

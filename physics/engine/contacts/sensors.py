@@ -29,8 +29,8 @@ def update_sensors(world: World) -> None:
                 sense(pair, pairs.patch, world._meter)
             if pair.count > 0:
                 pairs.enliven(pair)
-            elif pair.live and not pair.touching:
-                pair.live, pairs.wilted = False, True
+            elif not pair.touching:
+                pairs.wilt(pair)
     pairs.weed()
     pairs.admit_fresh()
 

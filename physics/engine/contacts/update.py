@@ -121,8 +121,7 @@ def update_pair(world: World, pair: Pair, stamp: int) -> None:
         world._pairs.enliven(pair)  # to report its end
     else:
         pair.undecide()
-        if pair.live:
-            pair.live, world._pairs.wilted = False, True
+        world._pairs.wilt(pair)
 
 
 @hot

@@ -32,9 +32,7 @@ class Motion:
     """Each body has a row of six numbers in each array. Row 0 stands for everything that is not moving."""
 
     state: Floats  # velocity x, y and spin; move so far x, y and angle
-    drive: (
-        Floats  # what a substep adds to the three velocities; what damping keeps of them, linear and angular; top spin
-    )
+    drive: Floats  # what a substep adds to the velocities; what damping keeps, linear and angular; top spin
     pushed: Floats  # what the contacts' present impulses add to its velocities
     leaders: Ints  # one for each row, for finding islands
     stores: list[Store]
