@@ -107,3 +107,11 @@ def run_python(code, *arguments, interpreted=False):
     )
     assert done.returncode == 0, done.stderr
     return done.stdout.strip()
+
+
+def step_until_hit(world, seconds=10):
+    """Step until something is hit, and return those hits."""
+    for _ in range(round(seconds / world.dt)):
+        if hits := world.step().hits:
+            return hits
+    raise AssertionError(f"nothing was hit in {seconds} s")

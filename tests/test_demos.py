@@ -9,7 +9,7 @@ from helpers import ROOT, run_python
 from PIL import Image
 from pytest import approx
 
-from demos import loop
+from demos import cli, loop
 from demos.cli import NAMES, main
 from demos.level import LEVEL, TILE, Level
 from demos.platformer import Platformer
@@ -17,7 +17,7 @@ from demos.sat import SatLesson
 from demos.scenes import SCENES, Cue
 from demos.slingshot import SLING, Slingshot
 from demos.viewer import Viewer
-from physics import LiteSolver, Polygon, collide
+from physics import LiteSolver, Polygon, Vec2, collide
 
 REFERENCE = json.loads((ROOT / "tests/data/lite_scenes.json").read_text())
 
@@ -58,10 +58,26 @@ def test_the_list_and_an_unknown_name(capsys):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("name", [*NAMES, str(ROOT / "assets/seesaw.json")])
-def test_everything_runs_headless_and_shows_something(name, tmp_path):
+def test_a_screenshot_shows_each_thing_where_it_is(name, tmp_path, monkeypatch):
+    """Take the things away and draw again: the picture must change wherever one of them was."""
+    app = cli.open_app(name)
+    monkeypatch.setattr(cli, "open_app", lambda _: app)
     main([name, "--headless", "--steps", "90", "--screenshot", str(tmp_path / "last.png")])
-    with Image.open(tmp_path / "last.png") as picture:
-        assert len(picture.crop((0, 45, 880, 660)).getcolors(10**6)) > 2
+    if name == "sat":
+        pixels = [app.middle + app.a.position, app.middle + app.b.position]
+        app.a.position = app.b.position = Vec2(0, 5000)
+    else:
+        bodies = [body for body in app.world.bodies if body.kind == "dynamic"]
+        solid = [body for body in bodies if body in app.world.query(body.center_of_mass)]
+        pixels = [app.view.to_screen(body.center_of_mass + body.draw_position - body.position) for body in solid]
+        app.world.remove(*bodies)
+        monkeypatch.setattr(type(app.view), "follow", lambda *_: None)
+    shown, without = pygame.image.load(tmp_path / "last.png"), pygame.Surface(loop.SIZE)
+    app.draw(without)
+    changed = (pygame.surfarray.array3d(shown) != pygame.surfarray.array3d(without)).any(axis=2)
+    in_view = [(round(x), round(y)) for x, y in pixels if without.get_rect().inflate(-20, -20).collidepoint(x, y)]
+    assert in_view
+    assert [(x, y) for x, y in in_view if changed[x - 3 : x + 4, y - 3 : y + 4].mean() < 0.3] == []
 
 
 def test_recording(tmp_path, capsys):

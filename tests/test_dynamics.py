@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 import pytest
-from helpers import DT, G, busy_world, floor, run
+from helpers import DT, G, busy_world, floor, run, step_until_hit
 from pytest import approx
 
 from physics import Box, Circle, Hinge, LiteSolver, SoftSolver, Vec2, World
@@ -142,10 +142,31 @@ def test_every_bounce_reaches_the_right_height(restitution):
         floor(world)
         ball = world.add_body(Circle(0.3), (0, height + 0.3), restitution=restitution)
         for _ in range(20 if restitution == 1 else 1):
-            while not world.step().hits:
-                pass
+            step_until_hit(world)
             height *= restitution**2
             assert ball.position.y - 0.3 + (ball.velocity.y - G * DT / 8) ** 2 / (2 * G) == approx(height, rel=0.003)
+
+
+@pytest.mark.parametrize(("friction", "speed"), [(0.05, 3 - 0.05 * 1.8 * 5), (0.6, 2)])
+def test_friction_acts_during_a_bounce(friction, speed):
+    """It takes μ times the normal impulse or, if that is less, what makes a disc roll: a third of its speed."""
+    world = World(gravity=(0, 0))
+    floor(world, friction=friction)
+    ball = world.add_body(Circle(0.25), (0, 1), velocity=(3, -5), friction=friction, restitution=0.8)
+    run(world, 0.5)
+    assert (*ball.velocity, ball.angular_velocity) == approx((speed, 4, -2 * (3 - speed) / 0.25), abs=1e-3)
+
+
+@pytest.mark.parametrize("arm", [0.6, 1, 1.8])
+def test_a_joint_takes_its_share_of_a_blow(arm):
+    """Struck at that distance from its hinge, a bat acts as a mass of its inertia about the hinge over arm²."""
+    world = World(gravity=(0, 0))
+    bat = world.add_body(Box(2, 0.1), (1, 0), mass=3, friction=0)
+    world.add_joint(Hinge(bat, None, (0, 0)))
+    ball = world.add_body(Circle(0.1), (arm, 0.5), velocity=(0, -5), mass=1, restitution=1)
+    step_until_hit(world)
+    mass = (bat.inertia + bat.mass) / arm**2
+    assert ball.velocity.y == approx(5 * (mass - 1) / (mass + 1), abs=0.05)
 
 
 def test_a_ball_bounces_off_a_light_crate_as_off_the_floor_under_it():
@@ -153,8 +174,7 @@ def test_a_ball_bounces_off_a_light_crate_as_off_the_floor_under_it():
     floor(world)
     world.add_body(Box(1, 1), (0, 0.5), mass=1)
     ball = world.add_body(Circle(0.3), (0, 2.55), mass=1, restitution=0.8)
-    while not world.step().hits:
-        pass
+    step_until_hit(world)
     assert ball.velocity.y == approx(0.8 * 5, abs=0.25)
 
 

@@ -163,3 +163,23 @@ def test_what_moves_slowly_for_a_reason_stays_awake():
     world.add_joint(Hinge(wheel, None, (5, 0), motor=Motor(0.01, None)))
     run(world, 2)
     assert (falling.velocity.y, wheel.angle) == approx((-0.02, 0.02), rel=0.01)
+
+
+@pytest.mark.parametrize("meter", [1, 50])
+@pytest.mark.parametrize(("speed", "hits"), [(0.95, 0), (1.05, 1)])
+def test_a_hit_is_faster_than_a_metre_a_second(solver, meter, speed, hits):
+    world = World(gravity=(0, 0), solver=solver, units_per_meter=meter)
+    world.add_body(Box(meter, meter), kind="static")
+    world.add_body(Circle(0.5 * meter), (0, 1.2 * meter), velocity=(0, -speed * meter))
+    assert sum(len(events.hits) for events in run(world, 0.5)) == hits
+
+
+@pytest.mark.parametrize("way", [1, -1])
+def test_the_tangent_impulse_is_friction_on_b_along_the_normal_turned_toward_x(solver, way):
+    world = World(solver=solver)
+    floor(world, friction=0.3)
+    world.add_body(Box(2, 0.5), (0, 0.25), velocity=(5 * way, 0), mass=2, friction=0.3)
+    run(world, 0.5)
+    [contact] = world.contacts
+    assert contact.normal == approx((0, 1), abs=0.01)
+    assert sum(point.tangent_impulse for point in contact.points) == approx(-way * 0.3 * 2 * G * DT, rel=0.02)

@@ -112,3 +112,21 @@ def test_the_player_rides_a_platform():
     play(player, 0, 1.5)
     assert player.velocity == approx(lift.velocity, abs=1e-3)
     assert player.ground.b is lift
+
+
+def test_a_belt_keeps_its_rider_awake_however_slow(solver):
+    world = World(solver=solver)
+    floor(world, surface_velocity=(0.02, 0))
+    box = world.add_body(Box(1, 1), (0, 0.5))
+    run(world, 3)
+    assert box.position.x == approx(0.06, rel=0.02)
+
+
+@pytest.mark.parametrize(("degrees", "is_ground"), [(59, True), (61, False)])
+def test_ground_is_at_most_sixty_degrees_steep(solver, degrees, is_ground):
+    world, angle = World(solver=solver), math.radians(degrees)
+    world.add_body(Box(20, 1), kind="static", angle=angle)
+    ball = world.add_body(Circle(0.5), Vec2(0, 1).rotated(angle))
+    run(world, 0.2)
+    assert ball.contacts
+    assert (ball.ground is not None) == is_ground
