@@ -3,26 +3,29 @@
 from physics.engine import (
     COMPILED,
     Body,
+    Contact,
+    ContactPoint,
+    Contacts,
     Distance,
     Drag,
     Events,
     Gear,
     Hinge,
     Joint,
+    RayHit,
     Shape,
+    SimulationError,
     Slider,
     Snapshot,
     Weld,
     Wheel,
     World,
     collide,
+    load,
 )
-from physics.errors import SimulationError
-from physics.geometry import Box, Capsule, Chain, Circle, Geometry, Polygon
-from physics.grids import tiles
-from physics.loading import load
+from physics.geometry import Box, Capsule, Chain, Circle, Geometry, Polygon, tiles
 from physics.settings import LiteSolver, Motor, SoftSolver, Spring
-from physics.values import Contact, ContactPoint, Contacts, Manifold, RayHit, Vec2
+from physics.values import Manifold, Vec2
 
 __all__ = [
     "COMPILED",

@@ -1,6 +1,6 @@
 """Checks on arguments. Each returns a plain value, or raises an error that names the argument and its value.
 
-The build also compiles this file into the engine, which checks every call.
+The build also compiles this file into the engine, which checks every call; there each function is a `cfunc`.
 """
 
 from __future__ import annotations
@@ -9,11 +9,9 @@ from numbers import Integral, Real
 from reprlib import repr as brief
 from typing import Any
 
-from physics.engine.native import XY, cfunc
-from physics.engine.tuning import LARGEST, SMALLEST
+from physics.limits import LARGEST, SMALLEST
 
 
-@cfunc
 def in_range(value: Any, name: str, low: float, high: float) -> float:
     if type(value) is not float and type(value) is not int:
         if isinstance(value, bool) or not isinstance(value, Real):
@@ -25,22 +23,18 @@ def in_range(value: Any, name: str, low: float, high: float) -> float:
     return float(value)
 
 
-@cfunc
 def number(value: Any, name: str) -> float:
     return in_range(value, name, -LARGEST, LARGEST)
 
 
-@cfunc
 def not_negative(value: Any, name: str) -> float:
     return in_range(value, name, 0.0, LARGEST)
 
 
-@cfunc
 def positive(value: Any, name: str) -> float:
     return in_range(value, name, SMALLEST, LARGEST)
 
 
-@cfunc
 def whole(value: Any, name: str, low: int, high: int) -> int:
     if isinstance(value, bool) or not (
         isinstance(value, Integral) or (isinstance(value, float) and value.is_integer())
@@ -52,7 +46,6 @@ def whole(value: Any, name: str, low: int, high: int) -> int:
     return int(value)
 
 
-@cfunc
 def flag(value: Any, name: str) -> bool:
     if value is not True and value is not False:
         # numpy's bool is no Integral, but has an empty shape.
@@ -61,14 +54,12 @@ def flag(value: Any, name: str) -> bool:
     return bool(value)
 
 
-@cfunc
 def layer_name(value: Any, name: str) -> str:
     if not isinstance(value, str):
         raise TypeError(f"{name} must be a layer name, not {brief(value)}")
     return str.__str__(value)  # the plain text of a subclass, such as a StrEnum
 
 
-@cfunc
 def require_length(value: Any, name: str, count: int) -> None:
     if type(value) is not tuple:
         if isinstance(value, (str, bytes, dict)) or not hasattr(value, "__getitem__") or not hasattr(value, "__len__"):
@@ -79,8 +70,7 @@ def require_length(value: Any, name: str, count: int) -> None:
         raise ValueError(f"{name} must be {count} numbers, not {brief(value)}")
 
 
-@cfunc
-def vector_within(value: Any, name: str, limit: float) -> XY:
+def vector_within(value: Any, name: str, limit: float) -> tuple[float, float]:
     require_length(value, name, 2)
     try:
         return in_range(value[0], name, -limit, limit), in_range(value[1], name, -limit, limit)
@@ -88,20 +78,17 @@ def vector_within(value: Any, name: str, limit: float) -> XY:
         raise type(error)(f"{name} must be 2 numbers from {-limit:g} to {limit:g}, not {brief(value)}") from None
 
 
-@cfunc
-def vector(value: Any, name: str) -> XY:
+def vector(value: Any, name: str) -> tuple[float, float]:
     return vector_within(value, name, LARGEST)
 
 
-@cfunc
-def direction(value: Any, name: str) -> XY:
+def direction(value: Any, name: str) -> tuple[float, float]:
     found = vector(value, name)
     if max(abs(found[0]), abs(found[1])) < SMALLEST:
         raise ValueError(f"{name} must be a direction, not {brief(value)}")
     return found
 
 
-@cfunc
 def one_or_many(value: Any, name: str, kind: Any, noun: str) -> list[Any]:
     """A list, from one thing of the given kind or from any iterable of them."""
     if isinstance(value, kind):
@@ -114,3 +101,9 @@ def one_or_many(value: Any, name: str, kind: Any, noun: str) -> list[Any]:
             raise TypeError(f"{name} must be {noun} or several, but holds {brief(item)}")
         items.append(item)
     return items
+
+
+def optional(value: Any, name: str, kind: Any) -> Any:
+    if value is not None and not isinstance(value, kind):
+        raise TypeError(f"{name} must be a {kind.__name__} or None, not {brief(value)}")
+    return value

@@ -1,6 +1,7 @@
 """Frozen: the base of geometry and settings.
 
-It is what a frozen dataclass gives. Importing and applying that module would nearly double the time to import physics.
+It is what a frozen dataclass gives. Importing and applying that module would make physics slower to import than
+pymunk.
 """
 
 from typing import Any

@@ -1,8 +1,8 @@
 """Immutable settings: the two solvers, and the motors and springs of joints."""
 
 from physics.checks import flag, in_range, not_negative, number, positive, whole
-from physics.engine.tuning import HEAVIEST, MOST_PASSES
 from physics.frozen import Frozen
+from physics.limits import HEAVIEST, MOST_PASSES
 
 
 class SoftSolver(Frozen):

@@ -1,13 +1,9 @@
-"""Vec2 and the other immutable values that the engine hands out."""
+"""Vec2, and the Manifold that `collide` gives."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
-
-if TYPE_CHECKING:
-    from physics.engine import Body, Shape
+from typing import Any, NamedTuple, Protocol
 
 
 class Point(Protocol):
@@ -90,70 +86,3 @@ class Manifold(NamedTuple):
     def mtv(self) -> Vec2:
         """The minimum translation vector: the shortest move of b that parts two convex shapes."""
         return self.normal * self.depth
-
-
-class RayHit(NamedTuple):
-    """Where a ray met a shape: the `point` on its surface, the unit `normal` there, and the `fraction` of the ray."""
-
-    body: Body
-    shape: Shape
-    point: Vec2
-    normal: Vec2
-    fraction: float
-
-
-class ContactPoint(NamedTuple):
-    """One point of a contact. `separation` is negative in overlap; impulses are over the step, in kg·units/s."""
-
-    position: Vec2
-    separation: float
-    normal_impulse: float
-    tangent_impulse: float
-
-
-class Contact(NamedTuple):
-    """Two shapes that touch, as one step found them.
-
-    `normal` points from a to b. `point` is the middle of `points`. `speed` is how fast they were approaching, in
-    units/s, and `impulse` how hard they pushed each other over the step, in kg·units/s. A contact that has ended
-    has no `points`, and keeps its last `normal` and `point`.
-    """
-
-    a: Body
-    b: Body
-    shape_a: Shape
-    shape_b: Shape
-    normal: Vec2
-    points: tuple[ContactPoint, ...]
-    point: Vec2
-    speed: float
-    impulse: float
-
-    def _flipped(self) -> Contact:
-        return Contact(self.b, self.a, self.shape_b, self.shape_a, -self.normal, *self[5:])
-
-
-class Contacts(tuple[Contact, ...]):
-    """A tuple of contacts that can be narrowed down."""
-
-    __slots__ = ()
-
-    def between(self, x: Body | str, y: Body | str) -> Contacts:
-        """The contacts between x and y, each a body or a layer name, turned so that `.a` matches x."""
-        from physics.engine import Body
-
-        for name, side in (("x", x), ("y", y)):
-            if not isinstance(side, Body | str):
-                raise TypeError(f"{name} must be a body or a layer name, not {side!r}")
-        return Contacts(_between(self, x, y))
-
-
-def _between(contacts: Contacts, x: Body | str, y: Body | str) -> Iterable[Contact]:
-    def matches(shape: Shape, side: Body | str) -> bool:
-        return shape.layer == side or shape.body is side
-
-    for contact in contacts:
-        if matches(contact.shape_a, x) and matches(contact.shape_b, y):
-            yield contact
-        elif matches(contact.shape_b, x) and matches(contact.shape_a, y):
-            yield contact._flipped()

@@ -1,4 +1,4 @@
-"""Falling back to the interpreter is never silent."""
+"""The build refuses its own traps, and falling back to the interpreter is never silent."""
 
 import os
 import shutil
@@ -6,9 +6,11 @@ import subprocess
 import sys
 
 import pytest
+from Cython.Compiler.Main import compile as cython_compile
 from helpers import ROOT
 
 import physics
+import translate
 
 
 @pytest.mark.parametrize("fault", ["missing", "stale"])
@@ -29,3 +31,39 @@ def test_an_unusable_compiled_engine_gives_one_warning(fault, tmp_path):
     assert done.stderr.count("RuntimeWarning") == 1
     assert "pip install" in done.stderr
     assert ("older than its source" in done.stderr) == (fault == "stale")
+
+
+def unit_of(**modules):
+    tuning = (ROOT / "physics/engine/tuning.py").read_text("utf-8")
+    return translate.unit_text({"physics.engine.tuning": tuning, **modules})
+
+
+DEFINITIONS = ["def twin(): pass", "class twin: pass", "twin = 1", "twin: int = 1", "a, twin = 1, 2", "import twin"]
+
+
+@pytest.mark.parametrize("first", DEFINITIONS[:5])
+@pytest.mark.parametrize("second", [*DEFINITIONS, "from math import pi as twin"])
+def test_the_build_refuses_a_name_that_is_defined_twice(first, second):
+    for modules in ({"one": first, "other": second}, {"one": f"{first}\n{second}"}):
+        with pytest.raises(SystemExit, match="is defined in both one and"):
+            unit_of(**modules)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("decorator", "statement", "refused"),
+    [
+        ("hot", "return 1 / 60", True),
+        ("kernel", "return n / LANES", True),
+        ("hot", "n /= 2; return n", True),
+        ("hot", "return 0.5 * (len(items) / n)", True),
+        ("hot", "return n // 2 + 1.0 / n", False),
+        ("cfunc", "return n / 2", False),
+    ],
+)
+def test_the_build_refuses_integer_division_in_unchecked_code(decorator, statement, refused, tmp_path, capsys):
+    source = f"@{decorator}\ndef share(n: int, items: list) -> float:\n    {statement}"
+    (tmp_path / "unit.pyx").write_text(unit_of(one=source), "utf-8")
+    with translate.rules_of_unchecked_code():
+        result = cython_compile(str(tmp_path / "unit.pyx"), compiler_directives=translate.DIRECTIVES)
+    assert (result.num_errors > 0, "between two integers" in capsys.readouterr().err) == (refused, refused)

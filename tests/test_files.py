@@ -12,6 +12,7 @@ from pytest import approx
 
 import physics
 from physics import Box, Circle, Hinge, Motor, World
+from physics.saving import files
 
 VERSION_1 = ROOT / "tests/data/world_v1.json"
 
@@ -166,12 +167,13 @@ def places_in(value):
 
 @given(st.randoms(use_true_random=False))
 def test_no_damage_to_a_file_does_worse_than_raise(tmp_path_factory, chance):
-    document = json.loads(VERSION_1.read_bytes())
-    del document["cache"]["checksum"]  # so that the cache is trusted
+    path = tmp_path_factory.getbasetemp() / "damaged.json"
+    physics.load(VERSION_1).save(path)
+    document = json.loads(path.read_bytes())
     part = document[chance.choice(["cache", "cache", "bodies", "joints", "pairs", "ended"])]
     for parent, key in chance.sample(list(places_in(part)), chance.randint(1, 2)):
         parent[key] = chance.choice([None, -1, 0, 1, 2, 7, 0.5, 1e11, -1e90, 10**400, True, "x", [], {}, [0, 0], [[1]]])
-    path = tmp_path_factory.getbasetemp() / "damaged.json"
+    document["cache"]["checksum"] = files._checksum(document)  # so that the cache is trusted
     path.write_text(json.dumps(document))
     try:
         world = physics.load(path)

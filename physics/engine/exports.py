@@ -1,35 +1,27 @@
-"""The names that the rest of the package may take from the engine."""
+"""The names that the rest of the package, and pickles, may take from the engine."""
+# ruff: noqa: F401
 
-from physics.engine.archivist import Archivist
-from physics.engine.body import Body
-from physics.engine.collision.queries import collide
-from physics.engine.contacts.events import Events
-from physics.engine.joints.distance import Distance
-from physics.engine.joints.drag import Drag
-from physics.engine.joints.gear import Gear
-from physics.engine.joints.hinge import Hinge
-from physics.engine.joints.joint import Joint
-from physics.engine.joints.slider import Slider
-from physics.engine.joints.weld import Weld
-from physics.engine.joints.wheel import Wheel
-from physics.engine.shape import Shape
-from physics.engine.snapshot import Snapshot
-from physics.engine.world import World
-
-__all__ = [
-    "Archivist",
-    "Body",
-    "Distance",
-    "Drag",
-    "Events",
-    "Gear",
-    "Hinge",
-    "Joint",
-    "Shape",
-    "Slider",
-    "Snapshot",
-    "Weld",
-    "Wheel",
-    "World",
-    "collide",
-]
+from physics.engine.api.body import Body
+from physics.engine.api.copying import (
+    find_member,
+    finish_world,
+    loose_joint,
+    removed_body,
+    removed_shape,
+    world_from_image,
+)
+from physics.engine.api.errors import SimulationError
+from physics.engine.api.events import Events
+from physics.engine.api.joints.distance import Distance
+from physics.engine.api.joints.drag import Drag
+from physics.engine.api.joints.gear import Gear
+from physics.engine.api.joints.hinge import Hinge
+from physics.engine.api.joints.joint import Joint
+from physics.engine.api.joints.rail import Slider, Wheel
+from physics.engine.api.joints.weld import Weld
+from physics.engine.api.queries import collide
+from physics.engine.api.rebuild import load
+from physics.engine.api.results import Contact, ContactPoint, Contacts, RayHit
+from physics.engine.api.shape import Shape
+from physics.engine.api.snapshot import Snapshot
+from physics.engine.api.world import World

@@ -1,20 +1,22 @@
-"""Names that tell the build how to compile the engine, and change nothing in the interpreter.
+"""Names that tell the build how to compile the engine, and what they mean in the interpreter.
 
-native.pyx gives the compiler's meaning of the types, and setup.py that of the decorators. In fields and in decorated
-functions `float`, `int` and `bool` become C types, and the tuples below become structs.
+native.pyx gives the compiler's meaning of the types, and translate.py that of the decorators. In fields and in
+decorated functions `float`, `int` and `bool` become C types, and the tuples below become structs.
 """
 
 from collections.abc import Callable
 from math import sqrt as sqrt
-from typing import TYPE_CHECKING, Any, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
 from typing import final as final
 
+from physics.engine.fields import transfer_source, unmarked
+from physics.engine.tuning import LANES
 from physics.values import Vec2
 
 XY: TypeAlias = tuple[float, float]
 XYA: TypeAlias = tuple[float, float, float]  # x, y and angle: of a place, a move, a velocity or a force
 Pose: TypeAlias = tuple[float, float, float, float]  # x, y, cosine, sine
-Bounds: TypeAlias = tuple[float, float, float, float]  # lowest x and y, highest x and y
+AABB: TypeAlias = tuple[float, float, float, float]  # an axis-aligned bounding box: lowest x and y, highest x and y
 Face: TypeAlias = tuple[float, int]  # the separation along a face's normal, and the face's number
 
 # Arrays that lie inside an object. Assign their items, never the whole.
@@ -24,13 +26,18 @@ Lanes: TypeAlias = list[float]  # LANES of them
 IntLanes: TypeAlias = list[int]
 Side: TypeAlias = list[float]  # three times as many; only for a local variable, made by `new_side`
 
-# A Store owns memory. Floats and Ints point into one, unchecked: take them again after `resize`.
-Store: TypeAlias = list[Any]
+# Unchecked arrays: a field that owns its memory and starts empty, and a pointer into one, good until it grows.
+FloatArray: TypeAlias = list[float]
+IntArray: TypeAlias = list[int]
 Floats: TypeAlias = list[float]
 Ints: TypeAlias = list[int]
 Buffer: TypeAlias = "memoryview[float]"  # of doubles that someone else owns
 
 _T = TypeVar("_T")
+
+# Marks on the fields of a Record: see record.py.
+Saved: TypeAlias = Annotated[_T, "saved"]
+Cached: TypeAlias = Annotated[_T, "cached"]
 
 
 def cfunc(function: _T) -> _T:
@@ -39,7 +46,10 @@ def cfunc(function: _T) -> _T:
 
 
 def hot(function: _T) -> _T:
-    """A cfunc without the checks: None, a bad or negative index and division by zero are its author's to avoid."""
+    """A cfunc without the checks: None, a wrong class, a bad index and division by zero are its author's to avoid.
+
+    In it, `abs` is for floats alone.
+    """
     return function
 
 
@@ -53,41 +63,35 @@ def vectorized(function: _T) -> _T:
     return function
 
 
-def new_store(count: int) -> Store:
-    return [0] * count
+def more_floats(array: FloatArray, count: int) -> FloatArray:
+    """The array with room for at least that many, to be put back in its field. What is new in it is undefined."""
+    array.extend([0] * (count - len(array)))
+    return array
+
+
+def more_ints(array: IntArray, count: int) -> IntArray:
+    array.extend([0] * (count - len(array)))
+    return array
 
 
 def new_side() -> Side:
     """The build drops this call: declaring the variable is enough."""
-    return [0.0] * 96
+    return [0.0] * (3 * LANES)
 
 
-def resize(store: Store, count: int) -> None:
-    """Grow the store. What the new part holds is undefined."""
-    store.extend([0] * (count - len(store)))
+def prefetching(items: list[_T], *related: Callable[[_T], None]) -> list[_T]:
+    """For a `for` loop over a long list: the compiled loop asks the processor for each item a little ahead.
+
+    Each of `related` is called on each item half as far ahead as the last, to `prefetch` what the item refers to.
+    """
+    return items
 
 
-def floats_in(store: Store) -> Floats:
-    return store
+def prefetch(thing: object, kind: type) -> None:
+    """Ask the processor for an object of that class that will soon be needed."""
 
 
-def ints_in(store: Store) -> Ints:
-    return store
-
-
-def prefetch(items: list[Any], index: int, size: int) -> None:
-    """Ask the processor for the first `size` bytes of an item that will soon be needed, if there is one."""
-
-
-def prefetch_part(items: list[Any], index: int, part: int, size: int) -> None:
-    """The same for one of an item's parts of that size. Asking for too much at once makes the processor wait."""
-
-
-def prefetch_object(thing: object, size: int) -> None:
-    """The same for any object."""
-
-
-def prefetch_floats(numbers: Floats, size: int) -> None:
+def prefetch_floats(numbers: Floats, count: int) -> None:
     """The same for an array."""
 
 
@@ -102,11 +106,13 @@ _ZEROS: dict[str, Callable[[], object]] = {
     "XY": lambda: (0.0, 0.0),
     "XYA": lambda: (0.0, 0.0, 0.0),
     "Pose": lambda: (0.0, 0.0, 0.0, 0.0),
-    "Bounds": lambda: (0.0, 0.0, 0.0, 0.0),
+    "AABB": lambda: (0.0, 0.0, 0.0, 0.0),
+    "FloatArray": list,
+    "IntArray": list,
     "Two": lambda: [0.0] * 2,
     "TwoInts": lambda: [0] * 2,
-    "Lanes": lambda: [0.0] * 32,
-    "IntLanes": lambda: [0] * 32,
+    "Lanes": lambda: [0.0] * LANES,
+    "IntLanes": lambda: [0] * LANES,
 }
 
 if TYPE_CHECKING:
@@ -114,10 +120,10 @@ if TYPE_CHECKING:
 else:
 
     def cclass(cls):
-        """A C struct with methods. Its fields start as zero or None, and no others can be set."""
+        """A C struct with methods. Its fields start as zero, empty or None, and no others can be set."""
         fields = cls.__annotations__
-        zeros = getattr(cls, "_zeros", []) + [(name, _ZEROS.get(kind, type(None))) for name, kind in fields.items()]
-        zeros = [(name, zero) for name, zero in zeros if name != "__weakref__"]
+        own = [(name, _ZEROS.get(unmarked(kind), type(None))) for name, kind in fields.items() if name != "__weakref__"]
+        zeros = getattr(cls, "_zeros", []) + own
 
         def __new__(kind, *args, **keywords):
             instance = object.__new__(kind)
@@ -129,4 +135,6 @@ else:
             __new__.__wrapped__ = cls.__init__  # for inspect.signature
         members = {name: value for name, value in vars(cls).items() if name not in ("__dict__", "__weakref__")}
         members |= {"__slots__": tuple(fields), "__new__": __new__, "_zeros": zeros}
+        base = cls.__bases__[0]
+        exec(transfer_source(base.__name__, fields), {base.__name__: base, "cfunc": cfunc, "Tape": Any}, members)
         return type(cls.__name__, cls.__bases__, members)

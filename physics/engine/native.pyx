@@ -1,12 +1,12 @@
-# The compiler's meaning of the names in native.py.
+# The compiler's meaning of the names in native.py. The build fills in each $$NAME from tuning.py.
 cimport cython
 from cython cimport cclass, final
-from cpython.bytearray cimport PyByteArray_AS_STRING, PyByteArray_FromStringAndSize, PyByteArray_Resize
 from cpython.list cimport PyList_GET_ITEM, PyList_GET_SIZE
-from cpython.object cimport PyTypeObject
+from cpython.mem cimport PyMem_Free, PyMem_Realloc
+from cpython.object cimport Py_TYPE, PyTypeObject
 from cpython.ref cimport Py_INCREF
 from cpython.tuple cimport PyTuple_SET_ITEM
-from libc.math cimport sqrt
+from libc.math cimport fabs, sqrt
 
 from physics.values import Vec2
 
@@ -14,16 +14,17 @@ ctypedef long long Index
 ctypedef (double, double) XY
 ctypedef (double, double, double) XYA
 ctypedef (double, double, double, double) Pose
-ctypedef (double, double, double, double) Bounds
+ctypedef (double, double, double, double) AABB
 ctypedef (double, long long) Face
 ctypedef double[2] Two
 ctypedef long long[2] TwoInts
-ctypedef double[32] Lanes
-ctypedef long long[32] IntLanes
-ctypedef double[96] Side
-ctypedef object Store
+ctypedef double[$LANES] Lanes
+ctypedef long long[$LANES] IntLanes
+ctypedef double[3 * $LANES] Side
 ctypedef double* Floats
 ctypedef long long* Ints
+ctypedef double* FloatArray
+ctypedef long long* IntArray
 ctypedef double[::1] Buffer
 
 cdef extern from "Python.h":
@@ -49,46 +50,47 @@ cdef extern from *:
     ctypedef bint Flag "unsigned char"
 
 
-cdef inline Store new_store(Index count):
-    return PyByteArray_FromStringAndSize(NULL, 8 * count)
-
-
-cdef inline resize(Store store, Index count):
-    if PyByteArray_Resize(store, 8 * count) < 0:
+cdef Floats grow(Floats array, Index count) except NULL:
+    # The item before the first holds the array's length.
+    cdef Index room = count if array == NULL else max(count, <Index>(1.5 * array[-1]))
+    cdef Floats block = <Floats>PyMem_Realloc(NULL if array == NULL else array - 1, (room + 1) * sizeof(double))
+    if block == NULL:
         raise MemoryError
+    block[0] = room
+    return block + 1
 
 
-cdef inline Floats floats_in(Store store) noexcept:
-    return <Floats>PyByteArray_AS_STRING(store)
+cdef inline Floats more_floats(Floats array, Index count) except NULL:
+    return array if array != NULL and count <= array[-1] else grow(array, count)
 
 
-cdef inline Ints ints_in(Store store) noexcept:
-    return <Ints>PyByteArray_AS_STRING(store)
+cdef inline Ints more_ints(Ints array, Index count) except NULL:
+    return <Ints>more_floats(<Floats>array, count)
+
+
+cdef inline void free_array(void* array) noexcept:
+    if array != NULL:
+        PyMem_Free(<Floats>array - 1)
 
 
 cdef inline void fetch(char* start, Index size) noexcept:
     cdef Index line
-    for line in range(0, size, 64):
+    for line in range(0, size, $CACHE_LINE):
         PREFETCH(start + line)
     PREFETCH(start + size - 1)  # objects do not begin where cache lines do
 
 
-cdef inline void prefetch(list items, Index index, Index size) noexcept:
-    if 0 <= index < PyList_GET_SIZE(items):
-        fetch(<char*>PyList_GET_ITEM(items, index), size)
+cdef inline void prefetch(void* thing, type kind) noexcept:
+    fetch(<char*>thing, (<PyTypeObject*>kind).tp_basicsize)
 
 
-cdef inline void prefetch_part(list items, Index index, Index part, Index size) noexcept:
-    if 0 <= index < PyList_GET_SIZE(items):
-        fetch(<char*>PyList_GET_ITEM(items, index) + part * size, size)
+cdef inline void prefetch_item(list items, Index index, object like) noexcept:
+    if index < PyList_GET_SIZE(items):
+        fetch(<char*>PyList_GET_ITEM(items, index), Py_TYPE(like).tp_basicsize)
 
 
-cdef inline void prefetch_object(void* thing, Index size) noexcept:
-    fetch(<char*>thing, size)
-
-
-cdef inline void prefetch_floats(Floats numbers, Index size) noexcept:
-    fetch(<char*>numbers, size)
+cdef inline void prefetch_floats(Floats numbers, Index count) noexcept:
+    fetch(<char*>numbers, count * sizeof(double))
 
 
 cdef object VEC2 = Vec2

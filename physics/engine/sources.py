@@ -6,11 +6,11 @@ It runs at every import, so it does without pathlib, which is slow to load.
 import os
 import zlib
 
-_OUTSIDE_THE_UNIT = {"native.py", "sources.py", "tuning.py"}
+_OUTSIDE_THE_UNIT = {"fields.py", "native.py", "sources.py"}
 
 
 def unit_files(package: str) -> list[str]:
-    found = [os.path.join(package, "checks.py")]
+    found = [os.path.join(package, name) for name in ("limits.py", "checks.py")]
     for folder, subfolders, names in os.walk(os.path.join(package, "engine")):
         subfolders[:] = sorted(name for name in subfolders if name[0].isalpha())
         modules = (name for name in sorted(names) if name[0].isalpha() and name.endswith(".py"))
@@ -22,7 +22,7 @@ def fingerprint(package: str) -> int:
     checksum = 0
     for path in [
         *unit_files(package),
-        *(os.path.join(package, "engine", name) for name in ("tuning.py", "native.pyx")),
+        *(os.path.join(package, "engine", name) for name in ("fields.py", "native.pyx")),
     ]:
         with open(path, "rb", buffering=0) as file:
             checksum = zlib.crc32(file.read(), checksum)

@@ -1,102 +1,89 @@
-"""One step of a world, and the calls that run steps."""
+"""One step of a world, and the two ways of asking for steps."""
 
 from __future__ import annotations
 
 from time import perf_counter
-from typing import TYPE_CHECKING
 
-from physics.engine.contacts.events import Events, record_events
-from physics.engine.contacts.filters import find_new_pairs
-from physics.engine.contacts.sensors import update_sensors
-from physics.engine.contacts.sleep import let_islands_sleep
-from physics.engine.contacts.update import update_pairs
+from physics.engine.contacts.events import ENDED_EVENT, EventLog, record_events, write_parting
 from physics.engine.native import cfunc, hot
-from physics.engine.solvers.continuous import stop_tunnelling
-from physics.engine.solvers.lite import solve_lite
-from physics.engine.solvers.moves import foresee_moves, make_moves, spend_forces, start_woken
-from physics.engine.solvers.soft import solve_soft
+from physics.engine.simulation import Simulation
 from physics.engine.vec import clamp
-from physics.errors import SimulationError
-
-if TYPE_CHECKING:
-    from physics.engine.world import World
-
-STAGES = ("broad_phase", "narrow_phase", "solve", "move", "events")
+from physics.limits import HEAVIEST
 
 
 @hot
-def take_step(world: World, dt: float, force_share: float, events: Events) -> None:
+def take_step(simulation: Simulation, dt: float, force_share: float, log: EventLog) -> None:
     """The pipeline. The forces act for `force_share` of the step."""
-    world._clock[0] = perf_counter()
-    world._links.relist(world)
-    foresee_moves(world, dt, force_share)
-    find_new_pairs(world)
-    world._clock[1] = perf_counter()
+    state, contacts, islands, clock = simulation.state, simulation.contacts, simulation.islands, simulation.clock
+    solver = simulation.current_solver()
+    clock[0] = perf_counter()
 
-    update_pairs(world, dt)
-    world._links.relist(world)  # again, with whatever a touch has woken
-    start_woken(world, dt, force_share)
-    world._clock[2] = perf_counter()
+    solver.predict(dt, force_share)
+    contacts.find_new_pairs()
+    clock[1] = perf_counter()
 
-    if world._lite:
-        solve_lite(world, dt)
-    else:
-        solve_soft(world, dt)
-    world._clock[3] = perf_counter()
+    solver.collide()
+    clock[2] = perf_counter()
 
-    suspects = make_moves(world, dt)
-    if len(suspects) > 0:
-        stop_tunnelling(world, suspects)
-    if world._has_sensors:
-        update_sensors(world)
-    world._clock[4] = perf_counter()
+    news = solver.solve()
+    clock[3] = perf_counter()
 
-    if len(world._parted) > 0:
-        events._parted, world._parted = (events._parted or []) + world._parted, []
-    record_events(world, events)
-    world._links.break_overloaded(events)
-    if world._allow_sleep:
-        let_islands_sleep(world)
-    world._time += dt
-    world._clock[5] = perf_counter()
+    solver.move()
+    if contacts.has_sensors:
+        contacts.find_new_pairs()
+        contacts.update(simulation.sensors)
+    clock[4] = perf_counter()
+
+    for parting in simulation.partings:
+        write_parting(log.tape(ENDED_EVENT), parting)
+    del simulation.partings[:]
+    if news or contacts.has_sensors:
+        record_events(contacts.active, log, state.meter)
+    drowsy = state.allow_sleep and islands.time_rest(dt, state.meter)
+    if simulation.joint_solver.any_breakable:
+        for joint in simulation.joint_solver.overloaded():
+            simulation.remove_joint(joint)
+            log.note_broken(joint)
+    if drowsy:
+        islands.sleep_rested(contacts.active, simulation.joint_solver.awake)
+    state.time += dt
+    clock[5] = perf_counter()
 
 
-@cfunc
-def take_steps(world: World, count: int, dt: float, first_force_share: float) -> Events:
-    events = Events()
-    world._busy = True
-    try:
-        for i in range(count):
-            take_step(world, dt, first_force_share if i == 0 else 1.0, events)
-    except SimulationError as error:
-        error.events = events
-        raise
-    finally:
-        world._busy = False
-    return events
+@hot
+def step_once(simulation: Simulation, dt: float, log: EventLog) -> None:
+    if dt > 0.0:
+        take_step(simulation, dt, 1.0, log)
+        spend_forces(simulation, 0.0)
+        simulation.state.unstepped_time = simulation.state.lag = 0.0
 
 
 @cfunc
-def step_once(world: World, dt: float) -> Events:
-    if dt == 0.0:
-        return Events()
-    events = take_steps(world, 1, dt, 1.0)
-    spend_forces(world, 0.0)
-    world._leftover = world._lag = 0.0
-    return events
-
-
-@cfunc
-def advance_by(world: World, elapsed: float, most_steps: int) -> Events:
+def advance_by(simulation: Simulation, elapsed: float, most_steps: int, log: EventLog) -> None:
     """A force covers the elapsed time exactly: first the rest of a step that an earlier call began, and last the start
     of one that a later call will finish."""
-    dt, before = world._dt, world._leftover
+    state = simulation.state
+    dt, before = state.dt, state.unstepped_time
     # The nudge keeps sixty sixtieths from falling short of sixty steps.
     due = (before + elapsed) / dt + 1e-9
     count: int = int(min(due, float(most_steps)))
-    events = take_steps(world, count, dt, clamp(1.0 - before / dt, 0.0, 1.0))
+    for i in range(count):
+        take_step(simulation, dt, clamp(1.0 - before / dt, 0.0, 1.0) if i == 0 else 1.0, log)
     # Time beyond the last step allowed is dropped: a slow machine plays in slow motion, and does not fall behind.
-    world._leftover = max(before + elapsed - count * dt, 0.0) if due < most_steps + 1.0 else 0.0
-    world._lag = 1.0 - min(world._leftover / dt, 1.0)
-    spend_forces(world, world._leftover if count > 0 else elapsed)
-    return events
+    state.unstepped_time = max(before + elapsed - count * dt, 0.0) if due < most_steps + 1.0 else 0.0
+    state.lag = 1.0 - min(state.unstepped_time / dt, 1.0)
+    spend_forces(simulation, state.unstepped_time if count > 0 else elapsed)
+
+
+@hot
+def spend_forces(simulation: Simulation, seconds: float) -> None:
+    """Clear the forces. What they deliver in the given time, which no step has covered yet, waits for the next."""
+    if simulation.state.has_forces:
+        simulation.state.has_forces = False
+        for body in simulation.islands.awake:
+            x = clamp(body.pending_impulse[0] + body.force[0] * seconds, -HEAVIEST, HEAVIEST)
+            y = clamp(body.pending_impulse[1] + body.force[1] * seconds, -HEAVIEST, HEAVIEST)
+            angular = clamp(body.pending_impulse[2] + body.force[2] * seconds, -HEAVIEST, HEAVIEST)
+            body.force, body.pending_impulse = (0.0, 0.0, 0.0), (x, y, angular)
+            if x != 0.0 or y != 0.0 or angular != 0.0:
+                simulation.state.has_forces = True

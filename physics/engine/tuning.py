@@ -1,28 +1,13 @@
-"""Every constant of the engine, with its unit and reason. The build writes them into the code as literals.
+"""The engine's tolerances and defaults, each with its unit and reason.
 
 Lengths are in metres: multiply by the world's units per metre. Many started from Box2D 3's values.
 """
 
-# Limits on input, in the world's units. Products of several such numbers still fit a double.
-LARGEST = 1e12  # coordinates, sizes, speeds and angles
-SMALLEST = 1e-9  # sizes, densities and steps
-HEAVIEST = 1e30  # masses, forces and impulses; the lightest mass is its inverse
-LONGEST_STEP = 1e3  # s
-MOST_PASSES = 1000  # substeps or iterations
-MOST_STEPS = 1_000_000  # in one call of advance
-MOST_POLYGON_POINTS = 10_000
-MOST_CHAIN_POINTS = 1_000_000
 HUGE = 1e100  # stands for "none" in a search for the least, and is safe to multiply
-
-# Kinds of body.
-STATIC = 0
-KINEMATIC = 1
-DYNAMIC = 2
-
-ROW = 6  # numbers for each body in the solvers' arrays
 
 # Defaults.
 GRAVITY = 10.0  # m/s²
+DEFAULT_FRICTION = 0.6
 BOUNCE_THRESHOLD = 1.0  # m/s; slower impacts do not bounce, so that bodies come to rest
 BARE_MASS = 1.0  # kg, of a dynamic body with no solid shape
 BARE_RADIUS = 0.1  # m; such a body turns like a disc of this size
@@ -35,17 +20,10 @@ FAT_MARGIN = 0.1  # m; the broad phase ignores movement within this, or within a
 FAT_STEPS = 8.0  # the broad phase also looks this many steps ahead, though no further than twice the shape's size
 RECYCLE = 0.005  # m; a pair of polygons keeps its points until it has moved this far,
 RECYCLE_SHARE = 0.05  # or this share of the smaller inner radius
-AHEAD = 24  # how many items ahead a loop asks for memory
-PAIR_BYTES = 320  # about how much to ask for: of a pair,
-FLAGS_BYTES = 192  # a pair as far as its flags,
-BODY_BYTES = 448  # a body,
-PIECE_BYTES = 256  # a piece or a link,
-HEAD_BYTES = 136  # or the first, busiest fields of any of them
 SMALL_HULL = 12  # corners; up to here a plain scan beats walking round the outline
 SWEEP_ITERATIONS = 50  # only thin shapes that spin fast need more than a few
-MISS = 2.0  # the time of an impact that does not fall within the step
 SINK = 0.5  # how deep a swept shape may sink into another, as a share of its inner radius
-MOST_SHOVED_TURN = 1.2  # rad; a face that turns further in a step is no guide to where the other body belongs
+MOST_DEPENETRATION_TURN = 1.2  # rad; a face that turns further in a step is no guide to where the other body belongs
 SWEEP_ROUNDS = 16  # stopping one body can put it in the way of the next
 BLOCKING_MASS = 0.25  # an obstacle with this share of a body's mass changes its path
 
@@ -58,11 +36,6 @@ LANDING_PASSES = 16  # for a body that lands on a seam that fast
 ONE_WAY_SLOPE = 0.3  # cosine of 73°; a one-way shape holds what lands within this of its solid side
 GROUND_SLOPE = 0.4999  # cosine of 60°; anything steeper is a wall
 
-# A pair's decision about a one-way shape.
-UNDECIDED = 0
-HOLDING = 1
-PASSING = 2
-
 # SoftSolver. A spring's frequency is a share of the substep rate, so that more substeps make it stiffer.
 CONTACT_STIFFNESS = 0.17  # at 0.16 a 40-row pyramid sinks 11 cm; from 0.25 it trembles and never sleeps
 CONTACT_DAMPING = 8.0  # damping ratio; high, so that overlap is undone without a bounce
@@ -71,22 +44,12 @@ JOINT_STIFFNESS = 0.3  # from 0.4 a chain with a heavy end starts to jitter
 JOINT_DAMPING = 2.0
 PUSH_SPEED = 2.0  # m/s; overlap is undone no faster
 MOST_TURN = 0.785  # rad in a substep, for all but round bodies: contacts are linear in the turn
-LANES = 32  # contacts in a batch, as in native.py and native.pyx; several vectors' worth hides their latency
-CACHED_BATCHES = 64  # about as many as stay in the processor's cache from one pass to the next
 COLOURS = 24  # for moving pairs, and again for pairs with terrain; both sets fit the bits of one integer
-ALL_COLOURS = 2 * COLOURS + 2
 WELL_POSED = 1e-4  # two points are solved together if their matrix's determinant is this share of its diagonal's
 BOUNCE_ROUNDS = 16  # passes in a substep for an impact to travel along a row of bodies
 BOUNCE_ITERATIONS = 8  # for a struck body to lean on its supports
 BOUNCE_NEIGHBOURS = 16  # a body with more pairs than this takes an impact alone
 SLOWEST_BOUNCE = 0.001  # m/s; anything slower is the solver's own noise
-
-# The passes over batches of contacts or pins.
-PREPARE = 0
-WARM_START = 1
-SOLVE = 2
-RELAX = 3
-MEASURE = 4
 
 # LiteSolver, as in Box2D-Lite.
 LITE_BIAS = 0.2  # share of the error that a step corrects
@@ -99,9 +62,11 @@ DRAG_HERTZ = 5.0
 DRAG_DAMPING = 0.7
 
 # Events and sleep.
-BEGAN = 0
-ENDED = 1
-HIT = 2
 HIT_SPEED = 1.0  # m/s of approach; a resting load stays far below it
 SLEEP_SPEED = 0.05  # m/s, at a body's furthest point
 SLEEP_TIME = 0.5  # s that a whole island must stay that slow
+
+# The processor.
+LANES = 32  # constraints in a batch; several vectors' worth hides their latency
+CACHE_LINE = 64  # bytes
+AHEAD = 24  # items: how far ahead a loop asks for memory

@@ -1,8 +1,8 @@
-"""Arithmetic on vectors, poses and bounds. Inside a step they are plain tuples, which compile to C structs."""
+"""Arithmetic on vectors and poses. Inside a step they are plain tuples, which compile to C structs."""
 
 from __future__ import annotations
 
-from physics.engine.native import XY, Bounds, Pose, kernel, sqrt
+from physics.engine.native import XY, Pose, kernel, sqrt
 
 
 @kernel
@@ -83,7 +83,7 @@ def nearest_whole(value: float) -> float:
 
 
 @kernel
-def turn_of(angle: float) -> XY:
+def rotation_of(angle: float) -> XY:
     """Cosine and sine. They are our own so that results do not depend on the platform's maths library."""
     quarters = nearest_whole(angle * 0.6366197723675814)
     # π/2 in two parts, the first short enough to multiply exactly (Cody and Waite's reduction).
@@ -108,7 +108,7 @@ def rotate(v: XY, turn: XY) -> XY:
 
 @kernel
 def pose_at(origin: XY, angle: float) -> Pose:
-    turn = turn_of(angle)
+    turn = rotation_of(angle)
     return origin[0], origin[1], turn[0], turn[1]
 
 
@@ -118,53 +118,21 @@ def origin_of(pose: Pose) -> XY:
 
 
 @kernel
-def turned_out(pose: Pose, v: XY) -> XY:
+def world_vector(pose: Pose, v: XY) -> XY:
     """A direction, from the pose's frame to the world's."""
     return rotate(v, (pose[2], pose[3]))
 
 
 @kernel
-def turned_in(pose: Pose, v: XY) -> XY:
+def local_vector(pose: Pose, v: XY) -> XY:
     return rotate(v, (pose[2], -pose[3]))
 
 
 @kernel
 def world_point(pose: Pose, point: XY) -> XY:
-    return plus(origin_of(pose), turned_out(pose, point))
+    return plus(origin_of(pose), world_vector(pose, point))
 
 
 @kernel
 def local_point(pose: Pose, point: XY) -> XY:
-    return turned_in(pose, minus(point, origin_of(pose)))
-
-
-@kernel
-def overlaps(a: Bounds, b: Bounds) -> bool:
-    return max(max(a[0] - b[2], b[0] - a[2]), max(a[1] - b[3], b[1] - a[3])) <= 0.0
-
-
-@kernel
-def encloses(outer: Bounds, inner: Bounds) -> bool:
-    return outer[0] <= inner[0] and outer[1] <= inner[1] and inner[2] <= outer[2] and inner[3] <= outer[3]
-
-
-@kernel
-def joined(a: Bounds, b: Bounds) -> Bounds:
-    return min(a[0], b[0]), min(a[1], b[1]), max(a[2], b[2]), max(a[3], b[3])
-
-
-@kernel
-def padded(bounds: Bounds, margin: float) -> Bounds:
-    return bounds[0] - margin, bounds[1] - margin, bounds[2] + margin, bounds[3] + margin
-
-
-@kernel
-def stretched(bounds: Bounds, move: XY) -> Bounds:
-    """All that the bounds pass over in the given move."""
-    return joined(bounds, (bounds[0] + move[0], bounds[1] + move[1], bounds[2] + move[0], bounds[3] + move[1]))
-
-
-@kernel
-def girth(bounds: Bounds) -> float:
-    """Width plus height."""
-    return (bounds[2] - bounds[0]) + (bounds[3] - bounds[1])
+    return local_vector(pose, minus(point, origin_of(pose)))

@@ -1,1 +1,1 @@
-"""Finding what overlaps: the broad phase, separating axes, clipping, sweeps and queries."""
+"""Geometry that knows no world: AABBs, the broad phase, separating axes, clipping, rays and times of impact."""

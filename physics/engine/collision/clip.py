@@ -9,8 +9,8 @@ v1 .---------+-------. v2             reference face
 
 from __future__ import annotations
 
-from physics.engine.collision.patch import Patch, feature_of
-from physics.engine.convex import Convex
+from physics.engine.collision.convex import Convex
+from physics.engine.collision.manifold import ContactManifold, feature_of
 from physics.engine.native import XY, kernel
 from physics.engine.vec import along, dot, left_of, minus
 
@@ -28,7 +28,9 @@ def incident_edge(convex: Convex, normal: XY) -> int:
 
 
 @kernel
-def clip(patch: Patch, reference: Convex, face: int, incident: Convex, margin: float, flipped: bool) -> None:
+def clip(
+    manifold: ContactManifold, reference: Convex, face: int, incident: Convex, margin: float, flipped: bool
+) -> None:
     """Add the ends of the clipped edge that lie within `margin` of the face. `flipped` says that b owns the face."""
     normal = reference.normal(face)
     tangent = left_of(normal)
@@ -56,4 +58,4 @@ def clip(patch: Patch, reference: Convex, face: int, incident: Convex, margin: f
         if gap <= margin:
             mine, theirs = (face if i == 0 else face_end), (edge_end if i == 0 else edge)
             midway = along(along(v1, tangent, distance), normal, reference.radius + 0.5 * gap)
-            patch.add_point(midway, gap, feature_of(theirs, mine) if flipped else feature_of(mine, theirs))
+            manifold.add_point(midway, gap, feature_of(theirs, mine) if flipped else feature_of(mine, theirs))

@@ -6,9 +6,9 @@ A point's label is four edge numbers, one a digit in base 8: reference in, refer
 
 from __future__ import annotations
 
-from physics.engine.collision.narrow import find_patch
-from physics.engine.collision.patch import Patch
-from physics.engine.convex import Convex
+from physics.engine.collision.convex import Convex
+from physics.engine.collision.manifold import ContactManifold
+from physics.engine.collision.narrow_phase import find_manifold
 from physics.engine.native import XY, kernel
 from physics.engine.tuning import LITE_ABSOLUTE, LITE_RELATIVE
 from physics.engine.vec import along, dot, minus, opposite, plus, scaled
@@ -39,70 +39,70 @@ def box_separation(owner: Convex, axis: int, other: Convex, offset: XY) -> float
 
 
 @kernel
-def find_lite_patch(patch: Patch, a: Convex, b: Convex) -> None:
-    patch.count = 0
+def find_lite_manifold(manifold: ContactManifold, a: Convex, b: Convex) -> None:
+    manifold.count = 0
     offset = minus(box_center(b), box_center(a))
     chosen: int = 0  # a's x, a's y, b's x or b's y
     for candidate in range(4):
         owner, other = (a if candidate < 2 else b), (b if candidate < 2 else a)
         separation = box_separation(owner, candidate % 2, other, offset)
         if separation > 0.0:
-            patch.separation = separation
+            manifold.separation = separation
             return
-        to_beat = LITE_RELATIVE * patch.separation + LITE_ABSOLUTE * half_extent(owner, candidate % 2)
+        to_beat = LITE_RELATIVE * manifold.separation + LITE_ABSOLUTE * half_extent(owner, candidate % 2)
         if candidate == 0 or separation > to_beat:
-            chosen, patch.separation = candidate, separation
+            chosen, manifold.separation = candidate, separation
 
     flipped = chosen >= 2
     reference, incident = (b if flipped else a), (a if flipped else b)
     axis = reference.normal(chosen % 2)
-    patch.normal = axis if dot(offset, axis) > 0.0 else opposite(axis)
-    if not clip_lite(patch, reference, chosen % 2, incident, flipped):
+    manifold.normal = axis if dot(offset, axis) > 0.0 else opposite(axis)
+    if not clip_lite(manifold, reference, chosen % 2, incident, flipped):
         # The original gives up here, although the boxes overlap.
-        find_patch(patch, a, b, 0.0, 0.0)
+        find_manifold(manifold, a, b, 0.0, 0.0)
 
 
 @kernel
-def clip_lite(patch: Patch, reference: Convex, axis: int, incident: Convex, flipped: bool) -> bool:
-    front = opposite(patch.normal) if flipped else patch.normal
+def clip_lite(manifold: ContactManifold, reference: Convex, axis: int, incident: Convex, flipped: bool) -> bool:
+    front = opposite(manifold.normal) if flipped else manifold.normal
     x, y = -dot(front, incident.normal(0)), -dot(front, incident.normal(1))
     face: int = (0 if x > 0.0 else 2) if abs(x) > abs(y) else (1 if y > 0.0 else 3)
     for end in range(2):
         corner = (face + end) % 4
-        patch.add_point(incident.corner(corner), 0.0, 8 * edge_number((corner + 3) % 4) + edge_number(corner))
+        manifold.add_point(incident.corner(corner), 0.0, 8 * edge_number((corner + 3) % 4) + edge_number(corner))
 
     across = 1 - axis
-    if not (cut_at_side(patch, reference, across + 2) and cut_at_side(patch, reference, across)):
+    if not (cut_at_side(manifold, reference, across + 2) and cut_at_side(manifold, reference, across)):
         return False
 
     level = dot(box_center(reference), front) + half_extent(reference, axis)
-    patch.count = 0
+    manifold.count = 0
     for i in range(2):
-        gap, label = dot(patch.point(i), front) - level, patch.feature[i]
+        gap, label = dot(manifold.point(i), front) - level, manifold.feature[i]
         if gap <= 0.0:
             if flipped:
                 label = label % 64 * 64 + label // 64
-            patch.add_point(along(patch.point(i), front, -gap), gap, -label)
-    return patch.count > 0
+            manifold.add_point(along(manifold.point(i), front, -gap), gap, -label)
+    return manifold.count > 0
 
 
 @kernel
-def cut_at_side(patch: Patch, reference: Convex, side: int) -> bool:
-    """Cut the patch's two points back to one side of the reference box. False if two do not remain."""
+def cut_at_side(manifold: ContactManifold, reference: Convex, side: int) -> bool:
+    """Cut the manifold's two points back to one side of the reference box. False if two do not remain."""
     outward = reference.normal(side)
     level = dot(box_center(reference), outward) + half_extent(reference, side % 2)
-    first, second = patch.point(0), patch.point(1)
-    first_label, second_label = patch.feature[0], patch.feature[1]
+    first, second = manifold.point(0), manifold.point(1)
+    first_label, second_label = manifold.feature[0], manifold.feature[1]
     first_out, second_out = dot(first, outward) - level, dot(second, outward) - level
-    patch.count = 0
+    manifold.count = 0
     if first_out <= 0.0:
-        patch.add_point(first, 0.0, first_label)
+        manifold.add_point(first, 0.0, first_label)
     if second_out <= 0.0:
-        patch.add_point(second, 0.0, second_label)
+        manifold.add_point(second, 0.0, second_label)
     if first_out * second_out < 0.0:
         crossing = along(first, minus(second, first), first_out / (first_out - second_out))
         if first_out > 0.0:
-            patch.add_point(crossing, 0.0, first_label & 0o0707 | edge_number(side) << 9)
+            manifold.add_point(crossing, 0.0, first_label & 0o0707 | edge_number(side) << 9)
         else:
-            patch.add_point(crossing, 0.0, second_label & 0o7070 | edge_number(side) << 6)
-    return patch.count == 2
+            manifold.add_point(crossing, 0.0, second_label & 0o7070 | edge_number(side) << 6)
+    return manifold.count == 2

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from physics.engine.collision.narrow import find_patch
-from physics.engine.collision.patch import Patch
-from physics.engine.convex import Convex
-from physics.engine.native import XY, Bounds, cclass, cfunc, final, kernel, sqrt
-from physics.engine.tuning import HUGE, MISS
+from physics.engine.collision.convex import Convex
+from physics.engine.collision.manifold import ContactManifold
+from physics.engine.collision.narrow_phase import find_manifold
+from physics.engine.collision.time_of_impact import NO_HIT
+from physics.engine.native import AABB, XY, cclass, cfunc, kernel, sqrt
+from physics.engine.tuning import HUGE
 from physics.engine.vec import along, cross, dot, left_of, minus, unit
 
 
-@final
 @cclass
 class Ray:
     start: XY
@@ -19,11 +19,11 @@ class Ray:
     radius: float
     normal: XY  # of the last hit
     disc: Convex  # the ray's cross-section, at its start
-    patch: Patch
+    manifold: ContactManifold
 
     def __init__(self) -> None:
-        self.disc, self.patch = Convex(), Patch()
-        self.disc.outline([(0.0, 0.0)], 0.0)
+        self.disc, self.manifold = Convex(), ContactManifold()
+        self.disc.set_outline([(0.0, 0.0)], 0.0)
 
     @cfunc
     def aim(self, start: XY, end: XY, radius: float) -> None:
@@ -34,35 +34,35 @@ class Ray:
         self.disc.place((start[0], start[1], 1.0, 0.0))
 
     @kernel
-    def enters(self, box: Bounds) -> float:
-        """The fraction at which the ray enters the box, or MISS."""
+    def enters(self, box: AABB) -> float:
+        """The fraction at which the ray enters the box, or NO_HIT."""
         x1 = (box[0] - self.radius - self.start[0]) * self.per_unit[0]
         x2 = (box[2] + self.radius - self.start[0]) * self.per_unit[0]
         y1 = (box[1] - self.radius - self.start[1]) * self.per_unit[1]
         y2 = (box[3] + self.radius - self.start[1]) * self.per_unit[1]
         first = max(max(min(x1, x2), min(y1, y2)), 0.0)
-        return first if first <= min(max(x1, x2), max(y1, y2)) else MISS
+        return first if first <= min(max(x1, x2), max(y1, y2)) else NO_HIT
 
     @kernel
     def starts_in(self, convex: Convex) -> bool:
-        find_patch(self.patch, convex, self.disc, 0.0, 0.0)
-        return self.patch.separation < 0.0
+        find_manifold(self.manifold, convex, self.disc, 0.0, 0.0)
+        return self.manifold.separation < 0.0
 
     @kernel
     def cast(self, convex: Convex) -> float:
-        """The fraction at which the ray meets the shape from outside, or MISS."""
+        """The fraction at which the ray meets the shape from outside, or NO_HIT."""
         rounding = self.radius + convex.radius
         if rounding == 0.0 and convex.count > 2:
             return self.cast_sharp(convex)
         if self.starts_in(convex):
-            return MISS
-        nearest = MISS
+            return NO_HIT
+        nearest = NO_HIT
         for i in range(convex.count):
             if convex.count > 1:
                 nearest = self.cast_face(convex, i, rounding, nearest)
             if rounding > 0.0:
                 nearest = self.cast_corner(convex.corner(i), rounding, nearest)
-        return nearest if nearest <= 1.0 else MISS
+        return nearest if nearest <= 1.0 else NO_HIT
 
     @kernel
     def cast_sharp(self, polygon: Convex) -> float:
@@ -73,12 +73,12 @@ class Ray:
             height, descent = dot(minus(self.start, polygon.corner(i)), normal), -dot(self.span, normal)
             if descent == 0.0:
                 if height > 0.0:
-                    return MISS
+                    return NO_HIT
             elif descent < 0.0:
                 leave = min(leave, height / descent)
             elif height / descent > enter:
                 enter, self.normal = height / descent, normal
-        return enter if 0.0 <= enter <= leave else MISS
+        return enter if 0.0 <= enter <= leave else NO_HIT
 
     @kernel
     def cast_face(self, convex: Convex, i: int, rounding: float, nearest: float) -> float:

@@ -6,7 +6,7 @@ Separations here are between the corners' outlines, before the radii are taken o
 
 from __future__ import annotations
 
-from physics.engine.convex import Convex
+from physics.engine.collision.convex import Convex
 from physics.engine.native import XY, Face, kernel
 from physics.engine.tuning import HUGE, SMALL_HULL
 from physics.engine.vec import cross, dot, minus, unit
@@ -19,14 +19,14 @@ def best_face(owner: Convex, other: Convex, enough: float) -> Face:
     best_index: int = 0
     if owner.count == 1:
         return best, best_index
-    deepest: int = other.lowest_corner(owner.normal(0)) if other.count > SMALL_HULL else 0
+    deepest: int = other.support_corner(owner.normal(0)) if other.count > SMALL_HULL else 0
     for i in range(owner.count):
         normal = owner.normal(i)
         if other.count > SMALL_HULL:
             deepest = walk_down(other, normal, deepest)
             shadow = dot(other.corner(deepest), normal)
         else:
-            shadow = other.lowest(normal)
+            shadow = other.support_min(normal)
         separation = shadow - dot(owner.corner(i), normal)
         if separation > enough:
             return separation, i
@@ -74,4 +74,4 @@ def corner_axis(ends: Convex, other: Convex) -> XY:
 
 @kernel
 def separation_along(a: Convex, b: Convex, axis: XY) -> float:
-    return b.lowest(axis) - a.highest(axis)
+    return b.support_min(axis) - a.support_max(axis)

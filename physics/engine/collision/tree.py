@@ -1,29 +1,14 @@
-"""A tree of bounding boxes, kept in shape by rotations as leaves come and go, as in Box2D 3.
+"""A dynamic AABB tree, kept in shape by rotations as leaves come and go, as in Box2D 3.
 
 Its shape depends on its history, so nothing may depend on the order in which it finds things.
 """
 
 from __future__ import annotations
 
-from physics.engine.native import (
-    Bounds,
-    Floats,
-    Ints,
-    Store,
-    cclass,
-    final,
-    floats_in,
-    hot,
-    ints_in,
-    kernel,
-    new_store,
-    resize,
-)
-from physics.engine.tuning import HUGE
-from physics.engine.vec import encloses, girth, joined, overlaps
+from physics.engine.collision.aabb import EMPTY_AABB, encloses, half_perimeter, load_aabb, overlaps, store_aabb, union
+from physics.engine.native import AABB, FloatArray, IntArray, cclass, hot, kernel, more_floats, more_ints
 
 
-@final
 @cclass
 class Tree:
     """Nodes are numbers, and 0 is none. A leaf has no children; every other node has two."""
@@ -31,24 +16,14 @@ class Tree:
     root: int
     spare: int  # the first free node; each names the next as its parent
     size: int  # nodes that there is room for
-    boxes: Floats  # four a node
-    links: Ints  # parent, left, right, and for a leaf its key
-    stack: Ints  # room for any search
-    found: Ints  # the keys that the last search found
-    stores: list[Store]
-
-    def __init__(self) -> None:
-        self.size = 1
-        self.stores = [new_store(4), new_store(4), new_store(1), new_store(1)]
+    aabbs: FloatArray  # four a node
+    links: IntArray  # parent, left, right, and for a leaf its key
+    stack: IntArray  # room for any search
+    found: IntArray  # the keys that the last search found
 
     @kernel
-    def box(self, node: int) -> Bounds:
-        return self.boxes[4 * node], self.boxes[4 * node + 1], self.boxes[4 * node + 2], self.boxes[4 * node + 3]
-
-    @kernel
-    def set_box(self, node: int, box: Bounds) -> None:
-        self.boxes[4 * node], self.boxes[4 * node + 1] = box[0], box[1]
-        self.boxes[4 * node + 2], self.boxes[4 * node + 3] = box[2], box[3]
+    def aabb(self, node: int) -> AABB:
+        return load_aabb(self.aabbs, node)
 
     @kernel
     def parent(self, node: int) -> int:
@@ -81,12 +56,12 @@ class Tree:
     @hot
     def new_node(self) -> int:
         if self.spare == 0:
-            size = self.size
-            for i in range(4):
-                resize(self.stores[i], 2 * size * (4 if i < 2 else 1))
-            self.boxes, self.links = floats_in(self.stores[0]), ints_in(self.stores[1])
-            self.stack, self.found = ints_in(self.stores[2]), ints_in(self.stores[3])
-            self.set_box(0, (HUGE, HUGE, -HUGE, -HUGE))
+            size = max(self.size, 1)
+            self.aabbs = more_floats(self.aabbs, 4 * 2 * size)
+            self.links = more_ints(self.links, 4 * 2 * size)
+            self.stack = more_ints(self.stack, 2 * size)
+            self.found = more_ints(self.found, 2 * size)
+            store_aabb(self.aabbs, 0, EMPTY_AABB)
             self.size = 2 * size
             for i in range(size):
                 self.release(2 * size - 1 - i)
@@ -96,10 +71,10 @@ class Tree:
         return node
 
     @hot
-    def insert(self, key: int, box: Bounds) -> int:
+    def insert(self, key: int, aabb: AABB) -> int:
         leaf = self.new_node()
         self.links[4 * leaf + 3] = key
-        self.set_box(leaf, box)
+        store_aabb(self.aabbs, leaf, aabb)
         self.graft(leaf, self.root)
         return leaf
 
@@ -109,12 +84,12 @@ class Tree:
         self.release(leaf)
 
     @hot
-    def move(self, leaf: int, box: Bounds) -> None:
+    def move(self, leaf: int, aabb: AABB) -> None:
         """Most moves are short, so the leaf looks for its new place under the nearest node that holds it."""
         node = self.prune(leaf)
-        while node != self.root and not encloses(self.box(node), box):
+        while node != self.root and not encloses(self.aabb(node), aabb):
             node = self.parent(node)
-        self.set_box(leaf, box)
+        store_aabb(self.aabbs, leaf, aabb)
         self.graft(leaf, node)
 
     @hot
@@ -122,12 +97,12 @@ class Tree:
         if top == 0:
             self.replace_child(0, 0, leaf)
             return
-        sibling = self.best_sibling(self.box(leaf), top)
+        sibling = self.best_sibling(self.aabb(leaf), top)
         fork = self.new_node()
         self.replace_child(self.parent(sibling), sibling, fork)
         self.links[4 * fork + 1], self.links[4 * fork + 2] = sibling, leaf
         self.links[4 * sibling], self.links[4 * leaf] = fork, fork
-        self.set_box(fork, joined(self.box(sibling), self.box(leaf)))
+        store_aabb(self.aabbs, fork, union(self.aabb(sibling), self.aabb(leaf)))
         self.improve(fork)
         self.repair(self.parent(fork))
 
@@ -145,33 +120,33 @@ class Tree:
         return sibling
 
     @kernel
-    def best_sibling(self, box: Bounds, top: int) -> int:
-        """Go down while that adds less girth to the tree than a new fork here would."""
+    def best_sibling(self, aabb: AABB, top: int) -> int:
+        """Go down while that adds less perimeter to the tree than a new fork here would."""
         node = top
         while self.left(node) != 0:
-            left, right = self.least_cost(self.left(node), box), self.least_cost(self.right(node), box)
-            if girth(self.box(node)) < min(left, right):
+            left, right = self.least_cost(self.left(node), aabb), self.least_cost(self.right(node), aabb)
+            if half_perimeter(self.aabb(node)) < min(left, right):
                 break
             node = self.left(node) if left < right else self.right(node)
         return node
 
     @kernel
-    def least_cost(self, node: int, box: Bounds) -> float:
-        together = girth(joined(self.box(node), box))
+    def least_cost(self, node: int, aabb: AABB) -> float:
+        together = half_perimeter(union(self.aabb(node), aabb))
         if self.left(node) == 0:
             return together
-        # A little of the node's own size counts too, so that of two that hold the box the smaller wins.
-        return together - 0.95 * girth(self.box(node)) + 0.95 * girth(box)
+        # A little of the node's own size counts too, so that of two that hold the AABB the smaller wins.
+        return together - 0.95 * half_perimeter(self.aabb(node)) + 0.95 * half_perimeter(aabb)
 
     @kernel
     def repair(self, start: int) -> None:
         """Fit the nodes from `start` upward to their children, until one needs no change."""
         node = start
         while node != 0:
-            old, box = self.box(node), joined(self.box(self.left(node)), self.box(self.right(node)))
-            self.set_box(node, box)
+            old, aabb = self.aabb(node), union(self.aabb(self.left(node)), self.aabb(self.right(node)))
+            store_aabb(self.aabbs, node, aabb)
             self.improve(node)
-            if encloses(old, box) and encloses(box, old):
+            if encloses(old, aabb) and encloses(aabb, old):
                 return
             node = self.parent(node)
 
@@ -185,20 +160,20 @@ class Tree:
             child, sibling = self.links[4 * node + 1 + side], self.links[4 * node + 2 - side]
             if self.left(sibling) != 0:
                 for kept in range(2):
-                    shrunk = joined(self.box(child), self.box(self.links[4 * sibling + 1 + kept]))
-                    gain = girth(self.box(sibling)) - girth(shrunk)
+                    shrunk = union(self.aabb(child), self.aabb(self.links[4 * sibling + 1 + kept]))
+                    gain = half_perimeter(self.aabb(sibling)) - half_perimeter(shrunk)
                     if gain > best_gain:
                         best_gain, uncle, nephew = gain, child, self.links[4 * sibling + 2 - kept]
         if uncle != 0:
             sibling = self.parent(nephew)
             self.replace_child(node, uncle, nephew)
             self.replace_child(sibling, nephew, uncle)
-            self.set_box(sibling, joined(self.box(self.left(sibling)), self.box(self.right(sibling))))
+            store_aabb(self.aabbs, sibling, union(self.aabb(self.left(sibling)), self.aabb(self.right(sibling))))
 
     @kernel
-    def search(self, box: Bounds) -> int:
-        """Put the keys of the leaves that overlap the box in `found`, and return how many."""
-        if self.root == 0 or not overlaps(self.box(self.root), box):
+    def search(self, aabb: AABB) -> int:
+        """Put the keys of the leaves that overlap the AABB in `found`, and return how many."""
+        if self.root == 0 or not overlaps(self.aabb(self.root), aabb):
             return 0
         queue, found = self.stack, self.found
         count: int = 0
@@ -213,8 +188,8 @@ class Tree:
             found[count] = self.key(node)
             count += left == 0
             queue[end] = left
-            end += overlaps(self.box(left), box)
+            end += overlaps(self.aabb(left), aabb)
             queue[end] = right
-            end += overlaps(self.box(right), box)
+            end += overlaps(self.aabb(right), aabb)
             done += 1
         return count

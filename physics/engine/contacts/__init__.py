@@ -1,1 +1,1 @@
-"""What lasts from step to step: pairs, their events, and sleep."""
+"""Which shapes touch, from step to step."""

@@ -1,97 +1,82 @@
-"""What a step reports. It writes numbers on a tape; Contact objects are made only for those who read them.
+"""What a step reports. It writes numbers on tapes, so that Contact objects are made only for those who read them.
 
-Events are for pairs of shapes. Sorted, the pairs of pieces that make up one such pair stand in a run.
+Events are for pairs of shapes. Sorted, the pairs of proxies that make up one such pair stand in a run.
 """
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from physics.engine.contacts.pair import Pair, in_order
-from physics.engine.native import XY, cclass, cfunc, final, hot, kernel, prefetch, vec2
-from physics.engine.tape import Tape
-from physics.engine.tuning import AHEAD, BEGAN, ENDED, FLAGS_BYTES, GROUND_SLOPE, HIT, SLOP, SPECULATIVE
-from physics.engine.vec import dot, norm, plus, scaled, unit
-from physics.values import Contact, ContactPoint, Contacts
+from physics.engine.native import XY, Saved, cclass, cfunc, hot, kernel, prefetching
+from physics.engine.record import Record, Tape
+from physics.engine.state.contact import APART, HIT, TOUCHING, ContactPair, in_order
+from physics.engine.state.joint import JointState
+from physics.engine.state.shape import ShapeState
+from physics.engine.tuning import SPECULATIVE
 
-if TYPE_CHECKING:
-    from physics.engine.body import Body
-    from physics.engine.joints.joint import Joint
-    from physics.engine.world import World
+BEGAN_EVENT = 0
+ENDED_EVENT = 1
+HIT_EVENT = 2
 
 
-@final
 @cclass
-class Events:
-    """What happened in a `step` or an `advance`. It never changes, so the world may be edited while it is read."""
-
-    _tapes: list[Tape | None]  # by kind of event
-    _read: list[Any]
-    _parted: list[Any]  # contacts that edits ended before the step
-    _broken: list[Any]
-
-    def __repr__(self) -> str:
-        counts = f"{len(self.began)} began, {len(self.ended)} ended, {len(self.hits)} hits"
-        return f"<Events: {counts}, {len(self.broken)} broken>"
-
-    @property
-    def began(self) -> Contacts:
-        """Shapes that began to touch, or to overlap a sensor."""
-        return self._contacts(BEGAN)
-
-    @property
-    def ended(self) -> Contacts:
-        """Shapes that parted, or of which one was removed: exactly one for each that began."""
-        return self._contacts(ENDED)
-
-    @property
-    def hits(self) -> Contacts:
-        """Impacts faster than 1 m/s, also between shapes that were already touching."""
-        return self._contacts(HIT)
-
-    @property
-    def broken(self) -> tuple[Joint, ...]:
-        """Joints whose reaction passed their `break_force`. They have been removed."""
-        return tuple(self._broken or ())
-
-    @cfunc
-    def _contacts(self, kind: int) -> Contacts:
-        if self._read is None:
-            self._read = [None, None, None]
-        if self._read[kind] is None:
-            earlier = self._parted if kind == ENDED and self._parted is not None else []
-            tape = None if self._tapes is None else self._tapes[kind]
-            self._read[kind] = Contacts(earlier + ([] if tape is None else read_contacts(tape)))
-        contacts: Contacts = self._read[kind]
-        return contacts
+class EventLog:
+    tapes: list[Tape | None]  # by kind of event
+    broken: list[Any]  # public joints
 
     @hot
-    def _tape(self, kind: int) -> Tape:
-        if self._tapes is None:
-            self._tapes = [None, None, None]
-        tape = self._tapes[kind]
+    def note_broken(self, joint: JointState) -> None:
+        self.broken = self.broken or []
+        self.broken.append(joint.handle)
+
+    @hot
+    def tape(self, kind: int) -> Tape:
+        if self.tapes is None:
+            self.tapes = [None, None, None]
+        tape = self.tapes[kind]
         if tape is None:
-            self._tapes[kind] = tape = Tape()
+            self.tapes[kind] = tape = Tape()
         return tape
 
 
-@kernel
-def touches(pair: Pair) -> bool:
-    return pair.count > 0 and pair.meets
+@cclass
+class Parting(Record):
+    """The end of a contact."""
+
+    a: ShapeState
+    b: ShapeState
+    point: Saved[XY]
+    normal: Saved[XY]
+
+
+@hot
+def new_parting(a: ShapeState, b: ShapeState, point: XY, normal: XY) -> Parting:
+    parting: Parting = Parting.__new__(Parting)
+    parting.a, parting.b, parting.point, parting.normal = a, b, point, normal
+    return parting
+
+
+@cfunc
+def partings_of(touching: list[ContactPair]) -> list[Parting]:
+    partings: list[Parting] = []
+    for pair in in_order(touching):
+        if not partings or not pair.joins(partings[-1].a, partings[-1].b):
+            partings.append(new_parting(pair.a.shape, pair.b.shape, pair.point(0), pair.normal))
+    return partings
 
 
 @kernel
-def is_hit(pair: Pair) -> bool:
-    return pair.count > 0 and pair.hit
+def outcome_of(pair: ContactPair) -> int:
+    return pair.outcome if pair.count > 0 else APART
 
 
 @kernel
-def has_news(pair: Pair) -> bool:
-    return touches(pair) != pair.touching or is_hit(pair)
+def has_news(pair: ContactPair) -> bool:
+    return outcome_of(pair) != (TOUCHING if pair.touching else APART)
 
 
 @kernel
-def end_of_run(pairs: list[Pair], member: int) -> int:
+def end_of_run(pairs: list[ContactPair], member: int) -> int:
     end = member + 1
     while end < len(pairs) and pairs[end].joins(pairs[member].a.shape, pairs[member].b.shape):
         end += 1
@@ -99,145 +84,65 @@ def end_of_run(pairs: list[Pair], member: int) -> int:
 
 
 @hot
-def record_events(world: World, events: Events) -> None:
-    if not (world._pairs.eventful or world._lite or world._has_sensors):
-        return
-    pairs = world._pairs.live
+def record_events(pairs: list[ContactPair], log: EventLog, meter: float) -> None:
+    """Log what has changed among the active pairs, and bring their `touching` up to date."""
     end: int = 0
-    for i in range(len(pairs)):
-        prefetch(pairs, i + AHEAD, FLAGS_BYTES)
-        pair = pairs[i]
+    i: int = -1
+    for pair in prefetching(pairs):
+        i += 1
         if i < end or not has_news(pair):
             continue
         start: int = i
         while start > 0 and pairs[start - 1].joins(pair.a.shape, pair.b.shape):
             start -= 1
         end = end_of_run(pairs, i)
-        before, now, hit = False, False, False
-        for k in range(start, end):
-            before, now = before or pairs[k].touching, now or touches(pairs[k])
-            hit = hit or is_hit(pairs[k])
-        if before and not now:
-            write_contact(events._tape(ENDED), pairs, start, end, False)
-        for k in range(start, end):
-            pairs[k].touching = touches(pairs[k])
-        if now and not before:
-            write_contact(events._tape(BEGAN), pairs, start, end, True)
-        if hit:
-            write_contact(events._tape(HIT), pairs, start, end, True)
+        touched: int = -1  # the first of the run that was touching
+        outcome: int = APART
+        for k in range(end - 1, start - 1, -1):
+            touched = k if pairs[k].touching else touched
+            outcome = max(outcome, outcome_of(pairs[k]))
+            pairs[k].touching = outcome_of(pairs[k]) != APART
+        if touched >= 0 and outcome == APART:
+            last = pairs[touched]
+            write_parting(log.tape(ENDED_EVENT), new_parting(last.a.shape, last.b.shape, last.point(0), last.normal))
+        if touched < 0 and outcome != APART:
+            write_contact(log.tape(BEGAN_EVENT), pairs, start, end, meter)
+        if outcome == HIT:
+            write_contact(log.tape(HIT_EVENT), pairs, start, end, meter)
 
 
 @hot
-def write_contact(tape: Tape, pairs: list[Pair], start: int, end: int, lasting: bool) -> None:
+def write_contact(tape: Tape, pairs: list[ContactPair], start: int, end: int, meter: float) -> None:
     """Write one contact from the touching pairs of a run. Its normal is that of the one that pushed hardest."""
     chief = pairs[start]
     speed, impulse = 0.0, 0.0
-    tape.make_room(7 + 12 * (end - start))
     for k in range(start, end):
         pair = pairs[k]
         if not pair.touching:
             continue
-        solved = lasting and pair.count > 0
-        if not chief.touching or (solved and chief.count > 0 and pair.impulse() > chief.impulse()):
+        if not chief.touching or (pair.count > 0 and chief.count > 0 and pair.impulse() > chief.impulse()):
             chief = pair
-        if solved:
+        if pair.count > 0:
             speed, impulse = max(speed, pair.speed), impulse + pair.impulse()
-            near = max(SPECULATIVE * pair.body_a._world._meter, pair.gap[pair.deepest()])
+            near = max(SPECULATIVE * meter, pair.gap[pair.deepest()])
             for i in range(pair.count):
                 if pair.gap[i] <= near or pair.normal_impulse[i] > 0.0:
                     tape.truth(True)
                     tape.xya((pair.x[i], pair.y[i], pair.gap[i]))
                     tape.xy((pair.normal_impulse[i], pair.tangent_impulse[i]))
-    tape.truth(False)
-    tape.xy(chief.point(0))
-    tape.xy(chief.normal)
-    tape.xy((speed, impulse))
-    tape.thing(chief.a.shape)
-    tape.thing(chief.b.shape)
+    write_summary(tape, chief.a.shape, chief.b.shape, chief.point(0), chief.normal, (speed, impulse))
 
 
-@cfunc
-def read_contacts(written: Tape) -> list[Any]:
-    tape = written.reader()
-    nothing: XY = (0.0, 0.0)
-    contacts = []
-    while tape.at < tape.capacity:
-        points = []
-        total = nothing
-        while tape.truth(False):
-            position, gap = tape.xy(nothing), tape.real(0.0)
-            points.append(tuple.__new__(ContactPoint, (vec2(position), gap, tape.real(0.0), tape.real(0.0))))
-            total = plus(total, position)
-        point, normal = tape.xy(nothing), tape.xy(nothing)
-        if points:
-            point = scaled(total, 1.0 / len(points))
-        speed, impulse = tape.xy(nothing)
-        a, b = tape.thing(None), tape.thing(None)
-        fields = a.body, b.body, a, b, vec2(normal), tuple(points), vec2(point), speed, impulse
-        contacts.append(tuple.__new__(Contact, fields))
-    return contacts
+@hot
+def write_parting(tape: Tape, parting: Parting) -> None:
+    write_summary(tape, parting.a, parting.b, parting.point, parting.normal, (0.0, 0.0))
 
 
-@cfunc
-def contacts_from(touching: list[Pair], lasting: bool) -> list[Any]:
-    pairs, tape = in_order(touching), Tape()
-    start: int = 0
-    while start < len(pairs):
-        end = end_of_run(pairs, start)
-        write_contact(tape, pairs, start, end, lasting)
-        start = end
-    return read_contacts(tape)
-
-
-@cfunc
-def report_parting(world: World, touching: list[Pair]) -> None:
-    """Have the next step report the end of these contacts."""
-    world._parted.extend(contacts_from(touching, False))
-
-
-@cfunc
-def all_pairs(world: World) -> list[Pair]:
-    pairs: list[Pair] = []
-    body: Body
-    for body in world._bodies.values():
-        for piece in body._pieces:
-            for pair in piece.pairs:
-                if pair.a is piece:
-                    pairs.append(pair)
-    return pairs
-
-
-@cfunc
-def touching_pairs(body: Body) -> list[Pair]:
-    pairs: list[Pair] = []
-    if body._alive:
-        for piece in body._pieces:
-            for pair in piece.pairs:
-                if pair.touching:
-                    pairs.append(pair)
-    return pairs
-
-
-@cfunc
-def contacts_of(body: Body) -> Contacts:
-    found = contacts_from(touching_pairs(body), True)
-    return Contacts([contact if contact.a is body else contact._flipped() for contact in found])
-
-
-@cfunc
-def ground_of(body: Body) -> Contact | None:
-    world = body._world
-    gravity = scaled(world._gravity, body._gravity_scale or 1.0)
-    if norm(gravity) == 0.0:
-        return None
-    best: list[Pair] = []
-    best_slope = GROUND_SLOPE
-    for pair in in_order(touching_pairs(body)):
-        slope = dot(pair.normal, unit(gravity)) * (1.0 if pair.body_a is body else -1.0)
-        # The gap at the end of the step, so that a body that has just jumped is already off the ground.
-        if pair.is_solid() and pair.least_end_gap() <= SLOP * world._meter and slope > best_slope:
-            best, best_slope = [pair], slope
-    if not best:
-        return None
-    contact: Contact = contacts_from(best, True)[0]
-    return contact if contact.a is body else contact._flipped()
+@hot
+def write_summary(tape: Tape, a: ShapeState, b: ShapeState, point: XY, normal: XY, speed_and_impulse: XY) -> None:
+    tape.truth(False)  # no more points
+    tape.xy(point)
+    tape.xy(normal)
+    tape.xy(speed_and_impulse)
+    tape.thing(a.handle)
+    tape.thing(b.handle)

@@ -2,49 +2,44 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
-
-from physics.engine.collision.narrow import find_patch
-from physics.engine.collision.patch import Patch
-from physics.engine.collision.sweep import look_at, sweep, travel_of
-from physics.engine.contacts.filters import find_new_pairs
-from physics.engine.contacts.pair import Pair
-from physics.engine.native import hot, kernel
-from physics.engine.tuning import MISS, TOUCH
-from physics.engine.vec import dot, minus, overlaps
-
-if TYPE_CHECKING:
-    from physics.engine.world import World
+from physics.engine.collision.aabb import overlaps
+from physics.engine.collision.manifold import ContactManifold
+from physics.engine.collision.narrow_phase import find_manifold
+from physics.engine.collision.time_of_impact import NO_HIT, find_manifold_at, relative_travel, time_of_impact
+from physics.engine.contacts.manager import NarrowPhase
+from physics.engine.native import cclass, cfunc, kernel
+from physics.engine.state.contact import TOUCHING, ContactPair
+from physics.engine.tuning import TOUCH
+from physics.engine.vec import dot, minus
 
 
-@hot
-def update_sensors(world: World) -> None:
-    """After the moves: a sensor touches what overlaps it now, or crossed it on the way."""
-    pairs = world._pairs
-    find_new_pairs(world)
-    for pair in pairs.listed:
-        if pair.sensor and (pair.body_a._row != 0 or pair.body_b._row != 0):
+@cclass
+class SensorPhase(NarrowPhase):
+    """A sensor touches what overlaps it now, or crossed it on the way. Solid pairs keep their points."""
+
+    meter: float
+    manifold: ContactManifold
+
+    def __init__(self, meter: float) -> None:
+        self.meter, self.manifold = meter, ContactManifold()
+
+    @cfunc
+    def find_points(self, pair: ContactPair) -> None:
+        if pair.sensor:
             pair.count = 0
-            if overlaps(pair.a.reach, pair.b.reach):
-                sense(pair, pairs.patch, world._meter)
-            if pair.count > 0:
-                pairs.enliven(pair)
-            elif not pair.touching:
-                pairs.wilt(pair)
-    pairs.weed()
-    pairs.admit_fresh()
+            if overlaps(pair.a.swept_aabb, pair.b.swept_aabb):
+                self.sense(pair, self.manifold, self.meter)
 
-
-@kernel
-def sense(pair: Pair, patch: Patch, meter: float) -> None:
-    a, b = pair.a, pair.b
-    find_patch(patch, a, b, 0.0, 0.0)
-    if patch.count == 0 and not pair.touching and travel_of(a, b) > TOUCH * meter:
-        look_at(patch, a, b, 0.0, meter)
-        # The target is a little inside, so that what has only just left does not count as crossing.
-        if sweep(patch, a, b, -2.0 * TOUCH * meter, meter) == MISS or patch.separation > 0.0:
-            return
-    pair.adopt(patch)
-    pair.normal_impulse[0] = pair.normal_impulse[1] = pair.tangent_impulse[0] = pair.tangent_impulse[1] = 0.0
-    pair.speed = max(0.0, dot(minus(pair.body_a._velocity, pair.body_b._velocity), pair.normal))
-    pair.meets, pair.hit, pair.life = True, False, 0.0
+    @kernel
+    def sense(self, pair: ContactPair, manifold: ContactManifold, meter: float) -> None:
+        a, b = pair.a, pair.b
+        find_manifold(manifold, a, b, 0.0, 0.0)
+        if manifold.count == 0 and not pair.touching and relative_travel(a, b) > TOUCH * meter:
+            find_manifold_at(manifold, a, b, 0.0, meter)
+            # The target is a little inside, so that what has only just left does not count as crossing.
+            if time_of_impact(manifold, a, b, -2.0 * TOUCH * meter, meter) == NO_HIT or manifold.separation > 0.0:
+                return
+        pair.adopt(manifold)
+        pair.normal_impulse[0] = pair.normal_impulse[1] = pair.tangent_impulse[0] = pair.tangent_impulse[1] = 0.0
+        pair.speed = max(0.0, dot(minus(pair.body_a.velocity, pair.body_b.velocity), pair.normal))
+        pair.outcome, pair.recycle_budget = TOUCHING, 0.0

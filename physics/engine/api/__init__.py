@@ -1,0 +1,1 @@
+"""The public classes. They check arguments, and read and write state."""

@@ -1,0 +1,379 @@
+"""Body: a rigid thing with a place, a velocity and shapes."""
+
+from __future__ import annotations
+
+from reprlib import repr as brief
+from typing import TYPE_CHECKING, Any
+
+from physics.checks import flag, in_range, not_negative, number, vector, vector_within
+from physics.engine.api.events import contacts_among, ground_of, pairs_of
+from physics.engine.api.queries import checked_geometry
+from physics.engine.api.results import Contacts
+from physics.engine.api.shape import new_shapes
+from physics.engine.native import XY, XYA, cclass, cfunc, final, hot, vec2
+from physics.engine.state.body import DYNAMIC, STATIC, BodyState, new_body_state
+from physics.engine.tuning import DEFAULT_FRICTION
+from physics.engine.vec import along, cross, local_point, minus, origin_of, rotate, rotation_of, world_point
+from physics.geometry import Chain, Geometry
+from physics.limits import HEAVIEST, LARGEST
+from physics.values import Point, Vec2
+
+if TYPE_CHECKING:
+    from physics.engine.api.joints.joint import Joint
+    from physics.engine.api.results import Contact
+    from physics.engine.api.shape import Shape
+    from physics.engine.api.world import World
+
+
+KIND_NAMES = ("static", "kinematic", "dynamic")
+
+
+@cfunc
+def checked_kind(kind: Any) -> int:
+    if not isinstance(kind, str) or kind not in KIND_NAMES:
+        error = ValueError if isinstance(kind, str) else TypeError
+        raise error(f"kind must be 'dynamic', 'static' or 'kinematic', not {brief(kind)}")
+    return KIND_NAMES.index(kind)
+
+
+@cfunc
+def checked_mass(mass: Any) -> float:
+    return 0.0 if mass is None else in_range(mass, "mass", 1.0 / HEAVIEST, HEAVIEST)
+
+
+@final
+@cclass
+class Body:
+    """A rigid body, made by `World.add_body`. Lengths are in the world's units, and angles in radians."""
+
+    _record: BodyState
+    _world: World
+    __weakref__: object
+
+    def __init__(self) -> None:
+        raise TypeError("bodies are made by world.add_body")
+
+    def __repr__(self) -> str:
+        x, y = origin_of(self._record.pose)
+        return f"<Body {self.id}, {self.kind if self.alive else 'removed'}, at ({x:g}, {y:g})>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from physics.engine.api.copying import reduce_body
+
+        return reduce_body(self)
+
+    @property
+    def id(self) -> int:
+        """A number that no other body of its world has, and that copies and saved files keep."""
+        return self._record.id
+
+    @property
+    def world(self) -> World:
+        """The world that made it. A body keeps its world alive."""
+        return self._world
+
+    @property
+    def alive(self) -> bool:
+        """False once it has been removed. It can then be read, and only its `data` can be changed."""
+        return self._record.alive
+
+    @property
+    def data(self) -> Any:
+        """Anything of yours, such as a sprite."""
+        return self._record.data
+
+    @data.setter
+    def data(self, data: Any) -> None:
+        self._record.data = data
+
+    @property
+    def kind(self) -> str:
+        """One of "dynamic" (moved by forces), "kinematic" (by its velocity alone) and "static" (not at all)."""
+        return KIND_NAMES[self._record.kind]
+
+    @kind.setter
+    def kind(self, kind: str) -> None:
+        checked = checked_kind(kind)
+        self._editable()
+        for proxy in self._record.proxies:
+            if checked == DYNAMIC and isinstance(proxy.shape.geometry, Chain):
+                raise ValueError(f"kind cannot be 'dynamic' for {self!r}: it has a Chain, which has no mass")
+        if checked != self._record.kind:
+            self._world._simulation.change_kind(self._record, checked)
+
+    @property
+    def position(self) -> Vec2:
+        """Where its origin is. Setting it moves the body at once, through anything in between."""
+        return vec2(origin_of(self._record.pose))
+
+    @position.setter
+    def position(self, position: Point) -> None:
+        checked = vector(position, "position")
+        self._editable()
+        self._world._simulation.teleport(self._record, checked, self._record.angle)
+
+    @property
+    def angle(self) -> float:
+        """In radians from +x toward +y, never wrapped. Setting it turns the body about its origin."""
+        return self._record.angle
+
+    @angle.setter
+    def angle(self, angle: float) -> None:
+        checked = number(angle, "angle")
+        self._editable()
+        self._world._simulation.teleport(self._record, origin_of(self._record.pose), checked)
+
+    @property
+    def draw_position(self) -> Vec2:
+        """Its position for drawing: between the last two steps, as far as `World.advance` has got."""
+        if self._lag() == 0.0:
+            return self.position
+        center = along(
+            self._record.center, minus((self._record.start[0], self._record.start[1]), self._record.center), self._lag()
+        )
+        return vec2(minus(center, rotate(self._record.local_center, rotation_of(self.draw_angle))))
+
+    @property
+    def draw_angle(self) -> float:
+        """Its angle for drawing, in radians, to go with `draw_position`."""
+        return self._record.angle + (self._record.start[2] - self._record.angle) * self._lag()
+
+    @property
+    def velocity(self) -> Vec2:
+        """Of its centre of mass, in units/s."""
+        return vec2(self._record.velocity)
+
+    @velocity.setter
+    def velocity(self, velocity: Point) -> None:
+        checked = vector(velocity, "velocity")
+        self._editable()
+        self._set_motion(checked, self._record.angular_velocity)
+
+    @property
+    def angular_velocity(self) -> float:
+        """In rad/s. It stays 0 while `fixed_rotation` is on."""
+        return self._record.angular_velocity
+
+    @angular_velocity.setter
+    def angular_velocity(self, angular_velocity: float) -> None:
+        checked = number(angular_velocity, "angular_velocity")
+        self._editable()
+        self._set_motion(self._record.velocity, checked)
+
+    @property
+    def mass(self) -> float:
+        """In kg; 0 unless it is dynamic. Setting it overrides the shapes' densities, and None goes back to them."""
+        return self._record.mass
+
+    @mass.setter
+    def mass(self, mass: float | None) -> None:
+        self._editable().given_mass = checked_mass(mass)
+        self._update_mass()
+
+    @property
+    def inertia(self) -> float:
+        """Its moment of inertia about the centre of mass, in kg·units²; 0 unless it is dynamic."""
+        return self._record.inertia
+
+    @property
+    def center_of_mass(self) -> Vec2:
+        """As a world point. For a static or kinematic body it is the origin."""
+        return vec2(self._record.center)
+
+    @property
+    def fixed_rotation(self) -> bool:
+        """True keeps its angle as it is."""
+        return self._record.fixed_rotation
+
+    @fixed_rotation.setter
+    def fixed_rotation(self, fixed_rotation: bool) -> None:
+        self._editable().fixed_rotation = flag(fixed_rotation, "fixed_rotation")
+        self._set_motion(self._record.velocity, self._record.angular_velocity)
+        self._update_mass()
+
+    @property
+    def gravity_scale(self) -> float:
+        """The multiple of the world's gravity that acts on it."""
+        return self._record.gravity_scale
+
+    @gravity_scale.setter
+    def gravity_scale(self, gravity_scale: float) -> None:
+        checked = number(gravity_scale, "gravity_scale")
+        self._editable()
+        if checked != self._record.gravity_scale:
+            self._record.gravity_scale = checked
+            self._world._simulation.islands.disturb(self._record)
+
+    @property
+    def damping(self) -> float:
+        """In 1/s: left alone, its velocity falls as exp(-damping × time)."""
+        return self._record.damping
+
+    @damping.setter
+    def damping(self, damping: float) -> None:
+        self._editable().damping = not_negative(damping, "damping")
+
+    @property
+    def angular_damping(self) -> float:
+        """In 1/s: as `damping`, for its angular velocity."""
+        return self._record.angular_damping
+
+    @angular_damping.setter
+    def angular_damping(self, angular_damping: float) -> None:
+        self._editable().angular_damping = not_negative(angular_damping, "angular_damping")
+
+    @property
+    def awake(self) -> bool:
+        """False while it sleeps, and for a static body. Setting it also sets all that it touches or is joined to."""
+        return bool(self._record.awake)
+
+    @awake.setter
+    def awake(self, awake: bool) -> None:
+        checked = flag(awake, "awake")
+        self._editable()
+        if checked:
+            self._world._simulation.islands.disturb(self._record)
+        elif not self._world._simulation.state.allow_sleep:
+            raise ValueError("awake cannot be False in a world with allow_sleep=False")
+        else:
+            self._world._simulation.islands.sleep_island(self._record)
+
+    @property
+    def shapes(self) -> tuple[Shape, ...]:
+        """Its shapes, oldest first."""
+        return tuple([shape.handle for shape in self._record.shapes()])
+
+    @property
+    def joints(self) -> tuple[Joint, ...]:
+        """Its joints, oldest first."""
+        return tuple([joint.handle for joint in self._record.joints])
+
+    @property
+    def contacts(self) -> Contacts:
+        """What touched it in the last step, sensors too. In each contact, `a` is this body."""
+        return Contacts(contacts_among(pairs_of(self._record), self, self._world._simulation.state.meter))
+
+    @property
+    def ground(self) -> Contact | None:
+        """The contact that holds it up, or None: the most level one within 60° of level. `b` is the ground."""
+        ground: Contact | None = ground_of(self._record, self._world._simulation.state)
+        return ground
+
+    def add_shape(
+        self,
+        geometry: Geometry,
+        *,
+        density: float | None = None,
+        friction: float = DEFAULT_FRICTION,
+        restitution: float = 0.0,
+        sensor: bool = False,
+        layer: str = "default",
+        one_way: Point | None = None,
+        surface_velocity: Point = (0.0, 0.0),
+    ) -> Shape:
+        """Add one geometry, given in the body's frame. The keywords are the attributes of `Shape`."""
+        self._editable()
+        geometries = [checked_geometry(geometry, "geometry")]
+        shapes = new_shapes(self, geometries, density, friction, restitution, sensor, layer, one_way, surface_velocity)
+        self._editable()
+        self._world._simulation.add_shapes(self._record, shapes)
+        shape: Shape = shapes[0].handle
+        return shape
+
+    def apply_force(self, force: Point, at: Point | None = None) -> None:
+        """Push, in kg·units/s², at a world point or the centre of mass, for the next `step` or `advance`."""
+        push = vector_within(force, "force", HEAVIEST)
+        self._add_force(push, self._moment(push, at), "force", force)
+
+    def apply_torque(self, torque: float) -> None:
+        """Twist, in kg·units²/s², for the next `step` or `advance`."""
+        self._add_force((0.0, 0.0), in_range(torque, "torque", -HEAVIEST, HEAVIEST), "torque", torque)
+
+    def apply_impulse(self, impulse: Point, at: Point | None = None) -> None:
+        """Strike, in kg·units/s, at a world point or the centre of mass. The velocity changes at once."""
+        push = vector_within(impulse, "impulse", HEAVIEST)
+        moment = self._moment(push, at)
+        self._editable()
+        velocity, spin = (
+            along(self._record.velocity, push, self._record.inverse_mass),
+            self._record.angular_velocity + moment * self._record.inverse_inertia,
+        )
+        if max(abs(velocity[0]), abs(velocity[1]), abs(spin)) > LARGEST:
+            raise ValueError(f"impulse {brief(impulse)} would take {self!r} beyond the speed limit of {LARGEST:g}")
+        self._set_motion(velocity, spin)
+
+    def to_world(self, point: Point) -> Vec2:
+        """The world point that lies at `point` in the body's frame."""
+        return vec2(world_point(self._record.pose, vector(point, "point")))
+
+    def to_local(self, point: Point) -> Vec2:
+        """A world point, in the body's frame."""
+        return vec2(local_point(self._record.pose, vector(point, "point")))
+
+    @hot
+    def _editable(self) -> BodyState:
+        if not self._record.alive:
+            raise ValueError(f"{self!r} has been removed, so it cannot be changed or joined")
+        self._world._idle()
+        return self._record
+
+    @cfunc
+    def _lag(self) -> float:
+        return self._world._simulation.state.lag if self._record.awake else 0.0
+
+    @cfunc
+    def _moment(self, push: XY, at: Any) -> float:
+        return 0.0 if at is None else cross(minus(vector(at, "at"), self._record.center), push)
+
+    @cfunc
+    def _add_force(self, push: XY, torque: float, name: str, given: Any) -> None:
+        self._editable()
+        total: XYA = (self._record.force[0] + push[0], self._record.force[1] + push[1], self._record.force[2] + torque)
+        if max(abs(total[0]), abs(total[1]), abs(total[2])) > HEAVIEST:
+            raise ValueError(f"{name} {brief(given)} would take the load on {self!r} beyond the limit of {HEAVIEST:g}")
+        if self._record.kind == DYNAMIC and (push[0] != 0.0 or push[1] != 0.0 or torque != 0.0):
+            self._record.force, self._world._simulation.state.has_forces = total, True
+            self._world._simulation.islands.disturb(self._record)
+
+    @hot
+    def _require_movable(self, velocity: XY, spin: float) -> None:
+        if self._record.kind == STATIC and (velocity[0] != 0.0 or velocity[1] != 0.0 or spin != 0.0):
+            raise ValueError(
+                f"a static body cannot have velocity {velocity} and angular_velocity {spin}: use kind='kinematic'"
+            )
+
+    @hot
+    def _set_motion(self, velocity: XY, spin: float) -> None:
+        self._require_movable(velocity, spin)
+        if self._record.fixed_rotation:
+            spin = 0.0
+        if (
+            velocity[0] != self._record.velocity[0]
+            or velocity[1] != self._record.velocity[1]
+            or spin != self._record.angular_velocity
+        ):
+            self._record.velocity, self._record.angular_velocity = velocity, spin
+            self._world._simulation.islands.disturb(self._record)
+
+    @cfunc
+    def _update_mass(self) -> None:
+        self._world._simulation.registry = None
+        if self._record.kind == DYNAMIC:
+            self._world._simulation.update_mass(self._record)
+
+
+@cfunc
+def new_body(world: World, kind: int, origin: XY, angle: float) -> Body:
+    """A body that its world does not know of yet."""
+    body: Body = Body.__new__(Body)
+    body._world, body._record = world, new_body_state(kind, origin, angle, world._simulation.state.meter)
+    body._record.handle = body
+    return body
+
+
+@cfunc
+def checked_body(body: Any, name: str) -> Body:
+    if not isinstance(body, Body):
+        raise TypeError(f"{name} must be a body, not {brief(body)}")
+    checked: Body = body
+    return checked

@@ -1,0 +1,126 @@
+"""Events, and the Contact objects that are read from a step's tapes."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from physics.engine.api.results import Contact, ContactPoint, Contacts
+from physics.engine.contacts.events import BEGAN_EVENT, ENDED_EVENT, HIT_EVENT, EventLog, end_of_run, write_contact
+from physics.engine.native import XY, cclass, cfunc, final, vec2
+from physics.engine.record import Tape
+from physics.engine.state.body import BodyState
+from physics.engine.state.contact import ContactPair, in_order
+from physics.engine.state.settings import WorldState
+from physics.engine.tuning import GROUND_SLOPE, SLOP
+from physics.engine.vec import dot, norm, plus, scaled, unit
+
+if TYPE_CHECKING:
+    from physics.engine.api.joints.joint import Joint
+
+
+@final
+@cclass
+class Events:
+    """What happened in a `step` or an `advance`. It never changes, so the world may be edited while it is read."""
+
+    _log: EventLog
+    _read: list[Any]  # by kind of event
+
+    def __init__(self) -> None:
+        self._log = EventLog.__new__(EventLog)
+
+    def __repr__(self) -> str:
+        counts = f"{len(self.began)} began, {len(self.ended)} ended, {len(self.hits)} hits"
+        return f"<Events: {counts}, {len(self.broken)} broken>"
+
+    @property
+    def began(self) -> Contacts:
+        """Shapes that began to touch, or to overlap a sensor."""
+        return self._contacts(BEGAN_EVENT)
+
+    @property
+    def ended(self) -> Contacts:
+        """Shapes that parted, or of which one was removed: exactly one for each that began."""
+        return self._contacts(ENDED_EVENT)
+
+    @property
+    def hits(self) -> Contacts:
+        """Impacts faster than 1 m/s, also between shapes that were already touching."""
+        return self._contacts(HIT_EVENT)
+
+    @property
+    def broken(self) -> tuple[Joint, ...]:
+        """Joints whose reaction passed their `break_force`. They have been removed."""
+        return tuple(self._log.broken or ())
+
+    @cfunc
+    def _contacts(self, kind: int) -> Contacts:
+        if self._read is None:
+            self._read = [None, None, None]
+        if self._read[kind] is None:
+            tape = None if self._log.tapes is None else self._log.tapes[kind]
+            self._read[kind] = Contacts(() if tape is None else read_contacts(tape))
+        contacts: Contacts = self._read[kind]
+        return contacts
+
+
+@cfunc
+def read_contacts(written: Tape) -> list[Any]:
+    """The reverse of `write_contact`."""
+    tape = written.reader()
+    nothing: XY = (0.0, 0.0)
+    contacts = []
+    while tape.at < tape.end:
+        points = []
+        total = nothing
+        while tape.truth(False):
+            position = tape.xy(nothing)
+            gap, normal_impulse, tangent_impulse = tape.xya((0.0, 0.0, 0.0))
+            points.append(tuple.__new__(ContactPoint, (vec2(position), gap, normal_impulse, tangent_impulse)))
+            total = plus(total, position)
+        point = tape.xy(nothing)
+        if points:
+            point = scaled(total, 1.0 / len(points))
+        normal = tape.xy(nothing)
+        speed, impulse = tape.xy(nothing)
+        a, b = tape.thing(None), tape.thing(None)
+        fields = a.body, b.body, a, b, vec2(normal), tuple(points), vec2(point), speed, impulse
+        contacts.append(tuple.__new__(Contact, fields))
+    return contacts
+
+
+@cfunc
+def contacts_among(pairs: list[ContactPair], viewer: Any, meter: float) -> list[Any]:
+    """The contacts of the pairs that touch. In those of the body `viewer`, it is `a`."""
+    touching, tape = in_order([pair for pair in pairs if pair.touching]), Tape()
+    start: int = 0
+    while start < len(touching):
+        end = end_of_run(touching, start)
+        write_contact(tape, touching, start, end, meter)
+        start = end
+    return [contact._flipped() if contact.b is viewer else contact for contact in read_contacts(tape)]
+
+
+@cfunc
+def pairs_of(body: BodyState) -> list[ContactPair]:
+    pairs: list[ContactPair] = []
+    if body.alive:
+        for proxy in body.proxies:
+            pairs.extend(proxy.pairs)
+    return pairs
+
+
+@cfunc
+def ground_of(body: BodyState, world: WorldState) -> Any:
+    gravity = scaled(world.gravity, body.gravity_scale or 1.0)
+    if norm(gravity) == 0.0:
+        return None
+    best: list[ContactPair] = []
+    best_slope = GROUND_SLOPE
+    for pair in in_order(pairs_of(body)):
+        # The gap at the end of the step, so that a body that has just jumped is already off the ground.
+        if pair.touching and pair.is_solid() and pair.least_end_gap() <= SLOP * world.meter:
+            slope = dot(pair.normal, unit(gravity)) * (1.0 if pair.body_a is body else -1.0)
+            if slope > best_slope:
+                best, best_slope = [pair], slope
+    return contacts_among(best, body.handle, world.meter)[0] if best else None

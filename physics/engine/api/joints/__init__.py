@@ -1,0 +1,1 @@
+"""One public class for each kind of joint."""

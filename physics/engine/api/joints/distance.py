@@ -1,0 +1,68 @@
+"""The Distance joint."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from physics.checks import not_negative, vector
+from physics.engine.api.body import Body
+from physics.engine.api.joints.options import LimitedJoint
+from physics.engine.dynamics.joints.constraint import JointConstraint
+from physics.engine.dynamics.joints.kinds import DistanceConstraint
+from physics.engine.native import cclass, cfunc
+from physics.engine.vec import local_point, minus, norm
+from physics.settings import Spring
+from physics.values import Point
+
+
+@cclass
+class Distance(LimitedJoint):
+    """Keeps two world points, one on each body, `length` apart: a rod.
+
+    With `limits` alone it is a rope, free between them. With a `spring` it gives, within any limits.
+    """
+
+    def __init__(
+        self,
+        a: Body,
+        b: Body | None,
+        anchor_a: Point,
+        anchor_b: Point,
+        *,
+        length: float | None = None,
+        limits: Point | None = None,
+        spring: Spring | None = None,
+        collide: bool = False,
+        break_force: float | None = None,
+    ) -> None:
+        self._join(a, b, collide, break_force)
+        on_a, on_b = vector(anchor_a, "anchor_a"), vector(anchor_b, "anchor_b")
+        self._constraint.base_anchor = local_point(self._constraint.base.pose, on_b if b is None else on_a)
+        self._constraint.held_anchor = local_point(self._constraint.held.pose, on_a if b is None else on_b)
+        self.length, self.limits, self.spring = (norm(minus(on_b, on_a)) if length is None else length), limits, spring
+
+    @property
+    def length(self) -> float:
+        """Of the rod, or of the spring at rest, in units. It starts as the distance between the anchors."""
+        return self._rod().length
+
+    @length.setter
+    def length(self, length: float) -> None:
+        checked = not_negative(length, "length")
+        self._editable()
+        self._rod().length = checked
+        self._retune()
+
+    @cfunc
+    def _check_limits(self, limits: Any) -> None:
+        if limits[0] < 0.0:
+            raise ValueError(f"limits on a length cannot be negative, but are {limits}")
+
+    @cfunc
+    def _new_constraint(self) -> JointConstraint:
+        return DistanceConstraint()
+
+    @cfunc
+    def _rod(self) -> DistanceConstraint:
+        rod: DistanceConstraint = self._constraint  # type: ignore[assignment]
+        return rod

@@ -1,0 +1,67 @@
+"""The Drag joint."""
+
+from __future__ import annotations
+
+from physics.checks import vector
+from physics.engine.api.body import Body, checked_body
+from physics.engine.api.joints.joint import Joint, checked_force
+from physics.engine.dynamics.joints.constraint import JointConstraint
+from physics.engine.dynamics.joints.kinds import DragConstraint
+from physics.engine.native import cclass, cfunc, vec2
+from physics.engine.tuning import HUGE
+from physics.values import Point, Vec2
+
+
+@cclass
+class Drag(Joint):
+    """Pulls the world point `anchor` of a body toward `target`, as a mouse does."""
+
+    def __init__(
+        self,
+        body: Body,
+        anchor: Point,
+        *,
+        max_force: float | None = None,
+        collide: bool = False,
+        break_force: float | None = None,
+    ) -> None:
+        self._join(checked_body(body, "body"), None, collide, break_force)
+        self._anchor_at(anchor)
+        self.max_force = max_force
+
+    @property
+    def body(self) -> Body:
+        """The body that is pulled."""
+        return self.a
+
+    @property
+    def anchor(self) -> Vec2:
+        """Where the body is held, as a world point."""
+        return self._anchor_on(self._constraint.held)
+
+    @property
+    def target(self) -> Vec2:
+        """The world point that it pulls toward. It starts at the anchor."""
+        return vec2(self._constraint.base_anchor)
+
+    @target.setter
+    def target(self, target: Point) -> None:
+        checked = vector(target, "target")
+        self._editable()
+        if checked != self._constraint.base_anchor:
+            self._constraint.base_anchor = checked
+            self._retune()
+
+    @property
+    def max_force(self) -> float | None:
+        """The hardest that it pulls, in kg·units/s². None is no limit."""
+        return None if self._constraint.max_force == HUGE else self._constraint.max_force
+
+    @max_force.setter
+    def max_force(self, max_force: float | None) -> None:
+        self._editable().max_force = checked_force(max_force, "max_force")
+        self._retune()
+
+    @cfunc
+    def _new_constraint(self) -> JointConstraint:
+        return DragConstraint()

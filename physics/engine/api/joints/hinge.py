@@ -1,0 +1,70 @@
+"""The Hinge joint."""
+
+from __future__ import annotations
+
+from physics.checks import in_range
+from physics.engine.api.body import Body
+from physics.engine.api.joints.options import DrivenJoint
+from physics.engine.dynamics.joints.constraint import JointConstraint
+from physics.engine.dynamics.joints.kinds import HingeConstraint
+from physics.engine.native import cclass, cfunc
+from physics.limits import HEAVIEST, SMALLEST
+from physics.settings import Motor, Spring
+from physics.values import Point, Vec2
+
+
+@cclass
+class Hinge(DrivenJoint):
+    """Pins two bodies together at the world point `anchor`. `limits`, `motor` and `spring` act on its angle."""
+
+    def __init__(
+        self,
+        a: Body,
+        b: Body | None,
+        anchor: Point,
+        *,
+        limits: Point | None = None,
+        motor: Motor | None = None,
+        spring: Spring | None = None,
+        stiffness: float | None = None,
+        damping: float = 0.0,
+        collide: bool = False,
+        break_force: float | None = None,
+    ) -> None:
+        self._join(a, b, collide, break_force)
+        self._anchor_at(anchor)
+        self.limits, self.motor, self.spring, self.stiffness, self.damping = limits, motor, spring, stiffness, damping
+
+    @property
+    def anchor(self) -> Vec2:
+        """Where the pin is, as a world point."""
+        return self._anchor_on(self._constraint.base)
+
+    @property
+    def angle(self) -> float:
+        """How far it has turned since it was built, in radians."""
+        return self._constraint.held.angle - self._constraint.base.angle - self._constraint.reference_angle
+
+    @property
+    def stiffness(self) -> float | None:
+        """Of the pin itself, in N/m. None is rigid."""
+        return self._constraint.stiffness or None
+
+    @stiffness.setter
+    def stiffness(self, stiffness: float | None) -> None:
+        self._editable().stiffness = 0.0 if stiffness is None else in_range(stiffness, "stiffness", SMALLEST, HEAVIEST)
+        self._retune()
+
+    @property
+    def damping(self) -> float:
+        """Of a pin that has a `stiffness`, in N·s/m."""
+        return self._constraint.damping
+
+    @damping.setter
+    def damping(self, damping: float) -> None:
+        self._editable().damping = in_range(damping, "damping", 0.0, HEAVIEST)
+        self._retune()
+
+    @cfunc
+    def _new_constraint(self) -> JointConstraint:
+        return HingeConstraint()

@@ -1,0 +1,185 @@
+"""Joint: what every joint has."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from physics.checks import flag, in_range, vector
+from physics.engine.api.body import checked_body
+from physics.engine.api.portable import set_subclass_state, subclass_state
+from physics.engine.dynamics.joints.constraint import JointConstraint
+from physics.engine.native import cclass, cfunc, vec2
+from physics.engine.state.body import BodyState
+from physics.engine.tuning import HUGE
+from physics.engine.vec import local_point, world_point
+from physics.limits import HEAVIEST
+from physics.values import Vec2
+
+if TYPE_CHECKING:
+    from physics.engine.api.body import Body
+    from physics.engine.api.world import World
+
+
+@cfunc
+def checked_force(force: Any, name: str) -> float:
+    return HUGE if force is None else in_range(force, name, 0.0, HEAVIEST)
+
+
+@cclass
+class Joint:
+    """The base of all joints. Make one of its kinds, and pass that to `World.add_joint`.
+
+    A joint holds b against a: its angle, travel, motor and reaction are b's. When b is None it holds a against the
+    world, and they are a's.
+    """
+
+    _constraint: JointConstraint
+    _world: World
+    __weakref__: object
+
+    def __init__(self) -> None:
+        raise TypeError("Joint is the base of Hinge, Slider, Wheel, Distance, Weld, Gear and Drag: make one of those")
+
+    def __repr__(self) -> str:
+        return f"<{type(self).__name__} between {self.a!r} and {self.b or 'the world'}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from physics.engine.api.copying import reduce_joint
+
+        return reduce_joint(self)
+
+    def __getstate__(self) -> Any:
+        return subclass_state(self, Joint)
+
+    def __setstate__(self, state: Any) -> None:
+        set_subclass_state(self, state)
+
+    @property
+    def a(self) -> Body:
+        """The first body."""
+        body: Body = self._constraint.bodies()[0].handle
+        return body
+
+    @property
+    def b(self) -> Body | None:
+        """The second body, or None for the world."""
+        body: Body | None = None if self._constraint.to_world else self._constraint.held.handle
+        return body
+
+    @property
+    def alive(self) -> bool:
+        """True from when it is added until it is removed or breaks."""
+        return self._constraint.alive
+
+    @property
+    def anchor_a(self) -> Vec2:
+        """Where it is fixed to a, as a world point."""
+        return self._anchor_on(self._constraint.bodies()[0])
+
+    @property
+    def anchor_b(self) -> Vec2:
+        """Where it is fixed to b or to the world, as a world point."""
+        return self._anchor_on(self._constraint.base if self._constraint.to_world else self._constraint.held)
+
+    @property
+    def reaction_force(self) -> Vec2:
+        """The force with which it held its body in the last step, in kg·units/s²."""
+        return vec2((self._constraint.reaction[0], self._constraint.reaction[1]))
+
+    @property
+    def reaction_torque(self) -> float:
+        """The torque with which it held its body in the last step, about the anchor, in kg·units²/s²."""
+        return self._constraint.reaction[2]
+
+    @property
+    def collide(self) -> bool:
+        """Whether its two bodies collide with each other."""
+        return self._constraint.collide
+
+    @collide.setter
+    def collide(self, collide: bool) -> None:
+        self._editable().collide = flag(collide, "collide")
+        if self._constraint.alive:
+            self._world._simulation.rejoin(self._constraint)
+
+    @property
+    def break_force(self) -> float | None:
+        """It breaks when its reaction force (for a Gear, torque) passes this, in kg·units/s². None never breaks."""
+        return None if self._constraint.break_force == HUGE else self._constraint.break_force
+
+    @break_force.setter
+    def break_force(self, break_force: float | None) -> None:
+        self._editable().break_force = checked_force(break_force, "break_force")
+        self._retune()
+
+    @cfunc
+    def _join(self, a: Any, b: Any, collide: Any, break_force: Any) -> None:
+        if self._constraint is not None:
+            raise TypeError("a joint can be set up only once")
+        first = checked_body(a, "a")
+        second: Body | None = None if b is None else checked_body(b, "b")
+        first._editable()
+        if second is not None:
+            second._editable()
+            if b is a:
+                raise ValueError(f"b must be another body than a, but both are {a!r}")
+            if second._world is not first._world:
+                raise ValueError(f"b, {b!r}, is in another world than a")
+        collides, strength = flag(collide, "collide"), checked_force(break_force, "break_force")
+        self._adopt(first, second)
+        self._constraint.collide, self._constraint.break_force = collides, strength
+
+    @cfunc
+    def _adopt(self, a: Body, b: Body | None) -> None:
+        joint = self._new_constraint()
+        joint.base = a._world._simulation.frame if b is None else a._record
+        joint.held = a._record if b is None else b._record
+        joint.to_world, joint.reference_angle = b is None, joint.held.angle - joint.base.angle
+        joint.handle, joint.max_force = self, HUGE
+        self._constraint, self._world = joint, a._world
+
+    @cfunc
+    def _new_constraint(self) -> JointConstraint:
+        raise NotImplementedError
+
+    @cfunc
+    def _anchor_at(self, anchor: Any) -> None:
+        joint, point = self._constraint, vector(anchor, "anchor")
+        joint.base_anchor, joint.held_anchor = local_point(joint.base.pose, point), local_point(joint.held.pose, point)
+
+    @cfunc
+    def _anchor_on(self, body: BodyState) -> Vec2:
+        joint = self._constraint
+        return vec2(world_point(body.pose, joint.held_anchor if body is joint.held else joint.base_anchor))
+
+    @cfunc
+    def _editable(self) -> JointConstraint:
+        if self._constraint.serial != 0 and not self._constraint.alive:
+            raise ValueError(f"{self!r} has been removed or has broken, so it cannot be changed")
+        self._world._idle()
+        return self._constraint
+
+    @cfunc
+    def _retune(self) -> None:
+        joint, simulation = self._constraint, self._world._simulation
+        if joint.alive:
+            simulation.retune(joint)
+            simulation.islands.disturb(joint.base)
+            simulation.islands.disturb(joint.held)
+
+
+@cfunc
+def joint_kinds() -> dict[str, Any]:
+    """By name, the engine's classes of joint that can be made."""
+    family: list[Any] = [Joint]
+    for kind in family:  # which grows as we go
+        family += [child for child in kind.__subclasses__() if child.__module__.startswith("physics.engine.")]
+    return {kind.__name__: kind for kind in family[1:] if "__init__" in vars(kind)}
+
+
+@cfunc
+def kind_of_joint(joint: Any) -> Any:
+    """Its class, or the engine's class that it extends."""
+    for kind in type(joint).__mro__:
+        if kind.__module__.startswith("physics.engine."):
+            return kind

@@ -1,0 +1,72 @@
+"""The settings that several joints share: a spring, then limits too, then a motor too."""
+
+from __future__ import annotations
+
+from reprlib import repr as brief
+from typing import Any
+
+from physics.checks import optional, vector
+from physics.engine.api.joints.joint import Joint
+from physics.engine.native import cclass, cfunc
+from physics.settings import Motor, Spring
+from physics.values import Point
+
+
+@cclass
+class SprungJoint(Joint):
+    @property
+    def spring(self) -> Spring | None:
+        """The spring that pulls it back to rest, or None."""
+        spring: Spring | None = self._constraint.spring
+        return spring
+
+    @spring.setter
+    def spring(self, spring: Spring | None) -> None:
+        optional(spring, "spring", Spring)
+        self._editable()
+        if spring != self._constraint.spring:
+            self._constraint.spring = spring
+            self._retune()
+
+
+@cclass
+class LimitedJoint(SprungJoint):
+    @property
+    def limits(self) -> tuple[float, float] | None:
+        """The lowest and highest that its angle (in radians) or its travel or length (in units) may be, or None."""
+        limits: tuple[float, float] | None = self._constraint.limits
+        return limits
+
+    @limits.setter
+    def limits(self, limits: Point | None) -> None:
+        checked: Any = None
+        if limits is not None:
+            checked = vector(limits, "limits")
+            if checked[0] > checked[1]:
+                raise ValueError(f"limits must be (low, high), not {brief(limits)}")
+            self._check_limits(checked)
+        self._editable()
+        if checked != self._constraint.limits:
+            self._constraint.limits = checked
+            self._retune()
+
+    @cfunc
+    def _check_limits(self, limits: Any) -> None:
+        """Refuse limits that make no sense for this kind of joint."""
+
+
+@cclass
+class DrivenJoint(LimitedJoint):
+    @property
+    def motor(self) -> Motor | None:
+        """The motor that drives it, or None."""
+        motor: Motor | None = self._constraint.motor
+        return motor
+
+    @motor.setter
+    def motor(self, motor: Motor | None) -> None:
+        optional(motor, "motor", Motor)
+        self._editable()
+        if motor != self._constraint.motor:
+            self._constraint.motor = motor
+            self._retune()

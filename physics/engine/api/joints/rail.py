@@ -1,0 +1,92 @@
+"""Slider and Wheel, in which an anchor runs on a line that is fixed to the base."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from physics.checks import direction
+from physics.engine.api.body import Body
+from physics.engine.api.joints.options import DrivenJoint
+from physics.engine.dynamics.joints.constraint import JointConstraint
+from physics.engine.dynamics.joints.kinds import SliderConstraint, WheelConstraint
+from physics.engine.native import cclass, cfunc, vec2
+from physics.engine.vec import dot, local_vector, minus, unit, world_point, world_vector
+from physics.settings import Motor, Spring
+from physics.values import Point, Vec2
+
+
+@cclass
+class RailJoint(DrivenJoint):
+    @property
+    def anchor(self) -> Vec2:
+        """Where its travel is 0, as a world point."""
+        return self._anchor_on(self._constraint.base)
+
+    @property
+    def axis(self) -> Vec2:
+        """The direction of travel in the world, of length 1."""
+        return vec2(world_vector(self._constraint.base.pose, self._constraint.axis))
+
+    @property
+    def translation(self) -> float:
+        """How far it has travelled along its axis since it was built, in units."""
+        base, held = self._constraint.base.pose, self._constraint.held.pose
+        gap = minus(world_point(held, self._constraint.held_anchor), world_point(base, self._constraint.base_anchor))
+        return dot(gap, world_vector(base, self._constraint.axis))
+
+    @cfunc
+    def _lay(self, anchor: Any, axis: Any) -> None:
+        self._anchor_at(anchor)
+        self._constraint.axis = local_vector(self._constraint.base.pose, unit(direction(axis, "axis")))
+
+
+@cclass
+class Slider(RailJoint):
+    """Lets a body slide along `axis` through `anchor`, without turning. `limits`, `motor` and `spring` act on that."""
+
+    def __init__(
+        self,
+        a: Body,
+        b: Body | None,
+        anchor: Point,
+        axis: Point,
+        *,
+        limits: Point | None = None,
+        motor: Motor | None = None,
+        spring: Spring | None = None,
+        collide: bool = False,
+        break_force: float | None = None,
+    ) -> None:
+        self._join(a, b, collide, break_force)
+        self._lay(anchor, axis)
+        self.limits, self.motor, self.spring = limits, motor, spring
+
+    @cfunc
+    def _new_constraint(self) -> JointConstraint:
+        return SliderConstraint()
+
+
+@cclass
+class Wheel(RailJoint):
+    """Hangs the wheel b from a at `anchor`, sprung along `axis`. The `motor` turns it; the rest act on its travel."""
+
+    def __init__(
+        self,
+        a: Body,
+        b: Body | None,
+        anchor: Point,
+        axis: Point,
+        *,
+        limits: Point | None = None,
+        motor: Motor | None = None,
+        spring: Spring | None = Spring(4, 0.7),  # noqa: B008
+        collide: bool = False,
+        break_force: float | None = None,
+    ) -> None:
+        self._join(a, b, collide, break_force)
+        self._lay(anchor, axis)
+        self.limits, self.motor, self.spring = limits, motor, spring
+
+    @cfunc
+    def _new_constraint(self) -> JointConstraint:
+        return WheelConstraint()

@@ -1,0 +1,39 @@
+"""The Weld joint."""
+
+from __future__ import annotations
+
+from physics.engine.api.body import Body
+from physics.engine.api.joints.options import SprungJoint
+from physics.engine.dynamics.joints.constraint import JointConstraint
+from physics.engine.dynamics.joints.kinds import WeldConstraint
+from physics.engine.native import cclass, cfunc
+from physics.settings import Spring
+from physics.values import Point, Vec2
+
+
+@cclass
+class Weld(SprungJoint):
+    """Fixes two bodies together at the world point `anchor`. With a `spring` it gives, in place and in angle."""
+
+    def __init__(
+        self,
+        a: Body,
+        b: Body | None,
+        anchor: Point,
+        *,
+        spring: Spring | None = None,
+        collide: bool = False,
+        break_force: float | None = None,
+    ) -> None:
+        self._join(a, b, collide, break_force)
+        self._anchor_at(anchor)
+        self.spring = spring
+
+    @property
+    def anchor(self) -> Vec2:
+        """Where the weld is, as a world point."""
+        return self._anchor_on(self._constraint.base)
+
+    @cfunc
+    def _new_constraint(self) -> JointConstraint:
+        return WeldConstraint()

@@ -1,0 +1,185 @@
+"""Questions about geometry that change nothing: `collide`, rays, and what overlaps a point or shape."""
+
+from __future__ import annotations
+
+from operator import attrgetter, itemgetter
+from reprlib import repr as brief
+from typing import TYPE_CHECKING, Any
+
+from physics.checks import layer_name, number, one_or_many, require_length, vector
+from physics.engine.api.results import RayHit
+from physics.engine.collision.aabb import overlaps, padded
+from physics.engine.collision.convex import Convex, placed_parts
+from physics.engine.collision.manifold import ContactManifold
+from physics.engine.collision.narrow_phase import find_manifold
+from physics.engine.collision.ray import Ray
+from physics.engine.collision.time_of_impact import NO_HIT
+from physics.engine.collision.tree import Tree
+from physics.engine.contacts.manager import ContactManager
+from physics.engine.native import AABB, Pose, cclass, cfunc, hot, vec2
+from physics.engine.state.shape import Proxy, ShapeState
+from physics.engine.vec import along, pose_at
+from physics.geometry import Geometry
+from physics.values import Manifold, Point
+
+if TYPE_CHECKING:
+    from physics.engine.api.body import Body
+    from physics.engine.api.shape import Shape
+
+
+@cfunc
+def checked_geometry(geometry: Any, name: str) -> Any:
+    if not isinstance(geometry, Geometry):
+        raise TypeError(f"{name} must be a Box, Circle, Capsule, Polygon or Chain, not {brief(geometry)}")
+    return geometry
+
+
+@cfunc
+def checked_pose(pose: Any, name: str) -> Pose:
+    require_length(pose, name, 3)
+    return pose_at((number(pose[0], name), number(pose[1], name)), number(pose[2], name))
+
+
+def collide(a: Geometry, b: Geometry, pose_a: Point = (0, 0, 0), pose_b: Point = (0, 0, 0)) -> Manifold | None:
+    """How two geometries overlap at the given poses (x, y, angle), or None if they are apart.
+
+    Exact touching has depth 0. For a concave polygon or a chain, the answer is that of its deepest convex piece.
+    """
+    parts_a = placed_parts(checked_geometry(a, "a"), checked_pose(pose_a, "pose_a"))
+    parts_b = placed_parts(checked_geometry(b, "b"), checked_pose(pose_b, "pose_b"))
+    tree, manifold = Tree(), ContactManifold()
+    for key in range(len(parts_b)):
+        tree.insert(key, parts_b[key].compute_aabb())
+    deepest = None
+    for part in parts_a:
+        for i in range(tree.search(part.compute_aabb())):
+            find_manifold(manifold, part, parts_b[tree.found[i]], 0.0, 0.0)
+            if manifold.count > 0 and (deepest is None or -manifold.separation > deepest.depth):
+                points = [vec2(manifold.point(k)) for k in range(manifold.count)]
+                deepest = Manifold(vec2(manifold.normal), abs(manifold.separation), tuple(points))
+    return deepest
+
+
+@cclass
+class Queries:
+    contacts: ContactManager
+    ray: Ray
+    layers: Any  # a set of names, or None for all but sensors
+    skipped: Any  # a set of bodies and shapes, or None
+    nearest: Proxy | None
+    nearest_fraction: float
+
+    def __init__(self, contacts: ContactManager) -> None:
+        self.contacts, self.ray = contacts, Ray()
+
+    @hot
+    def wants(self, shape: ShapeState) -> bool:
+        if self.skipped is not None and (shape.body.handle in self.skipped or shape.handle in self.skipped):
+            return False
+        return not shape.sensor if self.layers is None else shape.layer in self.layers
+
+    @cfunc
+    def overlapping(self, parts: list[Convex], layers: Any) -> list[Body]:
+        self.layers, self.skipped = layers, None
+        manifold = self.ray.manifold
+        bodies = set()
+        for part in parts:
+            for proxy in self.contacts.proxies_near(part.compute_aabb()):
+                if overlaps(proxy.aabb, part.compute_aabb()) and self.wants(proxy.shape):
+                    find_manifold(manifold, proxy, part, 0.0, 0.0)
+                    if manifold.separation <= 0.0:
+                        bodies.add(proxy.body.handle)
+        return sorted(bodies, key=attrgetter("id"))
+
+    @cfunc
+    def shapes_near(self, box: AABB) -> list[Shape]:
+        shapes = {proxy.shape.serial: proxy.shape.handle for proxy in self.contacts.proxies_near(box)}
+        return [shapes[serial] for serial in sorted(shapes)]
+
+    @cfunc
+    def first_hit(self) -> Any:
+        self.nearest, self.nearest_fraction = None, 1.0
+        self.trace(self.contacts.broad_phase.moving_tree, None)
+        self.trace(self.contacts.broad_phase.static_tree, None)
+        proxy, self.nearest, self.skipped = self.nearest, None, None
+        return None if proxy is None else self.hit_on(proxy)
+
+    @cfunc
+    def all_hits(self) -> list[Any]:
+        proxies: list[Proxy] = []
+        self.nearest_fraction = 1.0
+        self.trace(self.contacts.broad_phase.moving_tree, proxies)
+        self.trace(self.contacts.broad_phase.static_tree, proxies)
+        self.skipped = None
+        ranked = [((self.ray.cast(p), p.body.id, p.shape.serial, p.index), self.hit_on(p)) for p in proxies]
+        ranked.sort(key=itemgetter(0))
+        first_of_each: dict[Any, Any] = {}
+        for _, hit in ranked:
+            first_of_each.setdefault(hit.shape, hit)
+        return list(first_of_each.values())
+
+    @hot
+    def hit_on(self, proxy: Proxy) -> Any:
+        ray = self.ray
+        fraction = ray.cast(proxy)
+        point = along(along(ray.start, ray.span, fraction), ray.normal, -ray.radius)
+        return tuple.__new__(RayHit, (proxy.body.handle, proxy.shape.handle, vec2(point), vec2(ray.normal), fraction))
+
+    @hot
+    def trace(self, tree: Tree, every: list[Proxy] | None) -> None:
+        """Walk the tree, nearer side first. Collect `every` proxy that is hit, or else keep the nearest."""
+        if tree.root == 0:
+            return
+        ray, stack = self.ray, tree.stack
+        stack[0] = tree.root
+        depth: int = 1
+        while depth > 0:
+            depth -= 1
+            node = stack[depth]
+            if ray.enters(tree.aabb(node)) > self.nearest_fraction:
+                continue
+            left, right = tree.left(node), tree.right(node)
+            if left == 0:
+                self.consider(self.contacts.proxies[tree.key(node)], every)
+            else:
+                left_first = ray.enters(tree.aabb(left)) < ray.enters(tree.aabb(right))
+                stack[depth], stack[depth + 1] = (right if left_first else left), (left if left_first else right)
+                depth += 2
+
+    @hot
+    def consider(self, proxy: Proxy, every: list[Proxy] | None) -> None:
+        fraction = self.ray.cast(proxy)
+        if fraction == NO_HIT or fraction > self.nearest_fraction or not self.wants(proxy.shape):
+            return
+        if every is not None:
+            every.append(proxy)
+        elif self.nearest is None or fraction < self.nearest_fraction or proxy.precedes(self.nearest):
+            self.nearest, self.nearest_fraction = proxy, fraction
+
+    @cfunc
+    def skip_enclosing_shapes(self) -> None:
+        """A ray that starts in one proxy of a shape must not hit its other proxies."""
+        x, y = self.ray.start
+        for proxy in self.contacts.proxies_near(padded((x, y, x, y), self.ray.radius)):
+            if len(proxy.shape.proxies) > 1 and self.ray.starts_in(proxy):
+                if self.skipped is None:
+                    self.skipped = set()
+                self.skipped.add(proxy.shape.handle)
+
+
+@cfunc
+def checked_layers(layers: Any) -> Any:
+    if layers is None:
+        return None
+    return {layer_name(name, "layers") for name in one_or_many(layers, "layers", str, "a layer name")}
+
+
+@cfunc
+def query_parts(target: Any, position: Any, angle: Any) -> list[Convex]:
+    pose = pose_at(vector(position, "position"), number(angle, "angle"))
+    if isinstance(target, Geometry):
+        return placed_parts(target, pose)
+    point = Convex()
+    point.set_outline([vector(target, "point_or_geometry")], 0.0)
+    point.place(pose)
+    return [point]

@@ -1,0 +1,215 @@
+"""Shape: a geometry on a body, with its material and its layer."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from physics.checks import direction, flag, layer_name, not_negative, positive, vector
+from physics.engine.native import XY, cclass, cfunc, final, vec2
+from physics.engine.state.body import DYNAMIC
+from physics.engine.state.contact import UNDECIDED
+from physics.engine.state.shape import ShapeState, new_shape_state
+from physics.engine.tuning import DEFAULT_FRICTION
+from physics.geometry import Chain, Geometry
+from physics.values import Point, Vec2
+
+if TYPE_CHECKING:
+    from physics.engine.api.body import Body
+
+
+@final
+@cclass
+class Shape:
+    """One geometry on a body, made by `World.add_body` or `Body.add_shape`. Changes take effect at the next step."""
+
+    _record: ShapeState
+    _body: Body
+    __weakref__: object
+
+    def __init__(self) -> None:
+        raise TypeError("shapes are made by world.add_body and body.add_shape")
+
+    def __repr__(self) -> str:
+        return f"<Shape {type(self._record.geometry).__name__} of {self._body!r}>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from physics.engine.api.copying import reduce_shape
+
+        return reduce_shape(self)
+
+    @property
+    def body(self) -> Body:
+        """The body that it is on."""
+        return self._body
+
+    @property
+    def geometry(self) -> Geometry:
+        """Its geometry, in the body's frame."""
+        geometry: Geometry = self._record.geometry
+        return geometry
+
+    @property
+    def alive(self) -> bool:
+        """False once it or its body has been removed. It can then be read, but not changed."""
+        return self._record.alive
+
+    @property
+    def density(self) -> float:
+        """In kg/m². On a body that was given a mass, densities only say how that mass is spread."""
+        return self._record.density
+
+    @density.setter
+    def density(self, density: float) -> None:
+        self._editable().density = positive(density, "density")
+        self._restructured()
+
+    @property
+    def friction(self) -> float:
+        """The coefficient of friction. A pair of shapes uses the square root of their product."""
+        return self._record.friction
+
+    @friction.setter
+    def friction(self, friction: float) -> None:
+        checked = not_negative(friction, "friction")
+        self._editable()
+        if checked != self._record.friction:
+            self._record.friction = checked
+            self._resurfaced()
+
+    @property
+    def restitution(self) -> float:
+        """The share of an impact's speed that comes back, from 0. A pair of shapes uses the greater."""
+        return self._record.restitution
+
+    @restitution.setter
+    def restitution(self, restitution: float) -> None:
+        self._editable().restitution = not_negative(restitution, "restitution")
+        self._resurfaced()
+
+    @property
+    def surface_velocity(self) -> Vec2:
+        """The velocity of its skin in the body's frame, in units/s. Friction drags what touches it along."""
+        return vec2(self._record.surface_velocity)
+
+    @surface_velocity.setter
+    def surface_velocity(self, surface_velocity: Point) -> None:
+        checked = vector(surface_velocity, "surface_velocity")
+        self._editable()
+        if checked != self._record.surface_velocity:
+            self._record.surface_velocity = checked
+            self._resurfaced()
+
+    @property
+    def one_way(self) -> Vec2 | None:
+        """The direction, in the body's frame, that its one solid side faces. None is solid all round."""
+        return vec2(self._record.one_way) if self._record.is_one_way() else None
+
+    @one_way.setter
+    def one_way(self, one_way: Point | None) -> None:
+        checked: XY = (0.0, 0.0) if one_way is None else direction(one_way, "one_way")
+        self._editable()
+        if checked != self._record.one_way:
+            self._record.one_way = checked
+            for proxy in self._record.proxies:
+                for pair in proxy.pairs:
+                    pair.side = UNDECIDED
+            self._resurfaced()
+
+    @property
+    def sensor(self) -> bool:
+        """A sensor reports what overlaps it, but pushes nothing and has no mass."""
+        return self._record.sensor
+
+    @sensor.setter
+    def sensor(self, sensor: bool) -> None:
+        checked = flag(sensor, "sensor")
+        self._editable()
+        if checked != self._record.sensor:
+            self._resurfaced()
+            self._record.sensor = checked
+            self._body._world._simulation.contacts.has_sensors |= checked
+            self._restructured()
+
+    @property
+    def layer(self) -> str:
+        """The name by which `World.ignore`, queries and `between` know it."""
+        return self._record.layer
+
+    @layer.setter
+    def layer(self, layer: str) -> None:
+        checked = layer_name(layer, "layer")
+        self._editable()
+        if checked != self._record.layer:
+            self._record.layer = checked
+            self._refilter()
+
+    @cfunc
+    def _editable(self) -> ShapeState:
+        if self._record.serial != 0 and not self._record.alive:
+            raise ValueError(f"{self!r} has been removed, so it cannot be changed")
+        self._body._world._idle()
+        return self._record
+
+    @cfunc
+    def _resurfaced(self) -> None:
+        if self._record.alive:
+            for proxy in self._record.proxies:
+                for pair in proxy.pairs:
+                    pair.mix()
+            self._body._world._simulation.islands.disturb_touching(self._record.body, self._record.proxies)
+
+    @cfunc
+    def _restructured(self) -> None:
+        if self._record.alive:
+            self._body._world._simulation.update_mass(self._record.body)
+            self._refilter()
+
+    @cfunc
+    def _refilter(self) -> None:
+        if self._record.alive:
+            self._body._world._simulation.refilter(self._record.body, self._record.proxies)
+
+
+@cfunc
+def new_shape(body: Body, geometry: Any) -> Shape:
+    """A shape of the default material, which its body does not know of yet."""
+    shape: Shape = Shape.__new__(Shape)
+    record = new_shape_state(body._record, geometry)
+    shape._body, shape._record, record.handle = body, record, shape
+    record.density, record.friction, record.layer = 1.0, DEFAULT_FRICTION, "default"
+    return shape
+
+
+@cfunc
+def require_mass(kind: int, geometry: Any) -> None:
+    if kind == DYNAMIC and isinstance(geometry, Chain):
+        raise ValueError("geometry: a Chain has no mass, so it needs a body with kind='static' or 'kinematic'")
+
+
+@cfunc
+def new_shapes(
+    body: Body,
+    geometries: list[Any],
+    density: Any,
+    friction: Any,
+    restitution: Any,
+    sensor: Any,
+    layer: Any,
+    one_way: Any,
+    surface_velocity: Any,
+) -> list[ShapeState]:
+    """Check the keywords and make a shape for each geometry, changing neither the body nor its world."""
+    kg_per_m2 = 1.0 if density is None else positive(density, "density")
+    grip, bounce = not_negative(friction, "friction"), not_negative(restitution, "restitution")
+    senses, name = flag(sensor, "sensor"), layer_name(layer, "layer")
+    side: XY = (0.0, 0.0) if one_way is None else direction(one_way, "one_way")
+    belt = vector(surface_velocity, "surface_velocity")
+
+    shapes: list[ShapeState] = []
+    for geometry in geometries:
+        require_mass(body._record.kind, geometry)
+        shape = new_shape(body, geometry)._record
+        shape.density, shape.friction, shape.restitution = kg_per_m2, grip, bounce
+        shape.sensor, shape.layer, shape.one_way, shape.surface_velocity = senses, name, side, belt
+        shapes.append(shape)
+    return shapes

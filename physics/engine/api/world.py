@@ -1,0 +1,493 @@
+"""World: the engine's public face. Each method checks its arguments and hands the work on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from os import PathLike
+from reprlib import repr as brief
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from physics.checks import flag, in_range, layer_name, not_negative, number, one_or_many, positive, vector, whole
+from physics.engine.api.arrays import apply_state, state_array
+from physics.engine.api.body import Body, checked_body, checked_kind, checked_mass, new_body
+from physics.engine.api.errors import SimulationError
+from physics.engine.api.events import Events, contacts_among
+from physics.engine.api.joints.joint import Joint
+from physics.engine.api.portable import set_subclass_state, subclass_state
+from physics.engine.api.queries import Queries, checked_layers, query_parts
+from physics.engine.api.results import Contacts
+from physics.engine.api.shape import Shape, new_shapes
+from physics.engine.api.snapshot import Snapshot
+from physics.engine.checkpoint import restore_checkpoint, take_checkpoint
+from physics.engine.dynamics.joints.constraint import JointConstraint
+from physics.engine.dynamics.solver import Runaway
+from physics.engine.native import cclass, cfunc, hot, vec2
+from physics.engine.simulation import STAGES, Simulation
+from physics.engine.state.body import BodyState
+from physics.engine.step import advance_by, step_once
+from physics.engine.tuning import BOUNCE_THRESHOLD, DEFAULT_FRICTION, GRAVITY
+from physics.geometry import Circle, Geometry
+from physics.limits import LARGEST, LONGEST_STEP, MOST_STEPS, SMALLEST
+from physics.settings import LiteSolver, SoftSolver
+from physics.values import Point, Vec2
+
+if TYPE_CHECKING:
+    from numpy import float64
+    from numpy.typing import ArrayLike, NDArray
+
+    from physics.engine.api.results import RayHit
+
+    SomeJoint = TypeVar("SomeJoint", bound=Joint)
+
+
+MEMBERS = (Body, Shape, Joint)
+
+
+@cclass
+class World:
+    """Bodies and joints, and the steps that move them.
+
+    `gravity` is in units/s², and is 10 m/s² toward -y unless given. A game in pixels with y down passes, say,
+    `gravity=(0, 900), units_per_meter=90`. The other keywords are attributes.
+    """
+
+    _simulation: Simulation
+    _queries: Queries
+    __weakref__: object
+
+    def __init__(
+        self,
+        gravity: Point | None = None,
+        *,
+        solver: SoftSolver | LiteSolver = SoftSolver(),  # noqa: B008
+        dt: float = 1 / 60,
+        units_per_meter: float = 1.0,
+        allow_sleep: bool = True,
+        bounce_threshold: float | None = None,
+    ) -> None:
+        if self._simulation is not None:
+            raise TypeError("a world can be set up only once")
+        meter = in_range(units_per_meter, "units_per_meter", 1e-6, 1e6)
+        self._set_up(meter)
+        self._simulation.state.dt = 1 / 60
+        self.gravity = (0.0, -GRAVITY * meter) if gravity is None else gravity
+        self.bounce_threshold = BOUNCE_THRESHOLD * meter if bounce_threshold is None else bounce_threshold
+        self.solver, self.dt, self.allow_sleep = solver, dt, allow_sleep
+
+    def __repr__(self) -> str:
+        return f"<World with {len(self.bodies)} bodies and {len(self.joints)} joints at {self.time:g} s>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        from physics.engine.api.copying import reduce_world
+
+        return reduce_world(self)
+
+    def __copy__(self) -> Any:
+        return World.__deepcopy__(self, None)
+
+    def __deepcopy__(self, memo: Any) -> Any:
+        from physics.engine.api.copying import copy_world
+
+        return copy_world(self, memo)
+
+    def __getstate__(self) -> Any:
+        return subclass_state(self, World)
+
+    def __setstate__(self, state: Any) -> None:
+        set_subclass_state(self, state)
+
+    @property
+    def gravity(self) -> Vec2:
+        """In units/s². Changing it wakes every body."""
+        return vec2(self._simulation.state.gravity)
+
+    @gravity.setter
+    def gravity(self, gravity: Point) -> None:
+        checked = vector(gravity, "gravity")
+        self._idle()
+        if checked != self._simulation.state.gravity:
+            self._simulation.state.gravity = checked
+            self._simulation.disturb_all()
+
+    @property
+    def solver(self) -> SoftSolver | LiteSolver:
+        """The solver's settings. Assign others between any two steps."""
+        solver: SoftSolver | LiteSolver = self._simulation.state.solver
+        return solver
+
+    @solver.setter
+    def solver(self, solver: SoftSolver | LiteSolver) -> None:
+        if not isinstance(solver, (SoftSolver, LiteSolver)):
+            raise TypeError(f"solver must be a SoftSolver() or a LiteSolver(), not {brief(solver)}")
+        self._idle()
+        if solver != self._simulation.state.solver:
+            self._simulation.state.solver = solver
+            self._simulation.disturb_all()
+
+    @property
+    def dt(self) -> float:
+        """The length of a step, in seconds."""
+        return self._simulation.state.dt
+
+    @dt.setter
+    def dt(self, dt: float) -> None:
+        self._simulation.state.dt = in_range(dt, "dt", SMALLEST, LONGEST_STEP)
+
+    @property
+    def units_per_meter(self) -> float:
+        """How many of the world's units of length make a metre. It scales every tolerance, and cannot be changed."""
+        return self._simulation.state.meter
+
+    @property
+    def allow_sleep(self) -> bool:
+        """Whether bodies at rest may sleep, and so cost no time."""
+        return self._simulation.state.allow_sleep
+
+    @allow_sleep.setter
+    def allow_sleep(self, allow_sleep: bool) -> None:
+        checked = flag(allow_sleep, "allow_sleep")
+        self._idle()
+        self._simulation.state.allow_sleep = checked
+        if not checked:
+            self._simulation.disturb_all()
+
+    @property
+    def bounce_threshold(self) -> float:
+        """In units/s: slower impacts do not bounce. It is 1 m/s unless given."""
+        return self._simulation.state.bounce_threshold
+
+    @bounce_threshold.setter
+    def bounce_threshold(self, bounce_threshold: float) -> None:
+        self._simulation.state.bounce_threshold = not_negative(bounce_threshold, "bounce_threshold")
+
+    @property
+    def time(self) -> float:
+        """The seconds that its steps add up to."""
+        return self._simulation.state.time
+
+    @property
+    def profile(self) -> dict[str, float]:
+        """The seconds that each stage of the last step took."""
+        clock = self._simulation.clock
+        return {STAGES[i]: max(clock[i + 1] - clock[i], 0.0) for i in range(len(STAGES))}
+
+    @property
+    def bodies(self) -> tuple[Body, ...]:
+        """Its bodies, oldest first. Bodies may be added and removed while going through them."""
+        simulation = self._simulation
+        if simulation.handles is None:
+            records: list[BodyState] = list(simulation.bodies.values())
+            simulation.handles = tuple([record.handle for record in records])
+        bodies: tuple[Body, ...] = simulation.handles
+        return bodies
+
+    @property
+    def joints(self) -> tuple[Joint, ...]:
+        """Its joints, oldest first."""
+        records: list[JointConstraint] = list(self._simulation.joints.values())
+        return tuple([record.handle for record in records])
+
+    @property
+    def contacts(self) -> Contacts:
+        """All that has begun to touch and not yet ended, sensors too, as the last step found it."""
+        return Contacts(contacts_among(self._simulation.contacts.all_pairs(), None, self._simulation.state.meter))
+
+    def body(self, id: int) -> Body:
+        """The body with this id."""
+        found: BodyState | None = self._simulation.bodies.get(whole(id, "id", 0, 2**53))
+        if found is None:
+            raise ValueError(f"id {id} is that of no body in this world")
+        body: Body = found.handle
+        return body
+
+    def add_body(
+        self,
+        geometry: Geometry | Iterable[Geometry] = (),
+        position: Point = (0.0, 0.0),
+        *,
+        kind: str = "dynamic",
+        angle: float = 0.0,
+        velocity: Point = (0.0, 0.0),
+        angular_velocity: float = 0.0,
+        mass: float | None = None,
+        fixed_rotation: bool = False,
+        gravity_scale: float = 1.0,
+        damping: float = 0.0,
+        angular_damping: float = 0.0,
+        data: Any = None,
+        density: float | None = None,
+        friction: float = DEFAULT_FRICTION,
+        restitution: float = 0.0,
+        sensor: bool = False,
+        layer: str = "default",
+        one_way: Point | None = None,
+        surface_velocity: Point = (0.0, 0.0),
+    ) -> Body:
+        """Add a body with one geometry, several or none.
+
+        The keywords up to `data` are attributes of `Body`. The rest are attributes of `Shape`, and go to each of its
+        shapes. Give a `mass` in kg or a `density` in kg/m², which is 1 unless given.
+        """
+        geometries = one_or_many(geometry, "geometry", Geometry, "a Box, Circle, Capsule, Polygon or Chain,")
+        if mass is not None and density is not None:
+            raise ValueError(f"give mass or density, not both: mass is {brief(mass)} and density {brief(density)}")
+        body = new_body(self, checked_kind(kind), vector(position, "position"), number(angle, "angle"))
+        linear, angular = vector(velocity, "velocity"), number(angular_velocity, "angular_velocity")
+        body._require_movable(linear, angular)
+        record = body._record
+        record.given_mass, record.fixed_rotation = checked_mass(mass), flag(fixed_rotation, "fixed_rotation")
+        record.gravity_scale, record.data = number(gravity_scale, "gravity_scale"), data
+        record.damping = not_negative(damping, "damping")
+        record.angular_damping = not_negative(angular_damping, "angular_damping")
+        shapes = new_shapes(body, geometries, density, friction, restitution, sensor, layer, one_way, surface_velocity)
+        self._idle().add_body(record, shapes)
+        body._set_motion(linear, angular)
+        return body
+
+    def add_joint(self, joint: SomeJoint) -> SomeJoint:
+        """Add a newly made joint, and return it."""
+        if not isinstance(joint, Joint):
+            raise TypeError(f"joint must be a joint, such as a Hinge, not {brief(joint)}")
+        self._add_joint(joint)
+        return joint
+
+    def remove(self, *members: Body | Shape | Joint) -> None:
+        """Remove bodies, shapes or joints. A body takes its shapes and joints with it. Removing twice is harmless."""
+        for member in members:
+            if not isinstance(member, MEMBERS):
+                raise TypeError(f"remove takes bodies, shapes and joints, each as an argument, not {brief(member)}")
+            self._own(member.a if isinstance(member, Joint) else getattr(member, "body", member), "what is removed")
+        self._idle()
+        for member in members:
+            self._remove(member)
+
+    def clear(self) -> None:
+        """Remove every body and joint. The settings, the ignored layers and the time stay."""
+        self.remove(*self.bodies)
+
+    def ignore(self, a: Body | str, b: Body | str, ignored: bool = True) -> None:
+        """Let two layers, or two bodies, pass through each other unreported. `ignored=False` undoes that."""
+        checked = flag(ignored, "ignored")
+        self._idle()
+        if isinstance(a, str) and isinstance(b, str):
+            self._simulation.ignore_layers(layer_name(a, "a"), layer_name(b, "b"), checked)
+        elif isinstance(a, Body) and isinstance(b, Body):
+            one, other = self._own(a, "a"), self._own(b, "b")
+            one._editable()
+            other._editable()
+            if a is b:
+                raise ValueError(f"b must be another body than a, but both are {a!r}")
+            self._simulation.ignore_bodies(one._record, other._record, checked)
+        else:
+            raise TypeError(f"a and b must be two layer names or two bodies, not {brief(a)} and {brief(b)}")
+
+    def step(self, dt: float | None = None) -> Events:
+        """Take exactly one step, of `dt` seconds or the world's own. A step of 0 changes nothing."""
+        seconds = self._simulation.state.dt if dt is None else in_range(dt, "dt", 0.0, LONGEST_STEP)
+        if 0.0 < seconds < SMALLEST:
+            positive(dt, "dt")
+        return self._run(seconds, 0)
+
+    def advance(self, elapsed: float, *, max_steps: int | None = 5) -> Events:
+        """Take as many fixed steps as `elapsed` seconds hold, and keep the rest for the next call: once a frame.
+
+        A force applied before it acts for the elapsed time, even if no step falls due. Time beyond `max_steps` steps is
+        dropped. `Body.draw_position` and `draw_angle` then lie between the last two steps.
+        """
+        seconds = in_range(
+            elapsed, "elapsed", 0.0, MOST_STEPS * self._simulation.state.dt if max_steps is None else LARGEST
+        )
+        most = MOST_STEPS if max_steps is None else whole(max_steps, "max_steps", 1, MOST_STEPS)
+        return self._run(seconds, most)
+
+    def raycast(
+        self,
+        start: Point,
+        end: Point,
+        *,
+        radius: float = 0.0,
+        layers: str | Iterable[str] | None = None,
+        ignore: Body | Shape | Iterable[Body | Shape] = (),
+    ) -> RayHit | None:
+        """The first shape that a ray meets, or None. With a `radius`, the ray is a disc that slides along it.
+
+        It meets only the given `layers`; if none are given, all but sensors. It does not hit the bodies and shapes in
+        `ignore`, or a shape that it starts inside.
+        """
+        hit: RayHit | None = self._aim_ray(start, end, radius, layers, ignore).first_hit()
+        return hit
+
+    def raycast_all(
+        self,
+        start: Point,
+        end: Point,
+        *,
+        radius: float = 0.0,
+        layers: str | Iterable[str] | None = None,
+        ignore: Body | Shape | Iterable[Body | Shape] = (),
+    ) -> list[RayHit]:
+        """As `raycast`, but a hit for each shape that the ray meets, nearest first."""
+        return self._aim_ray(start, end, radius, layers, ignore).all_hits()
+
+    def query(
+        self,
+        point_or_geometry: Point | Geometry,
+        position: Point = (0.0, 0.0),
+        angle: float = 0.0,
+        *,
+        layers: str | Iterable[str] | None = None,
+    ) -> list[Body]:
+        """The bodies, oldest first, that overlap a point or a geometry put at `position` and `angle`.
+
+        Only shapes in the given `layers` count; if none are given, all but sensors.
+        """
+        parts, names = query_parts(point_or_geometry, position, angle), checked_layers(layers)
+        self._idle()
+        return self._queries.overlapping(parts, names)
+
+    def state(self, bodies: Iterable[Body] | None = None) -> NDArray[float64]:
+        """A new array with a row for each body: x, y, angle, velocity x, velocity y and angular velocity."""
+        array: NDArray[float64] = state_array(self._own_all(bodies))
+        return array
+
+    def set_state(self, array: ArrayLike, bodies: Iterable[Body] | None = None) -> None:
+        """Set the bodies from an array such as `state` gives. A body whose row is unchanged is not woken."""
+        apply_state(self._simulation, array, self._own_all(bodies))
+
+    def copy(self) -> World:
+        """A separate world that goes on exactly as this one would. Bodies keep their ids, and share their `data`."""
+        from copy import copy
+
+        return copy(self)
+
+    def snapshot(self) -> Snapshot:
+        """Its state now, for `restore`."""
+        snapshot: Snapshot = Snapshot.__new__(Snapshot)
+        snapshot._world, snapshot._checkpoint = self, take_checkpoint(self._idle())
+        return snapshot
+
+    def restore(self, snapshot: Snapshot) -> None:
+        """Go back to a snapshot, in place. What was removed since comes back, and what was added is removed."""
+        if not isinstance(snapshot, Snapshot):
+            raise TypeError(f"snapshot must come from world.snapshot(), not be {brief(snapshot)}")
+        self._restore(snapshot)
+
+    def save(self, path: str | PathLike[str]) -> None:
+        """Write it as JSON for `physics.load`. If that fails, a file that was there is left whole."""
+        from physics.engine.api.describe import describe
+        from physics.saving.files import write
+
+        write(describe(self, World().add_body(Circle(1.0))), path)
+
+    def _shapes_near(self, left: float, bottom: float, right: float, top: float) -> list[Shape]:
+        """For drawing: in order, the shapes that may lie in a box, now or at any time in the last step."""
+        self._idle()
+        return self._queries.shapes_near((left, bottom, right, top))
+
+    @cfunc
+    def _set_up(self, meter: float) -> None:
+        self._simulation = Simulation(meter)
+        self._queries = Queries(self._simulation.contacts)
+
+    @hot
+    def _idle(self) -> Simulation:
+        if self._simulation is None or self._simulation.busy:
+            raise RuntimeError("the world is in the middle of a step, or was never set up")
+        return self._simulation
+
+    @cfunc
+    def _run(self, seconds: float, most_steps: int) -> Events:
+        """Advance by that time or, if `most_steps` is 0, take one step of it."""
+        simulation, events = self._idle(), Events()
+        simulation.busy = True
+        try:
+            if most_steps == 0:
+                step_once(simulation, seconds, events._log)
+            else:
+                advance_by(simulation, seconds, most_steps, events._log)
+        except Runaway as runaway:
+            raise blow_up(runaway.args[0], events) from None
+        finally:
+            simulation.busy = False
+        return events
+
+    @cfunc
+    def _own(self, given: Any, name: str) -> Body:
+        body = checked_body(given, name)
+        if body._world is not self:
+            raise ValueError(f"{name} belongs to another world: {body!r}")
+        return body
+
+    @cfunc
+    def _own_all(self, bodies: Any) -> list[Body]:
+        if bodies is None:
+            return list(self.bodies)
+        return [self._own(body, "one of bodies") for body in one_or_many(bodies, "bodies", Body, "a body")]
+
+    @cfunc
+    def _add_joint(self, handle: Joint) -> None:
+        joint = handle._constraint
+        if joint is None:
+            raise ValueError(f"joint, a {type(handle).__name__}, was never set up")
+        for body in joint.bodies():
+            self._own(body.handle, "joint")._editable()
+        if joint.serial != 0:
+            raise ValueError(f"joint {handle!r} has been added before: make a new one")
+        self._simulation.add_joint(joint)
+
+    @cfunc
+    def _remove(self, member: Any) -> None:
+        if isinstance(member, Body):
+            body: Body = member
+            if body._record.alive:
+                self._simulation.remove_body(body._record)
+        elif isinstance(member, Shape):
+            shape: Shape = member
+            if shape._record.alive:
+                self._simulation.remove_shape(shape._record)
+        else:
+            joint: Joint = member
+            if joint._constraint.alive:
+                self._simulation.remove_joint(joint._constraint)
+
+    @cfunc
+    def _aim_ray(self, start: Any, end: Any, radius: Any, layers: Any, ignore: Any) -> Queries:
+        first, last, thickness = vector(start, "start"), vector(end, "end"), not_negative(radius, "radius")
+        names, skipped = checked_layers(layers), None
+        if type(ignore) is not tuple or len(ignore) > 0:
+            skipped = set(one_or_many(ignore, "ignore", (Body, Shape), "a body or a shape,"))
+        simulation, queries = self._idle(), self._queries
+        queries.layers, queries.skipped = names, skipped
+        queries.ray.aim(first, last, thickness)
+        if simulation.contacts.has_compounds:
+            queries.skip_enclosing_shapes()
+        return queries
+
+    @cfunc
+    def _restore(self, snapshot: Snapshot) -> None:
+        if snapshot._world is not self:
+            raise ValueError(f"snapshot is of another world: {snapshot._world!r}")
+        simulation = self._idle()
+        simulation.busy = True  # letting go of a body's `data` can run any code
+        try:
+            restore_checkpoint(simulation, snapshot._checkpoint)
+        finally:
+            simulation.busy = False
+
+
+@cfunc
+def new_world(kind: Any, meter: float) -> World:
+    """An empty world of that class, made without running any method of a subclass."""
+    world: World = World.__new__(kind)
+    world._set_up(meter)
+    return world
+
+
+@cfunc
+def blow_up(body: BodyState, events: Events) -> Any:
+    error = SimulationError(
+        f"the simulation blew up: {body.handle!r} would pass the limit of {LARGEST:g} on speeds and coordinates. "
+        "Look for a huge force or velocity, a restitution over 1, or joints that fight each other"
+    )
+    error.body, error.events = body.handle, events
+    return error

@@ -1,0 +1,158 @@
+"""Checkpoint: a simulation's state at one moment. Snapshots put one back in place, and copies into a new world.
+
+It holds only facts. Lists, trees and colours are rebuilt from those in an order that owes nothing to history.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from physics.engine.contacts.events import Parting
+from physics.engine.contacts.filters import Filter
+from physics.engine.contacts.manager import ContactManager
+from physics.engine.dynamics.joints.constraint import JointConstraint
+from physics.engine.native import cclass, cfunc, hot
+from physics.engine.record import Tape
+from physics.engine.simulation import Registry, Simulation
+from physics.engine.state.body import STATIC, BodyState
+from physics.engine.state.settings import WorldState
+from physics.engine.state.shape import NO_KEY, Proxy, ShapeState
+
+
+@cclass
+class Checkpoint:
+    registry: Registry
+    tape: Tape  # the marked fields of the world, the bodies, the shapes, the joints and the pairs
+    paired: list[Proxy]  # two for each pair that is not blank, in the order of the tape
+    partings: list[Parting]
+    data: list[Any]  # of each body
+
+
+@cfunc
+def registry_of(simulation: Simulation) -> Registry:
+    registry = simulation.registry
+    if registry is None:
+        registry, filter = Registry(), simulation.contacts.filter
+        registry.bodies, registry.joints = list(simulation.bodies.values()), list(simulation.joints.values())
+        registry.shapes, registry.filter = [], Filter(filter.layers, filter.bodies)
+        for body in registry.bodies:
+            registry.shapes.extend(body.shapes())
+        simulation.registry = registry
+    return registry
+
+
+@hot
+def take_checkpoint(simulation: Simulation) -> Checkpoint:
+    checkpoint, registry, tape = Checkpoint(), registry_of(simulation), Tape()
+    checkpoint.registry, checkpoint.tape, checkpoint.partings = registry, tape, simulation.partings[:]
+    checkpoint.data, checkpoint.paired = [body.data for body in registry.bodies], []
+    transfer_members(simulation.state, registry, tape)
+    for shape in registry.shapes:
+        for proxy in shape.proxies:
+            for pair in proxy.pairs:
+                if pair.a is proxy and not pair.is_blank():
+                    checkpoint.paired.append(pair.a)
+                    checkpoint.paired.append(pair.b)
+                    pair.transfer(tape)
+    return checkpoint
+
+
+@hot
+def transfer_members(state: WorldState, registry: Registry, tape: Tape) -> None:
+    state.transfer(tape)
+    for body in registry.bodies:
+        body.transfer(tape)
+    for shape in registry.shapes:
+        shape.transfer(tape)
+    for joint in registry.joints:
+        joint.transfer(tape)
+
+
+@hot
+def restore_checkpoint(simulation: Simulation, checkpoint: Checkpoint) -> None:
+    registry, tape, contacts = checkpoint.registry, checkpoint.tape.reader(), simulation.contacts
+    edited = simulation.registry is not registry
+    if edited:
+        restore_members(simulation, registry)
+    transfer_members(simulation.state, registry, tape)
+    for i in range(len(registry.bodies)):
+        body = registry.bodies[i]
+        body.data = checkpoint.data[i]
+        body.put(body.pose, body.angle)
+        if body.awake and body.slot == 0:
+            simulation.islands.activate(body)
+        elif body.slot != 0 and not body.awake:
+            simulation.islands.deactivate(body)
+        if edited:
+            body.compute_mass(simulation.state.meter)
+            restore_proxies(contacts, body)
+        simulation.place_at_rest(body)
+    for joint in registry.joints:
+        simulation.retune(joint)
+
+    for pair in contacts.all_pairs():
+        pair.clear()
+        pair.mix()
+    for i in range(0, len(checkpoint.paired), 2):
+        contacts.find_or_open(checkpoint.paired[i], checkpoint.paired[i + 1]).transfer(tape)
+    simulation.registry, simulation.partings = registry, checkpoint.partings[:]
+
+
+@cfunc
+def restore_members(simulation: Simulation, registry: Registry) -> None:
+    """Remove what was added since, and bring back what was removed. Every pair is closed, to be found again."""
+    contacts, islands = simulation.contacts, simulation.islands
+    for pair in contacts.all_pairs():
+        contacts.close(pair)
+    contacts.near, contacts.active, contacts.filter = [], [], Filter(registry.filter.layers, registry.filter.bodies)
+    while islands.awake:
+        islands.deactivate(islands.awake[-1])
+    islands.joint_changes += 1
+    joint: JointConstraint
+    for joint in simulation.joints.values():
+        joint.alive = False
+    body: BodyState
+    for body in simulation.bodies.values():
+        body.alive, body.joints = False, []
+        for proxy in body.proxies:
+            proxy.shape.alive = False
+
+    simulation.bodies, simulation.joints, simulation.handles = {}, {}, None
+    for body in registry.bodies:
+        body.alive, body.proxies, simulation.bodies[body.id] = True, [], body
+    for shape in registry.shapes:
+        shape.alive = True
+        shape.body.proxies.extend(shape.proxies)
+    for joint in registry.joints:
+        joint.alive, simulation.joints[joint.serial] = True, joint
+        for body in joint.bodies():
+            body.joints.append(joint)
+    for proxy in contacts.proxies:
+        if proxy is not None and not proxy.shape.alive:
+            contacts.remove_proxy(proxy)
+
+
+@cfunc
+def restore_proxies(contacts: ContactManager, body: BodyState) -> None:
+    for proxy in body.proxies:
+        if proxy.key != NO_KEY and contacts.broad_phase.is_static(proxy.key) != (body.kind == STATIC):
+            contacts.remove_proxy(proxy)
+        if proxy.key == NO_KEY:
+            contacts.add_proxy(proxy)
+        elif body.kind != STATIC:
+            contacts.broad_phase.renew(proxy.key)
+
+
+@cfunc
+def contents(simulation: Simulation) -> dict[BodyState, list[ShapeState]]:
+    """What a copy or a file holds: the bodies and shapes, then removed ones that the next events will mention."""
+    body: BodyState
+    found = {}
+    for body in simulation.bodies.values():
+        found[body] = dict.fromkeys(body.shapes())
+    for parting in simulation.partings:
+        for shape in [parting.a, parting.b]:
+            if shape.body not in found:
+                found[shape.body] = dict.fromkeys(shape.body.shapes())
+            found[shape.body][shape] = None
+    return {key: list(shapes) for key, shapes in found.items()}

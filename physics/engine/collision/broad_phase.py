@@ -1,0 +1,132 @@
+"""The broad phase: which AABBs have just come to overlap. It knows each by a number, its key.
+
+Each thing has three AABBs, one inside the next:
+
+    aabb          fits it where it is
+    swept AABB    adds its move in this step, and a margin
+    fat AABB      adds room to spare, and is what the tree holds; it changes only when the swept AABB leaves it
+
+Fat AABBs depend on history, so they only say where to look: keys meet when their swept AABBs overlap.
+"""
+
+from __future__ import annotations
+
+from physics.engine.collision.aabb import encloses, half_perimeter, load_aabb, padded, store_aabb, swept
+from physics.engine.collision.candidates import Candidates
+from physics.engine.collision.tree import Tree
+from physics.engine.native import AABB, XY, FloatArray, IntArray, cclass, hot, kernel, more_floats, more_ints
+from physics.engine.tuning import FAT_MARGIN, FAT_STEPS
+from physics.engine.vec import clamp
+
+
+@cclass
+class BroadPhase:
+    meter: float
+    static_tree: Tree  # its keys never meet each other
+    moving_tree: Tree
+    candidates: Candidates
+    spare_keys: list[int]
+    key_count: int
+
+    # By key.
+    fat_aabbs: FloatArray
+    leaves: IntArray  # its leaf in the moving tree, or minus its leaf in the static tree; 0 for a spare key
+    is_moved: IntArray
+    moved: IntArray  # a list of the keys that must look for new neighbours
+    moved_count: int
+
+    def __init__(self, meter: float) -> None:
+        self.meter, self.spare_keys = meter, []
+        self.static_tree, self.moving_tree, self.candidates = Tree(), Tree(), Candidates()
+
+    @hot
+    def add(self, aabb: AABB, swept_aabb: AABB, is_static: bool, awake: bool) -> int:
+        if len(self.spare_keys) == 0:
+            count = self.key_count + 1
+            self.fat_aabbs = more_floats(self.fat_aabbs, 4 * count)
+            self.leaves = more_ints(self.leaves, count)
+            self.is_moved = more_ints(self.is_moved, count)
+            self.moved = more_ints(self.moved, count)
+            self.candidates.make_room_for_keys(count)
+            self.spare_keys.append(self.key_count)
+            self.is_moved[self.key_count], self.key_count = 0, count
+        key: int = self.spare_keys.pop()
+        fat = swept_aabb if is_static else self.fattened(aabb, swept_aabb, (0.0, 0.0))
+        store_aabb(self.fat_aabbs, key, fat)
+        self.leaves[key] = -self.static_tree.insert(key, fat) if is_static else self.moving_tree.insert(key, fat)
+        self.renew(key)
+        self.candidates.set_aabb(key, swept_aabb)
+        self.candidates.set_awake(key, awake)
+        self.candidates.expire(key)
+        return key
+
+    @hot
+    def remove(self, key: int) -> None:
+        self.spare_keys.append(key)
+        self.candidates.expire(key)
+        self.tree_of(key).remove(self.leaf_of(key))
+        self.leaves[key] = 0
+
+    @kernel
+    def is_static(self, key: int) -> bool:
+        return self.leaves[key] < 0
+
+    @kernel
+    def leaf_of(self, key: int) -> int:
+        return max(self.leaves[key], -self.leaves[key])
+
+    @hot
+    def tree_of(self, key: int) -> Tree:
+        return self.static_tree if self.is_static(key) else self.moving_tree
+
+    @hot
+    def move(self, key: int, aabb: AABB, swept_aabb: AABB, step: XY) -> None:
+        self.candidates.set_aabb(key, swept_aabb)
+        fat = load_aabb(self.fat_aabbs, key)
+        # A bullet that has stopped must not keep its long AABB.
+        if half_perimeter(fat) > 4.0 * half_perimeter(swept_aabb) or not encloses(fat, swept_aabb):
+            fat = self.fattened(aabb, swept_aabb, step)
+            store_aabb(self.fat_aabbs, key, fat)
+            self.tree_of(key).move(self.leaf_of(key), fat)
+            self.mark_moved(key)
+
+    @kernel
+    def set_awake(self, key: int, awake: bool) -> None:
+        self.candidates.set_awake(key, awake)
+        if awake:
+            self.renew(key)  # its candidates with other sleepers were dropped
+
+    @kernel
+    def renew(self, key: int) -> None:
+        """Have the key meet all its neighbours afresh."""
+        self.candidates.forget_meetings(key)
+        self.mark_moved(key)
+
+    @kernel
+    def mark_moved(self, key: int) -> None:
+        if self.is_moved[key] == 0:
+            self.is_moved[key], self.moved[self.moved_count] = 1, key
+            self.moved_count += 1
+
+    @kernel
+    def fattened(self, aabb: AABB, swept_aabb: AABB, step: XY) -> AABB:
+        size = half_perimeter(aabb)
+        ahead: XY = (clamp(FAT_STEPS * step[0], -size, size), clamp(FAT_STEPS * step[1], -size, size))
+        return padded(swept(swept_aabb, ahead), min(FAT_MARGIN * self.meter, size / 16.0))
+
+    @hot
+    def find_meetings(self) -> int:
+        """How many pairs of keys have met since the last call. `Candidates.met_key` names them."""
+        candidates = self.candidates
+        # Only a key whose fat AABB has changed can have new neighbours. Of two such, the later finds the earlier.
+        for i in range(self.moved_count):
+            key = self.moved[i]
+            self.is_moved[key] = 0
+            if self.leaves[key] != 0:
+                candidates.expire(key)
+                fat = load_aabb(self.fat_aabbs, key)
+                candidates.add_all(key, self.moving_tree.search(fat), self.moving_tree.found)
+                if not self.is_static(key):
+                    candidates.add_all(key, self.static_tree.search(fat), self.static_tree.found)
+        self.moved_count = 0
+        return candidates.sift()

@@ -1,0 +1,95 @@
+"""Candidates: the pairs of keys whose fat AABBs overlap.
+
+In a busy pile most of them never touch, so they are plain numbers: going through them reads no objects.
+"""
+
+from __future__ import annotations
+
+from physics.engine.collision.aabb import EMPTY_AABB, load_aabb, overlaps, store_aabb
+from physics.engine.native import AABB, FloatArray, IntArray, Ints, cclass, hot, kernel, more_floats, more_ints
+
+
+@cclass
+class Candidates:
+    """A candidate expires when either of its keys looks for neighbours again, or goes."""
+
+    # By key.
+    aabbs: FloatArray  # swept
+    earlier_aabbs: FloatArray  # as of the last sift, for a key that has changed since
+    changed_at: IntArray  # the sift before which it last changed
+    status: IntArray  # twice the round in which its candidates last expired, plus 1 while it is awake
+
+    entries: IntArray  # three each: two keys, and twice the round that found them, plus 1 while their AABBs overlap
+    count: int
+    met: IntArray  # the entries whose AABBs have just come to overlap
+    round: int
+    sifts: int
+
+    @hot
+    def make_room_for_keys(self, count: int) -> None:
+        self.aabbs = more_floats(self.aabbs, 4 * count)
+        self.earlier_aabbs = more_floats(self.earlier_aabbs, 4 * count)
+        self.changed_at = more_ints(self.changed_at, count)
+        self.status = more_ints(self.status, count)
+
+    @kernel
+    def earlier_aabb(self, key: int) -> AABB:
+        return load_aabb(self.earlier_aabbs if self.changed_at[key] == self.sifts else self.aabbs, key)
+
+    @kernel
+    def forget_meetings(self, key: int) -> None:
+        """Have all that the key overlaps count as newly met."""
+        store_aabb(self.earlier_aabbs, key, EMPTY_AABB)
+        self.changed_at[key] = self.sifts
+
+    @kernel
+    def set_aabb(self, key: int, aabb: AABB) -> None:
+        store_aabb(self.earlier_aabbs, key, self.earlier_aabb(key))
+        store_aabb(self.aabbs, key, aabb)
+        self.changed_at[key] = self.sifts
+
+    @kernel
+    def expire(self, key: int) -> None:
+        self.round += 1
+        self.status[key] = 2 * self.round + (self.status[key] & 1)
+
+    @kernel
+    def set_awake(self, key: int, awake: bool) -> None:
+        self.status[key] = self.status[key] & -2 | (1 if awake else 0)
+
+    @hot
+    def add_all(self, key: int, count: int, others: Ints) -> None:
+        self.entries = more_ints(self.entries, 3 * (self.count + count))
+        self.met = more_ints(self.met, self.count + count)
+        aabb = self.earlier_aabb(key)
+        for i in range(count):
+            if others[i] != key:
+                at = 3 * self.count
+                known: int = overlaps(aabb, self.earlier_aabb(others[i]))
+                self.entries[at], self.entries[at + 1], self.entries[at + 2] = key, others[i], 2 * self.round + known
+                self.count += 1
+
+    @kernel
+    def met_key(self, meeting: int, side: int) -> int:
+        return self.entries[3 * self.met[meeting] + side]
+
+    @kernel
+    def sift(self) -> int:
+        """Drop the entries that have expired or are asleep. Fill `met`, and return its length.
+
+        Each entry is written and then counted or not: a branch here would often be guessed wrong.
+        """
+        entries, status, met = self.entries, self.status, self.met
+        kept: int = 0
+        newly: int = 0
+        for i in range(self.count):
+            a, b, stamp = entries[3 * i], entries[3 * i + 1], entries[3 * i + 2]
+            current: int = (stamp | 1 >= max(status[a], status[b])) & (status[a] | status[b])
+            overlapping: int = overlaps(load_aabb(self.aabbs, a), load_aabb(self.aabbs, b))
+            entries[3 * kept], entries[3 * kept + 1], entries[3 * kept + 2] = a, b, stamp & -2 | overlapping
+            met[newly] = kept
+            newly += current & overlapping & ~stamp
+            kept += current
+        self.count = kept
+        self.sifts += 1
+        return newly

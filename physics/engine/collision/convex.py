@@ -1,0 +1,146 @@
+"""Convex: the one form in which the engine sees all geometry."""
+
+from __future__ import annotations
+
+from itertools import pairwise
+from typing import Any
+
+from physics.engine.collision.aabb import padded
+from physics.engine.native import AABB, XY, FloatArray, Pose, cclass, cfunc, kernel, more_floats
+from physics.engine.tuning import HUGE
+from physics.engine.vec import dot, minus, norm, pose_at, right_of, unit, world_point, world_vector
+from physics.geometry import Box, Capsule, Circle, Polygon
+from physics.limits import SMALLEST
+
+
+@cfunc
+def convex_parts(geometry: Any) -> list[Any]:
+    """The corners and radius of each convex part of a geometry."""
+    if isinstance(geometry, Box):
+        center: XY = (geometry.center[0], geometry.center[1])
+        pose = pose_at(center, geometry.angle)
+        x: float = 0.5 * geometry.width
+        y: float = 0.5 * geometry.height
+        # In this order the first two normals are the box's own x and y.
+        right = [world_point(pose, (x, -y)), world_point(pose, (x, y))]
+        return [([*right, world_point(pose, (-x, y)), world_point(pose, (-x, -y))], 0.0)]
+    if isinstance(geometry, Circle):
+        return [([geometry.center], geometry.radius)]
+    if isinstance(geometry, Capsule):
+        ends = [geometry.a, geometry.b] if (geometry.b - geometry.a).length() >= SMALLEST else [geometry.a]
+        return [(ends, geometry.radius)]
+    if isinstance(geometry, Polygon):
+        return [(piece, 0.0) for piece in geometry._pieces]
+    points = geometry.points + geometry.points[:1] if geometry.loop else geometry.points
+    return [(ends, 0.0) for ends in pairwise(points)]
+
+
+@cclass
+class Convex:
+    """Everything within `radius` of a convex outline, whose corners run from +x toward +y.
+
+    A circle has one corner, a capsule or a link of a chain has two, and a polygon has more and no radius.
+    Face i runs from corner i to the next.
+    """
+
+    count: int
+    radius: float
+    numbers: FloatArray  # x, y, normal x, normal y for each corner as placed; then the same in the body's frame
+
+    @cfunc
+    def set_outline(self, corners: Any, radius: float) -> None:
+        self.count, self.radius = len(corners), radius
+        self.numbers = more_floats(self.numbers, 8 * self.count)
+        for i in range(self.count):
+            at = 4 * (self.count + i)
+            self.numbers[at], self.numbers[at + 1] = corners[i][0], corners[i][1]
+        for i in range(self.count):
+            at = 4 * (self.count + i)
+            normal = unit(right_of(minus(self.local_corner(self.after(i)), self.local_corner(i))))
+            self.numbers[at + 2], self.numbers[at + 3] = normal[0], normal[1]
+
+    @kernel
+    def after(self, i: int) -> int:
+        return i + 1 if i + 1 < self.count else 0
+
+    @kernel
+    def before(self, i: int) -> int:
+        return i - 1 if i > 0 else self.count - 1
+
+    @kernel
+    def corner(self, i: int) -> XY:
+        return self.numbers[4 * i], self.numbers[4 * i + 1]
+
+    @kernel
+    def normal(self, i: int) -> XY:
+        return self.numbers[4 * i + 2], self.numbers[4 * i + 3]
+
+    @kernel
+    def local_corner(self, i: int) -> XY:
+        return self.corner(self.count + i)
+
+    @kernel
+    def place(self, pose: Pose) -> None:
+        for i in range(self.count):
+            corner = world_point(pose, self.local_corner(i))
+            normal = world_vector(pose, self.normal(self.count + i))
+            self.numbers[4 * i], self.numbers[4 * i + 1] = corner[0], corner[1]
+            self.numbers[4 * i + 2], self.numbers[4 * i + 3] = normal[0], normal[1]
+
+    @kernel
+    def compute_aabb(self) -> AABB:
+        left, bottom = self.corner(0)
+        right, top = left, bottom
+        for i in range(1, self.count):
+            x, y = self.corner(i)
+            left, bottom, right, top = min(left, x), min(bottom, y), max(right, x), max(top, y)
+        return padded((left, bottom, right, top), self.radius)
+
+    @kernel
+    def support_min(self, axis: XY) -> float:
+        """The least projection of a corner on the axis."""
+        least = dot(self.corner(0), axis)
+        for i in range(1, self.count):
+            least = min(least, dot(self.corner(i), axis))
+        return least
+
+    @kernel
+    def support_max(self, axis: XY) -> float:
+        return -self.support_min((-axis[0], -axis[1]))
+
+    @kernel
+    def support_corner(self, axis: XY) -> int:
+        """The corner with the least projection on the axis."""
+        found: int = 0
+        for i in range(1, self.count):
+            if dot(self.corner(i), axis) < dot(self.corner(found), axis):
+                found = i
+        return found
+
+    @kernel
+    def furthest_from(self, local: XY) -> float:
+        furthest = 0.0
+        for i in range(self.count):
+            furthest = max(furthest, norm(minus(self.local_corner(i), local)))
+        return furthest
+
+    @kernel
+    def inner_radius_at(self, center: XY) -> float:
+        """The radius of the largest circle about a local point that fits inside."""
+        if self.count < 3:
+            return self.radius
+        least = HUGE
+        for i in range(self.count):
+            least = min(least, dot(minus(self.local_corner(i), center), self.normal(self.count + i)))
+        return max(least, 0.0)
+
+
+@cfunc
+def placed_parts(geometry: Any, pose: Pose) -> list[Convex]:
+    parts: list[Convex] = []
+    for corners, radius in convex_parts(geometry):
+        part = Convex()
+        part.set_outline(corners, radius)
+        part.place(pose)
+        parts.append(part)
+    return parts

@@ -1,0 +1,37 @@
+"""ContactManifold: where two convex shapes meet."""
+
+from __future__ import annotations
+
+from physics.engine.native import XY, Cached, Two, TwoInts, cclass, kernel
+from physics.engine.record import Record
+
+
+@cclass
+class ContactManifold(Record):
+    count: Cached[int]  # of points: 0, 1 or 2
+    normal: Cached[XY]  # from a to b
+    separation: float  # of the shapes, negative in overlap; with no points, the least that it can be
+    x: Cached[Two]
+    y: Cached[Two]
+    gap: Cached[Two]  # the separation at each point
+    feature: Cached[TwoInts]  # names the corners that made each point, so that it is known again in the next step
+
+    @kernel
+    def point(self, i: int) -> XY:
+        return self.x[i], self.y[i]
+
+    @kernel
+    def add_point(self, point: XY, gap: float, feature: int) -> None:
+        i = self.count
+        self.x[i], self.y[i], self.gap[i], self.feature[i] = point[0], point[1], gap, feature
+        self.count += 1
+
+    @kernel
+    def deepest(self) -> int:
+        return 1 if self.count == 2 and self.gap[1] < self.gap[0] else 0
+
+
+@kernel
+def feature_of(corner_a: int, corner_b: int) -> int:
+    """Not negative, unlike LiteSolver's labels."""
+    return corner_a << 16 | corner_b

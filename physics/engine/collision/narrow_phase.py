@@ -1,0 +1,81 @@
+"""The narrow phase for any two convex shapes: choose an axis, then make points on it."""
+
+from __future__ import annotations
+
+from physics.engine.collision.clip import clip
+from physics.engine.collision.convex import Convex
+from physics.engine.collision.manifold import ContactManifold
+from physics.engine.collision.sat import best_face, corner_axis, separation_along
+from physics.engine.native import XY, kernel
+from physics.engine.vec import along, dot, minus, opposite, unit
+
+
+@kernel
+def find_manifold(manifold: ContactManifold, a: Convex, b: Convex, margin: float, steady: float) -> None:
+    """Fill the manifold with the points where the placed shapes are within `margin` of each other.
+
+    A face of a wins over an axis that is better by less than `steady`, so that the choice does not flicker.
+    """
+    manifold.count = 0
+    if a.count == 1 and b.count == 1:
+        between_circles(manifold, a, b, margin)
+    else:
+        between_outlines(manifold, a, b, margin, steady)
+
+
+@kernel
+def between_circles(manifold: ContactManifold, a: Convex, b: Convex, margin: float) -> None:
+    offset = minus(b.corner(0), a.corner(0))
+    manifold.normal = unit(offset)
+    manifold.separation = dot(offset, manifold.normal) - (a.radius + b.radius)
+    if manifold.separation <= margin:
+        manifold.add_point(
+            along(a.corner(0), manifold.normal, a.radius + 0.5 * manifold.separation), manifold.separation, 0
+        )
+
+
+@kernel
+def between_outlines(manifold: ContactManifold, a: Convex, b: Convex, margin: float, steady: float) -> None:
+    rounding = a.radius + b.radius
+    enough = margin + rounding
+    from_a, face_a = best_face(a, b, enough)
+    if from_a > enough:
+        manifold.normal, manifold.separation = a.normal(face_a), from_a - rounding
+        return
+    from_b, face_b = best_face(b, a, enough)
+    flipped = from_b > from_a + steady or from_b > enough
+    manifold.normal = opposite(b.normal(face_b)) if flipped else a.normal(face_a)
+    manifold.separation = max(from_a, from_b) - rounding
+    if from_b > enough:
+        return
+
+    on_a_face = a.count > 1 and b.count > 1
+    if rounding > 0.0 or max(a.count, b.count) == 2:
+        axis = corner_axis(a, b) if a.count <= b.count else opposite(corner_axis(b, a))
+        separation = separation_along(a, b, axis) - rounding
+        if separation > manifold.separation + (steady if on_a_face else 0.0):
+            manifold.normal, manifold.separation, on_a_face = axis, separation, False
+            if separation > margin:
+                return
+    if on_a_face:
+        if flipped:
+            clip(manifold, b, face_b, a, margin, True)
+        else:
+            clip(manifold, a, face_a, b, margin, False)
+        if manifold.count > 0 and (
+            rounding == 0.0 or manifold.gap[manifold.deepest()] <= max(manifold.separation + 2.0 * steady, 0.0)
+        ):
+            return
+        if rounding == 0.0 and manifold.separation > steady:
+            return  # two sharp corners that pass each other by
+    manifold.count = 0
+    if b.count == 1 or (a.count > 1 and not flipped):
+        add_tip(manifold, b, manifold.normal, manifold.separation)
+    else:
+        add_tip(manifold, a, opposite(manifold.normal), manifold.separation)
+
+
+@kernel
+def add_tip(manifold: ContactManifold, convex: Convex, up: XY, gap: float) -> None:
+    """Add one point, at the shape's lowest."""
+    manifold.add_point(along(convex.corner(convex.support_corner(up)), up, -convex.radius - 0.5 * gap), gap, 0)

@@ -1,0 +1,218 @@
+"""ContactManager: the broad phase's proxies, and the lifecycle of every pair of them.
+
+                swept AABBs meet             it gets points
+                ---------------->          ----------------->
+      CLOSED                        NEAR                         ACTIVE    solved, and reported on
+                <----------------          <-----------------
+                swept AABBs part    ^  |   it has none, and its     |
+                                    |  |   end has been reported    |
+                       a body wakes |  | both sleep                 | both sleep
+                                    |  v                            |
+                                   ASLEEP <-------------------------'
+
+A NEAR pair is in the list `near`, an ACTIVE one in `active`, and no other in either. But a pair that an edit closes,
+from any state, stays in its list until the next update. Every pair that is not closed is in its two proxies' lists.
+"""
+
+from __future__ import annotations
+
+from physics.engine.collision.aabb import overlaps, padded, swept
+from physics.engine.collision.broad_phase import BroadPhase
+from physics.engine.contacts.filters import Filter
+from physics.engine.native import AABB, XYA, cclass, cfunc, hot, prefetching
+from physics.engine.state.body import STATIC, BodyState
+from physics.engine.state.contact import ACTIVE, ASLEEP, CLOSED, NEAR, ContactPair, in_order, merged
+from physics.engine.state.prefetch import corners_of_pair, parts_of_pair
+from physics.engine.state.shape import NO_KEY, Proxy
+from physics.engine.tuning import SPECULATIVE
+
+
+@cclass
+class NarrowPhase:
+    @cfunc
+    def find_points(self, pair: ContactPair) -> None:
+        """Bring the pair's points up to date, as this solver wants them."""
+
+
+@cclass
+class ContactManager:
+    meter: float
+    broad_phase: BroadPhase
+    proxies: list[Proxy]  # by key; None at a spare one
+    filter: Filter
+    near: list[ContactPair]  # in no set order
+    active: list[ContactPair]  # in the order of ContactPair.precedes
+    spare: list[ContactPair]  # closed ones, reused so that a step gives the garbage collector no work
+    has_compounds: bool  # whether any shape has had several proxies
+    has_sensors: bool  # whether any shape has been a sensor
+
+    def __init__(self, meter: float) -> None:
+        self.meter, self.broad_phase, self.filter = meter, BroadPhase(meter), Filter({}, {})
+        self.proxies, self.near, self.active, self.spare = [], [], [], []
+
+    @cfunc
+    def add_proxy(self, proxy: Proxy) -> None:
+        self.has_compounds |= proxy.index > 0
+        self.has_sensors |= proxy.shape.sensor
+        proxy.follow(proxy.body.pose)
+        proxy.swept_aabb = padded(proxy.aabb, 0.5 * SPECULATIVE * self.meter)
+        proxy.key = self.broad_phase.add(proxy.aabb, proxy.swept_aabb, proxy.body.kind == STATIC, proxy.body.awake)
+        if proxy.key == len(self.proxies):
+            self.proxies.append(proxy)
+        self.proxies[proxy.key] = proxy
+
+    @cfunc
+    def remove_proxy(self, proxy: Proxy) -> None:
+        self.broad_phase.remove(proxy.key)
+        self.proxies[proxy.key] = None  # type: ignore[call-overload]
+        proxy.key = NO_KEY
+
+    @hot
+    def sweep_aabbs(self, body: BodyState) -> None:
+        """Fit the swept AABBs of the body's proxies to its move."""
+        if body.only_proxy is not None:
+            self.sweep_aabb(body.only_proxy, body.move)
+        else:
+            for proxy in body.proxies:
+                self.sweep_aabb(proxy, body.move)
+
+    @hot
+    def sweep_aabb(self, proxy: Proxy, move: XYA) -> None:
+        margin = 0.5 * SPECULATIVE * self.meter + min(abs(move[2]), 2.0) * proxy.rotation_radius
+        proxy.swept_aabb = padded(swept(proxy.aabb, (move[0], move[1])), margin)
+        self.broad_phase.move(proxy.key, proxy.aabb, proxy.swept_aabb, (move[0], move[1]))
+
+    @hot
+    def proxies_near(self, aabb: AABB) -> list[Proxy]:
+        """Those whose fat AABBs overlap the given one, in no set order."""
+        proxies: list[Proxy] = []
+        for side in range(2):
+            tree = self.broad_phase.static_tree if side == 0 else self.broad_phase.moving_tree
+            for i in range(tree.search(aabb)):
+                proxies.append(self.proxies[tree.found[i]])
+        return proxies
+
+    @hot
+    def note_awake(self, body: BodyState) -> None:
+        """After the body has woken or fallen asleep."""
+        for proxy in body.proxies:
+            if proxy.key != NO_KEY:
+                self.broad_phase.set_awake(proxy.key, body.awake)
+            if body.awake:
+                for pair in proxy.pairs:
+                    if pair.state == ASLEEP:
+                        pair.state = NEAR
+                        self.near.append(pair)
+
+    @hot
+    def find_new_pairs(self) -> None:
+        candidates = self.broad_phase.candidates
+        for i in range(self.broad_phase.find_meetings()):
+            one, other = self.proxies[candidates.met_key(i, 0)], self.proxies[candidates.met_key(i, 1)]
+            if self.filter.allows(one, other):
+                self.find_or_open(one, other)
+
+    @hot
+    def find_or_open(self, one: Proxy, other: Proxy) -> ContactPair:
+        a = one if one.body.id < other.body.id else other
+        b = other if a is one else one
+        for known in a.pairs if len(a.pairs) < len(b.pairs) else b.pairs:
+            if known.a is a and known.b is b:
+                return known
+        pair: ContactPair = self.spare.pop() if len(self.spare) > 0 else ContactPair.__new__(ContactPair)
+        pair.a, pair.body_a, pair.index_in_a = a, a.body, len(a.pairs)
+        pair.b, pair.body_b, pair.index_in_b = b, b.body, len(b.pairs)
+        pair.state = NEAR
+        pair.clear()
+        pair.mix()
+        a.pairs.append(pair)
+        b.pairs.append(pair)
+        self.near.append(pair)
+        return pair
+
+    @hot
+    def close(self, pair: ContactPair) -> None:
+        pair.state = CLOSED
+        unlink(pair.a, pair.index_in_a)
+        unlink(pair.b, pair.index_in_b)
+
+    @hot
+    def update(self, narrow_phase: NarrowPhase) -> None:
+        """Bring the points of every pair with an awake body up to date."""
+        activated = self.update_list(self.near, 0, NEAR, narrow_phase)
+        self.update_list(self.active, 0, ACTIVE, narrow_phase)
+        self.activate(activated)
+
+    @hot
+    def update_from(self, first: int, narrow_phase: NarrowPhase) -> None:
+        """The same for the pairs that have joined `near` since it had that length."""
+        self.activate(self.update_list(self.near, first, NEAR, narrow_phase))
+
+    @hot
+    def activate(self, pairs: list[ContactPair]) -> None:
+        if len(pairs) > 0:
+            self.active = merged(self.active, in_order(pairs))
+
+    @hot
+    def update_list(
+        self, pairs: list[ContactPair], first: int, state: int, narrow_phase: NarrowPhase
+    ) -> list[ContactPair]:
+        """Update the pairs from `first` on, and compact the list. Returns those that have become ACTIVE."""
+        activated: list[ContactPair] = []
+        kept: int = 0
+        for pair in prefetching(pairs, parts_of_pair, corners_of_pair):
+            if kept >= first:
+                if pair.state != CLOSED:
+                    self.update_pair(pair, narrow_phase)
+                if pair.state != state:
+                    self.refile(pair, activated)
+                    continue
+                if pairs[kept] is not pair:
+                    pairs[kept] = pair
+            kept += 1
+        del pairs[kept:]
+        return activated
+
+    @hot
+    def update_pair(self, pair: ContactPair, narrow_phase: NarrowPhase) -> None:
+        if not pair.body_a.awake and not pair.body_b.awake:
+            pair.state = ASLEEP
+            return
+        narrow_phase.find_points(pair)
+        if pair.count > 0 or pair.touching:
+            pair.state = ACTIVE
+        elif overlaps(pair.a.swept_aabb, pair.b.swept_aabb):
+            pair.state = NEAR
+        else:
+            self.close(pair)
+
+    @hot
+    def refile(self, pair: ContactPair, activated: list[ContactPair]) -> None:
+        if pair.state == ACTIVE:
+            activated.append(pair)
+        elif pair.state == NEAR:
+            self.near.append(pair)
+        elif pair.state == CLOSED:
+            pair.a = pair.b = pair.body_a = pair.body_b = None  # type: ignore[assignment]
+            self.spare.append(pair)
+
+    @cfunc
+    def all_pairs(self) -> list[ContactPair]:
+        pairs: list[ContactPair] = []
+        for proxy in self.proxies:
+            if proxy is not None:
+                for pair in proxy.pairs:
+                    if pair.a is proxy:
+                        pairs.append(pair)
+        return pairs
+
+
+@hot
+def unlink(proxy: Proxy, index: int) -> None:
+    last = proxy.pairs.pop()
+    if index < len(proxy.pairs):
+        proxy.pairs[index] = last
+        if last.a is proxy:
+            last.index_in_a = index
+        else:
+            last.index_in_b = index

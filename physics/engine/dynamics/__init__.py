@@ -1,0 +1,1 @@
+"""From contacts and joints to velocities and moves."""

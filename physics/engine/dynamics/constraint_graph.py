@@ -1,0 +1,44 @@
+"""Graph colouring: constraints of one colour have no dynamic body in common, so they can be solved side by side.
+
+Each constraint takes the first colour that neither of its bodies has yet. That is quick enough to do afresh, so there
+is no colouring to keep or save. Colours are solved in this order:
+
+    0 .. COLOURS - 1    between dynamic bodies
+    OVERFLOW            those left over by a body with too many constraints, solved one at a time
+    up to 2 COLOURS     with terrain, which comes late so that nothing is pressed through the floor
+"""
+
+from __future__ import annotations
+
+from physics.engine.native import IntArray, cclass, hot, kernel, more_ints
+from physics.engine.state.body import DYNAMIC, BodyState
+from physics.engine.tuning import COLOURS
+
+OVERFLOW = COLOURS
+
+
+@cclass
+class ConstraintGraph:
+    taken: IntArray  # by slot: a bit for each colour that the body's constraints have
+
+    @hot
+    def clear(self, slots: int) -> None:
+        self.taken = more_ints(self.taken, slots)
+        for slot in range(slots):
+            self.taken[slot] = 0
+
+    @kernel
+    def take_colour(self, a: BodyState, b: BodyState) -> int:
+        slot_a, slot_b = (a.slot if a.kind == DYNAMIC else 0), (b.slot if b.kind == DYNAMIC else 0)
+        taken = self.taken[slot_a] | self.taken[slot_b]
+        first: int = OVERFLOW + 1 if slot_a == 0 or slot_b == 0 else 0
+        bit: int = 1
+        bit <<= first
+        for colour in range(first, first + COLOURS):
+            if taken & bit == 0:
+                self.taken[slot_a] |= bit
+                self.taken[slot_b] |= bit
+                self.taken[0] = 0
+                return colour
+            bit <<= 1
+        return OVERFLOW

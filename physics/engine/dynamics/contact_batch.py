@@ -1,0 +1,274 @@
+"""Contacts solved many at a time. No two lanes of a batch share a dynamic body.
+
+Each loop over the lanes is straight arithmetic, which the compiler turns into vector instructions.
+
+A contact is three constraints: one along the normal at each point, and one for friction. Its Jacobian is a direction
+and a lever on each body (arm × direction), all fixed for the step, so a gap is linear in the bodies' moves.
+"""
+
+from __future__ import annotations
+
+from physics.engine.dynamics.lanes import lane_of, set_lane
+from physics.engine.native import XY, XYA, Floats, IntLanes, Lanes, cclass, kernel, sqrt
+from physics.engine.state.contact import APART, HIT, TOUCHING, ContactPair
+from physics.engine.tuning import HIT_SPEED, HUGE, PUSH_SPEED, SLOP, TOUCH, WELL_POSED
+from physics.engine.vec import along, clamp, cross, dot, minus, right_of
+
+
+@cclass
+class ContactBatch:
+    """A name that ends in 1 or 2 belongs to that point. A contact with one point has a HUGE second gap."""
+
+    count: int
+    colour: int
+    width: int  # lanes to take at once: all of them, or 1 if they share bodies
+    passes: int
+    push_rate: float  # 1/s, and the scale of the soft spring that undoes overlap
+    push_scale: float
+    hardening: float  # what the scale gains for each SLOP of overlap after the first
+
+    slots_a: IntLanes
+    slots_b: IntLanes
+    inverse_mass_a: Lanes
+    inverse_mass_b: Lanes
+    inverse_inertia_a: Lanes
+    inverse_inertia_b: Lanes
+    nx: Lanes
+    ny: Lanes
+    lever_a1: Lanes
+    lever_b1: Lanes
+    lever_a2: Lanes
+    lever_b2: Lanes
+    friction_lever_a: Lanes
+    friction_lever_b: Lanes
+    impulse1: Lanes  # in this substep
+    impulse2: Lanes
+    friction_impulse: Lanes
+    friction: Lanes
+    surface_speed: Lanes
+
+    effective_mass1: Lanes  # 1 / (J M⁻¹ Jᵀ): the impulse for a unit of speed, at that point alone
+    effective_mass2: Lanes
+    effective_friction_mass: Lanes
+    coupling: Lanes  # speed at one point for a unit of impulse at the other
+    block1: Lanes  # the first row of the two points' inverse matrix
+    block2: Lanes
+
+    gap1: Lanes  # now
+    gap2: Lanes
+    start_gap1: Lanes
+    start_gap2: Lanes
+    total1: Lanes  # impulse over the step
+    total2: Lanes
+    friction_total: Lanes
+    approach1: Lanes  # speed at the start of the step
+    approach2: Lanes
+
+    @kernel
+    def assign_lane(self, k: int, pair: ContactPair, h: float) -> None:
+        a, b, normal, toi = pair.body_a, pair.body_b, pair.normal, pair.toi
+        self.slots_a[k], self.inverse_mass_a[k], self.inverse_inertia_a[k] = a.slot, a.inverse_mass, a.inverse_inertia
+        self.slots_b[k], self.inverse_mass_b[k], self.inverse_inertia_b[k] = b.slot, b.inverse_mass, b.inverse_inertia
+        self.nx[k], self.ny[k], self.friction[k] = normal[0], normal[1], pair.friction
+        self.surface_speed[k] = dot(pair.surface_velocity(), right_of(normal)) if pair.belt else 0.0
+        self.impulse1[k], self.impulse2[k] = h * pair.normal_force[0], h * pair.normal_force[1]
+        self.friction_impulse[k] = h * (pair.tangent_force[0] + pair.tangent_force[1])
+
+        center_a, center_b = a.center, b.center
+        if toi > 0.0:
+            center_a = along(center_a, (a.move[0], a.move[1]), toi)
+            center_b = along(center_b, (b.move[0], b.move[1]), toi)
+        first, second = pair.point(0), pair.point(pair.count - 1)
+        self.lever_a1[k], self.lever_b1[k] = (
+            cross(minus(first, center_a), normal),
+            cross(minus(first, center_b), normal),
+        )
+        self.lever_a2[k] = cross(minus(second, center_a), normal)
+        self.lever_b2[k] = cross(minus(second, center_b), normal)
+        self.start_gap1[k], self.start_gap2[k] = pair.gap[0], (pair.gap[1] if pair.count == 2 else HUGE)
+        if toi > 0.0:
+            # These are the gaps at the impact: go back from there along the foreseen moves.
+            opening = self.along_normal(k, a.move, b.move)
+            self.start_gap1[k] -= toi * opening[0]
+            self.start_gap2[k] -= toi * opening[1]
+
+        # Both points lie on one tangent, so one constraint serves for their friction. It acts on each surface.
+        deepest = pair.deepest()
+        half_gap = 0.5 * max(pair.gap[deepest], 0.0)
+        self.friction_lever_a[k] = dot(minus(center_a, pair.point(deepest)), normal) + half_gap
+        self.friction_lever_b[k] = dot(minus(center_b, pair.point(deepest)), normal) - half_gap
+
+    @kernel
+    def along_normal(self, k: int, a: XYA, b: XYA) -> XY:
+        """How far the given moves open each gap, or how fast the given velocities do."""
+        straight = (b[0] - a[0]) * self.nx[k] + (b[1] - a[1]) * self.ny[k]
+        return (
+            straight + (b[2] * self.lever_b1[k] - a[2] * self.lever_a1[k]),
+            straight + (b[2] * self.lever_b2[k] - a[2] * self.lever_a2[k]),
+        )
+
+    @kernel
+    def slip(self, k: int, a: XYA, b: XYA) -> float:
+        straight = (b[0] - a[0]) * self.ny[k] - (b[1] - a[1]) * self.nx[k] + self.surface_speed[k]
+        return straight + (b[2] * self.friction_lever_b[k] - a[2] * self.friction_lever_a[k])
+
+    @kernel
+    def apply_normal_a(self, k: int, a: XYA, impulses: XY) -> XYA:
+        linear = (impulses[0] + impulses[1]) * self.inverse_mass_a[k]
+        angular = (impulses[0] * self.lever_a1[k] + impulses[1] * self.lever_a2[k]) * self.inverse_inertia_a[k]
+        return a[0] - linear * self.nx[k], a[1] - linear * self.ny[k], a[2] - angular
+
+    @kernel
+    def apply_normal_b(self, k: int, b: XYA, impulses: XY) -> XYA:
+        linear = (impulses[0] + impulses[1]) * self.inverse_mass_b[k]
+        angular = (impulses[0] * self.lever_b1[k] + impulses[1] * self.lever_b2[k]) * self.inverse_inertia_b[k]
+        return b[0] + linear * self.nx[k], b[1] + linear * self.ny[k], b[2] + angular
+
+    @kernel
+    def apply_friction_a(self, k: int, a: XYA, impulse: float) -> XYA:
+        linear, angular = (
+            impulse * self.inverse_mass_a[k],
+            impulse * (self.friction_lever_a[k] * self.inverse_inertia_a[k]),
+        )
+        return a[0] - linear * self.ny[k], a[1] + linear * self.nx[k], a[2] - angular
+
+    @kernel
+    def apply_friction_b(self, k: int, b: XYA, impulse: float) -> XYA:
+        linear, angular = (
+            impulse * self.inverse_mass_b[k],
+            impulse * (self.friction_lever_b[k] * self.inverse_inertia_b[k]),
+        )
+        return b[0] + linear * self.ny[k], b[1] - linear * self.nx[k], b[2] + angular
+
+    @kernel
+    def normal_impulses(self, k: int, old: XY, excess: XY) -> XY:
+        """The two impulses, neither negative, that take away the given excess of parting speed where they can.
+
+        Solving both at once is what keeps a stack upright, and a flat landing free of spin. Start from the first
+        impulse of the unclamped solution; one pass over the two points then gives the exact clamped one.
+        """
+        first = max(old[0] - (self.block1[k] * excess[0] + self.block2[k] * excess[1]), 0.0)
+        second = max(old[1] - self.effective_mass2[k] * (excess[1] + self.coupling[k] * (first - old[0])), 0.0)
+        return max(old[0] - self.effective_mass1[k] * (excess[0] + self.coupling[k] * (second - old[1])), 0.0), second
+
+    @kernel
+    def response(self, k: int, lever_a: float, lever_b: float, other_a: float, other_b: float) -> float:
+        """J M⁻¹ Jᵀ: the speed along one constraint for a unit of impulse along another in the same direction."""
+        turning = self.inverse_inertia_a[k] * lever_a * other_a + self.inverse_inertia_b[k] * lever_b * other_b
+        return self.inverse_mass_a[k] + self.inverse_mass_b[k] + turning
+
+    @kernel
+    def prepare(self, a: Floats, b: Floats, first: int, end: int) -> None:
+        for k in range(first, end):
+            a1, b1, a2, b2 = self.lever_a1[k], self.lever_b1[k], self.lever_a2[k], self.lever_b2[k]
+            friction_a, friction_b = self.friction_lever_a[k], self.friction_lever_b[k]
+            k11, k22 = self.response(k, a1, b1, a1, b1), self.response(k, a2, b2, a2, b2)
+            k12 = self.response(k, a1, b1, a2, b2)
+            self.effective_mass1[k], self.effective_mass2[k], self.coupling[k] = 1.0 / k11, 1.0 / k22, k12
+            self.effective_friction_mass[k] = 1.0 / self.response(k, friction_a, friction_b, friction_a, friction_b)
+            determinant, least = k11 * k22 - k12 * k12, WELL_POSED * k11 * k22
+            share = 1.0 / max(determinant, least)
+            self.block1[k] = k22 * share if determinant > least else self.effective_mass1[k]
+            self.block2[k] = -k12 * share if determinant > least else 0.0
+
+            self.gap1[k], self.gap2[k] = self.start_gap1[k], self.start_gap2[k]
+            self.total1[k] = self.total2[k] = self.friction_total[k] = 0.0
+            opening = self.along_normal(k, lane_of(a, k), lane_of(b, k))
+            self.approach1[k], self.approach2[k] = -opening[0], -opening[1]
+
+    @kernel
+    def warm_start(self, a: Floats, b: Floats, first: int, end: int) -> None:
+        for k in range(first, end):
+            impulses: XY = (self.impulse1[k], self.impulse2[k])
+            set_lane(
+                a,
+                k,
+                self.apply_friction_a(k, self.apply_normal_a(k, lane_of(a, k), impulses), self.friction_impulse[k]),
+            )
+            set_lane(
+                b,
+                k,
+                self.apply_friction_b(k, self.apply_normal_b(k, lane_of(b, k), impulses), self.friction_impulse[k]),
+            )
+
+    @kernel
+    def measure_gaps(self, a: Floats, b: Floats, first: int, end: int) -> None:
+        for k in range(first, end):
+            opened = self.along_normal(k, lane_of(a, k), lane_of(b, k))
+            self.gap1[k], self.gap2[k] = self.start_gap1[k] + opened[0], self.start_gap2[k] + opened[1]
+
+    @kernel
+    def solve_lane(self, k: int, a: Floats, b: Floats, bias: XY, scale: float) -> None:
+        """Each point may close at no more than its bias. A scale under 1 makes that soft."""
+        va, vb = lane_of(a, k), lane_of(b, k)
+        old: XY = (self.impulse1[k], self.impulse2[k])
+        opening = self.along_normal(k, va, vb)
+        full = self.normal_impulses(k, old, (opening[0] + bias[0], opening[1] + bias[1]))
+        first, second = scale * full[0], scale * full[1]
+        change: XY = (first - old[0], second - old[1])
+        va, vb = self.apply_normal_a(k, va, change), self.apply_normal_b(k, vb, change)
+
+        old_friction, limit = self.friction_impulse[k], self.friction[k] * (first + second)
+        friction = clamp(old_friction - self.effective_friction_mass[k] * self.slip(k, va, vb), -limit, limit)
+        self.impulse1[k], self.impulse2[k], self.friction_impulse[k] = first, second, friction
+        set_lane(a, k, self.apply_friction_a(k, va, friction - old_friction))
+        set_lane(b, k, self.apply_friction_b(k, vb, friction - old_friction))
+
+    @kernel
+    def solve(self, a: Floats, b: Floats, first: int, end: int, rate: float, meter: float) -> None:
+        """An open gap may just close in this substep. Overlap is pushed out by a stiff, damped spring."""
+        push_rate, push_scale, push_speed = self.push_rate, self.push_scale, PUSH_SPEED * meter
+        hardening = self.hardening / (SLOP * meter)
+        for k in range(first, end):
+            gap1, gap2 = self.gap1[k], self.gap2[k]
+            # Tall stacks buckle by tilting, so a face that is pressed in all along resists that three times as hard.
+            tilt = gap1 - gap2 if max(gap1, gap2) < 0.0 else 0.0
+            bias1 = max((gap1 + tilt) * (rate if gap1 > 0.0 else push_rate), -push_speed)
+            bias2 = max((gap2 - tilt) * (rate if gap2 > 0.0 else push_rate), -push_speed)
+            scale = min(push_scale + hardening * max(-min(gap1, gap2) - SLOP * meter, 0.0), 1.0)
+            self.solve_lane(k, a, b, (bias1, bias2), 1.0 if min(gap1, gap2) > TOUCH * meter else scale)
+
+    @kernel
+    def relax(self, a: Floats, b: Floats, first: int, end: int, rate: float, touch: float) -> None:
+        """Take back the speed that pushing gave. A point still on its way in is left to the next substep."""
+        for k in range(first, end):
+            gap1, gap2 = self.gap1[k], self.gap2[k]
+            # One bias for both: a pressed point holds its neighbour a hair open, and that must not keep any speed.
+            bias = max(min(gap1, gap2), 0.0) * rate
+            bias1 = bias + (HUGE if (gap1 > touch) & (self.impulse1[k] == 0.0) else 0.0)
+            bias2 = bias + (HUGE if (gap2 > touch) & (self.impulse2[k] == 0.0) else 0.0)
+            self.solve_lane(k, a, b, (bias1, bias2), 1.0)
+
+    @kernel
+    def accumulate(self) -> None:
+        for k in range(self.count):
+            self.total1[k] += self.impulse1[k]
+            self.total2[k] += self.impulse2[k]
+            self.friction_total[k] += self.friction_impulse[k]
+
+    @kernel
+    def store_results(self, k: int, pair: ContactPair, rate: float, meter: float) -> None:
+        """Leave in the pair where the next step starts from, and what this one reports."""
+        first, second = self.total1[k], self.total2[k]
+        pair.normal_impulse[0], pair.normal_impulse[1] = first, second
+        pair.normal_force[0], pair.normal_force[1] = self.impulse1[k] * rate, self.impulse2[k] * rate
+        # The one friction constraint is shared out as the points bore the load.
+        share = second / (first + second) if second > 0.0 and first >= 0.0 else 0.0
+        friction_total, friction_force = self.friction_total[k], self.friction_impulse[k] * rate
+        pair.tangent_impulse[0], pair.tangent_impulse[1] = friction_total * (1.0 - share), friction_total * share
+        pair.tangent_force[0], pair.tangent_force[1] = friction_force * (1.0 - share), friction_force * share
+
+        start_gap = min(self.start_gap1[k], self.start_gap2[k])
+        pair.end_gap[0], pair.end_gap[1] = self.gap1[k], self.gap2[k]
+        first_counts = first > 0.0 or self.start_gap1[k] <= SLOP * meter
+        second_counts = second > 0.0 or self.start_gap2[k] <= SLOP * meter
+        pair.speed = max(self.approach1[k] if first_counts else 0.0, self.approach2[k] if second_counts else 0.0, 0.0)
+        if pair.speed > 0.5 * HIT_SPEED * meter and start_gap > 0.0:
+            # It went on falling until it landed: v² = u² + 2 a s.
+            gain = -self.along_normal(k, pair.body_a.acceleration, pair.body_b.acceleration)[0]
+            pair.speed = sqrt(max(pair.speed * pair.speed + 2.0 * gain * start_gap, 0.0))
+        if first + second > 0.0:
+            pair.outcome = HIT if pair.speed > HIT_SPEED * meter else TOUCHING
+        else:
+            near = min(start_gap, pair.least_end_gap()) <= (SLOP if pair.touching else TOUCH) * meter
+            pair.outcome = TOUCHING if near else APART

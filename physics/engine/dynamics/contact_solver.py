@@ -1,0 +1,166 @@
+"""ContactSolver: shares the contacts out into batches by colour, and makes the soft step's passes over them."""
+
+from __future__ import annotations
+
+from physics.engine.dynamics.constraint_graph import OVERFLOW, ConstraintGraph
+from physics.engine.dynamics.contact_batch import ContactBatch
+from physics.engine.dynamics.lanes import gather, scatter
+from physics.engine.dynamics.softness import softness
+from physics.engine.dynamics.solver_bodies import SolverBodies
+from physics.engine.native import (
+    Floats,
+    IntArray,
+    Side,
+    cclass,
+    hot,
+    kernel,
+    more_ints,
+    new_side,
+    prefetch,
+    prefetching,
+    vectorized,
+)
+from physics.engine.state.contact import ContactPair
+from physics.engine.state.prefetch import bodies_of_pair
+from physics.engine.tuning import (
+    COLOURS,
+    CONTACT_DAMPING,
+    CONTACT_STIFFNESS,
+    LANDING_PASSES,
+    LANES,
+    TERRAIN_STIFFNESS,
+    TOUCH,
+)
+
+LANDINGS = 2 * COLOURS + 1  # a last colour, for landings on seams: solved one at a time, several times over
+
+MEASURE = 0
+SOLVE = 1
+RELAX = 2
+
+
+@cclass
+class ContactSolver:
+    bodies: SolverBodies
+    meter: float
+    graph: ConstraintGraph
+    batches: list[ContactBatch]  # this step's, in the order of solving
+    pool: list[ContactBatch]  # in the order of opening, kept from step to step
+    used: int
+    filling: IntArray  # by colour: its latest batch, or -1
+
+    def __init__(self, bodies: SolverBodies, meter: float) -> None:
+        self.bodies, self.meter, self.graph, self.batches, self.pool = bodies, meter, ConstraintGraph(), [], []
+        self.filling = more_ints(self.filling, LANDINGS + 1)
+
+    @hot
+    def prepare(self, pairs: list[ContactPair]) -> list[ContactPair]:
+        """Give each solid pair a lane. Returns those that have restitution."""
+        self.graph.clear(self.bodies.count)
+        self.used = 0
+        for colour in range(LANDINGS + 1):
+            self.filling[colour] = -1
+        bouncy: list[ContactPair] = []
+        for pair in prefetching(pairs, bodies_of_pair):
+            if pair.is_solid():
+                self.assign_lane(pair)
+                if pair.restitution > 0.0:
+                    bouncy.append(pair)
+
+        del self.batches[:]
+        for colour in range(LANDINGS + 1):
+            if self.filling[colour] >= 0:
+                for i in range(self.filling[colour] + 1):
+                    if self.pool[i].colour == colour:
+                        self.batches.append(self.pool[i])
+                if self.pool[self.filling[colour]].count < LANES:
+                    self.close_batch(self.pool[self.filling[colour]])
+        return bouncy
+
+    @hot
+    def assign_lane(self, pair: ContactPair) -> None:
+        colour = self.graph.take_colour(pair.body_a, pair.body_b)
+        if pair.landing:
+            colour = LANDINGS
+        if self.filling[colour] < 0 or self.pool[self.filling[colour]].count == LANES:
+            self.open_batch(colour)
+        batch = self.pool[self.filling[colour]]
+        pair.batch, pair.lane = self.filling[colour], batch.count
+        batch.assign_lane(pair.lane, pair, self.bodies.h)
+        batch.count += 1
+        if batch.count == LANES:
+            self.close_batch(batch)
+
+    @hot
+    def open_batch(self, colour: int) -> None:
+        if self.used == len(self.pool):
+            self.pool.append(ContactBatch())
+        self.filling[colour], self.pool[self.used].colour, self.pool[self.used].count = self.used, colour, 0
+        self.used += 1
+        if self.used < len(self.pool):
+            prefetch(self.pool[self.used], ContactBatch)
+
+    @kernel
+    def close_batch(self, batch: ContactBatch) -> None:
+        bodies, colour = self.bodies, batch.colour
+        batch.width = 1 if colour == OVERFLOW or colour == LANDINGS else batch.count
+        batch.passes = LANDING_PASSES if colour == LANDINGS else 1
+        stiffness = TERRAIN_STIFFNESS if colour > OVERFLOW else CONTACT_STIFFNESS
+        batch.push_rate, batch.push_scale = softness(stiffness * bodies.rate, CONTACT_DAMPING, bodies.h, 1.0)
+        # No load may press a body through terrain, so there the spring soon turns rigid.
+        batch.hardening = 1.0 - batch.push_scale if colour > OVERFLOW else 0.0
+        prepare_batch(batch, bodies.velocities, bodies.warm_start)
+
+    @kernel
+    def run(self, kind: int) -> None:
+        run_pass(kind, self.batches, self.bodies.velocities, self.bodies.moves, self.bodies.rate, self.meter)
+
+
+@vectorized
+def prepare_batch(batch: ContactBatch, velocities: Floats, warm_start: Floats) -> None:
+    """Work out the effective masses, and add what the last step's impulses would do to `warm_start`."""
+    a: Side = new_side()
+    b: Side = new_side()
+    gather(a, velocities, batch.slots_a, 0, batch.count)
+    gather(b, velocities, batch.slots_b, 0, batch.count)
+    batch.prepare(a, b, 0, batch.count)
+    first: int = 0
+    while first < batch.count:
+        end = first + batch.width
+        gather(a, warm_start, batch.slots_a, first, end)
+        gather(b, warm_start, batch.slots_b, first, end)
+        batch.warm_start(a, b, first, end)
+        scatter(a, warm_start, batch.slots_a, first, end)
+        scatter(b, warm_start, batch.slots_b, first, end)
+        first = end
+
+
+@vectorized
+def run_pass(
+    kind: int, batches: list[ContactBatch], velocities: Floats, moves: Floats, rate: float, meter: float
+) -> None:
+    """One pass over all contacts: gather their bodies' numbers, work on the lanes, and put the velocities back."""
+    a: Side = new_side()
+    b: Side = new_side()
+    for batch in batches:
+        first: int = 0
+        passes: int = batch.passes
+        while passes > 0:
+            end = first + batch.width
+            if kind != SOLVE:
+                gather(a, moves, batch.slots_a, first, end)
+                gather(b, moves, batch.slots_b, first, end)
+                batch.measure_gaps(a, b, first, end)
+            gather(a, velocities, batch.slots_a, first, end)
+            gather(b, velocities, batch.slots_b, first, end)
+            if kind == SOLVE:
+                batch.solve(a, b, first, end, rate, meter)
+            elif kind == RELAX:
+                batch.relax(a, b, first, end, rate, TOUCH * meter)
+            scatter(a, velocities, batch.slots_a, first, end)
+            scatter(b, velocities, batch.slots_b, first, end)
+            first = end
+            if first == batch.count:
+                first, passes = 0, passes - 1
+        if kind == RELAX:
+            batch.accumulate()

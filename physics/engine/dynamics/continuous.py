@@ -1,0 +1,264 @@
+"""ContinuousSolver: all that keeps fast bodies from tunnelling.
+
+Before the solver, a pair that closes fast gets the points of its time of impact. The solver then lets it close that far
+and no further. A pair that will pass by gets none, so it is not deflected.
+
+After the solver, a body that did not go as predicted, such as a ricochet, is swept along its real move. If it would
+sink into something that stands still, its move is cut short. If both move, the lighter is depenetrated back to the
+other's face: cutting those short too would leave bodies hanging in the air. Velocities stay, and the next step's
+contact does the rest.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from physics.engine.collision.aabb import half_perimeter, overlaps
+from physics.engine.collision.manifold import ContactManifold
+from physics.engine.collision.narrow_phase import find_manifold
+from physics.engine.collision.sat import separation_along
+from physics.engine.collision.time_of_impact import (
+    NO_HIT,
+    find_manifold_at,
+    relative_move,
+    relative_travel,
+    time_of_impact,
+)
+from physics.engine.contacts.manager import ContactManager
+from physics.engine.contacts.one_way import catches
+from physics.engine.native import XY, cclass, cfunc, hot, kernel
+from physics.engine.state.body import DYNAMIC, BodyState
+from physics.engine.state.contact import ContactPair
+from physics.engine.state.shape import Proxy
+from physics.engine.tuning import BLOCKING_MASS, HUGE, MOST_DEPENETRATION_TURN, SINK, SPECULATIVE, SWEEP_ROUNDS, TOUCH
+from physics.engine.vec import along, dot, left_of, minus, norm, rotate, rotation_of, scaled
+
+
+@cclass
+class Stop:
+    """The first obstacle in a body's way."""
+
+    obstacle: Proxy
+    toi: float
+    depenetrates: bool  # or else its move is cut short
+    push: XY
+    jammed: bool  # it was deep in the obstacle already
+    obstacle_mass: float
+
+    @cfunc
+    def rank(self) -> Any:
+        """Ties are settled by nothing that depends on the order in which they were found."""
+        obstacle = self.obstacle.body.id, self.obstacle.shape.serial, self.obstacle.index
+        return self.toi, obstacle, not self.depenetrates, self.push, not self.jammed
+
+
+@cclass
+class ContinuousSolver:
+    contacts: ContactManager
+    meter: float
+    manifold: ContactManifold  # scratch
+    impacts: list[ContactPair]  # predicted for this step
+    needs_ccd: dict[BodyState, None]  # the bodies to sweep after this step
+    stops: dict[BodyState, Stop]  # of one round of sweeps
+    masses: dict[BodyState, float]  # of the bodies that have been stopped
+
+    def __init__(self, contacts: ContactManager) -> None:
+        self.contacts, self.manifold = contacts, ContactManifold()
+        self.meter = self.contacts.meter
+        self.impacts, self.needs_ccd = [], {}
+
+    @hot
+    def begin(self) -> None:
+        del self.impacts[:]
+        self.needs_ccd.clear()
+
+    @hot
+    def watch(self, body: BodyState) -> None:
+        if body.awake and body.kind == DYNAMIC:
+            self.needs_ccd[body] = None
+
+    @hot
+    def predict_impact(self, pair: ContactPair, manifold: ContactManifold) -> None:
+        """Find the manifold of a fast pair at its time of impact, or with no points if there is none."""
+        meter, a, b = self.meter, pair.body_a, pair.body_b
+        travel = relative_travel(pair.a, pair.b)
+        find_manifold(manifold, pair.a, pair.b, SPECULATIVE * meter + travel, TOUCH * meter)
+        if manifold.separation > TOUCH * meter and not (
+            manifold.count > 0 and manifold.separation <= SPECULATIVE * meter and stays_open(pair, manifold)
+        ):
+            toi = time_of_impact(manifold, pair.a, pair.b, 0.0, meter)
+            if toi == NO_HIT:
+                manifold.count = 0
+            else:
+                pair.toi = toi
+        if manifold.count == 0:
+            return
+        # A contact takes its points to go straight on and its normal to stay. A fast turn makes that far off.
+        turn = max(abs(a.move[2]) if pair.a.count > 1 else 0.0, abs(b.move[2]) if pair.b.count > 1 else 0.0)
+        if 0.5 * turn * travel - min(manifold.separation, 0.0) > SINK * min(a.inner_radius, b.inner_radius):
+            self.watch(a)
+            self.watch(b)
+        if pair.toi > 0.0 or stops_short(pair, manifold.normal):
+            self.impacts.append(pair)
+
+    @hot
+    def drop_blocked_impacts(self) -> None:
+        """A bullet must not push what stands behind the wall that stops it."""
+        if len(self.impacts) == 0:
+            return
+        stopped_at: dict[BodyState, float] = {}
+        for pair in self.impacts:
+            a, b = pair.body_a, pair.body_b
+            if pair.count > 0 and stops_short(pair, pair.normal):
+                if BLOCKING_MASS * b.inverse_mass < a.inverse_mass:
+                    stopped_at[a] = min(stopped_at.get(a, NO_HIT), pair.toi)
+                if BLOCKING_MASS * a.inverse_mass < b.inverse_mass:
+                    stopped_at[b] = min(stopped_at.get(b, NO_HIT), pair.toi)
+        for pair in self.impacts:
+            if not pair.terrain and stopped_at:
+                a, b = pair.body_a, pair.body_b
+                travel_a, travel_b = norm((a.move[0], a.move[1])), norm((b.move[0], b.move[1]))
+                faster = a if travel_a > travel_b else b
+                stop: float = stopped_at.get(faster, NO_HIT)
+                if (pair.toi - stop) * max(travel_a, travel_b) > faster.inner_radius:
+                    pair.count = 0
+                    self.watch(faster)
+
+    @hot
+    def check_solved(self, pair: ContactPair, start_gap: float) -> None:
+        """Watch a fast pair that the solver has failed to keep apart."""
+        end_gap = pair.least_end_gap()
+        if end_gap < min(start_gap, 0.0) - TOUCH * self.meter:
+            allowed = SINK * min(pair.body_a.inner_radius, pair.body_b.inner_radius)
+            if end_gap < -allowed and relative_travel(pair.a, pair.b) > allowed:
+                self.watch(pair.body_a)
+                self.watch(pair.body_b)
+
+    @hot
+    def check_moved(self, body: BodyState, strayed: float) -> None:
+        if strayed > SINK * body.inner_radius:
+            self.watch(body)
+
+    @hot
+    def solve(self) -> None:
+        """Sweep the watched bodies against terrain first and last, and against each other in between."""
+        if len(self.needs_ccd) == 0:
+            return
+        bodies: list[BodyState] = list(self.needs_ccd)
+        self.masses = {}
+        self.sweep_terrain(bodies)
+        for _ in range(SWEEP_ROUNDS):
+            if len(bodies) > 0:
+                bodies = self.sweep_round(bodies, False, False)
+                self.sweep_terrain(bodies)
+
+    @hot
+    def sweep_terrain(self, bodies: list[BodyState]) -> None:
+        """Depenetration may lead into other terrain, so a round of plain stops follows."""
+        self.sweep_round(self.sweep_round(bodies, True, True), True, False)
+
+    @hot
+    def mass_of(self, body: BodyState) -> float:
+        """Its own, or just under that of the obstacle that stopped it. That passes a push along a row in order."""
+        mass: float = self.masses.get(body, body.mass if body.kind == DYNAMIC else HUGE)
+        return mass
+
+    @hot
+    def sweep_round(self, bodies: list[BodyState], terrain: bool, unjam: bool) -> list[BodyState]:
+        """Returns those that it stopped. It finds every stop before it makes any, so their order does not matter."""
+        self.stops = {}
+        for body in bodies:
+            for proxy in body.proxies:
+                for other in self.contacts.proxies_near(proxy.swept_aabb):
+                    if (other.body.kind != DYNAMIC) == terrain and overlaps(proxy.swept_aabb, other.swept_aabb):
+                        self.sweep_pair(proxy, other, unjam)
+        stopped: list[BodyState] = list(self.stops)
+        for body in stopped:
+            stop: Stop = self.stops[body]
+            self.masses[body] = max(self.mass_of(body), (0.999 - 0.01 * stop.toi) * stop.obstacle_mass)
+            self.make_stop(body, stop)
+        return stopped
+
+    @hot
+    def sweep_pair(self, proxy: Proxy, other: Proxy, unjam: bool) -> None:
+        manifold, meter = self.manifold, self.meter
+        allowed = max(SINK * proxy.inner_radius, 4.0 * TOUCH * meter)
+        slow = max(allowed, SPECULATIVE * meter) if other.body.kind == DYNAMIC else 0.5 * allowed
+        if proxy.shape.sensor or other.shape.sensor or relative_travel(proxy, other) <= slow:
+            return
+        if not self.contacts.filter.allows(proxy, other):
+            return
+        find_manifold_at(manifold, proxy, other, 0.0, meter)
+        start = manifold.separation
+        if other.body.kind == DYNAMIC and start < -(proxy.inner_radius + other.inner_radius):
+            return  # they are across each other already
+        # What is deep already may come out, but go hardly any deeper, or it would creep through.
+        toi = time_of_impact(manifold, proxy, other, min(-allowed, start - 2.0 * TOUCH * meter), meter)
+        if toi == NO_HIT:
+            return
+        if proxy.shape.is_one_way() or other.shape.is_one_way():
+            if start < -SPECULATIVE * meter or not catches(proxy, other, manifold.normal):
+                return
+
+        # The face between them turns on with the larger.
+        larger = proxy if half_perimeter(proxy.aabb) > half_perimeter(other.aabb) else other
+        turn = (1.0 - toi) * larger.body.move[2]
+        normal = rotate(manifold.normal, rotation_of(turn))
+        depth = max(min(start, 0.0) + proxy.radius + other.radius - separation_along(proxy, other, normal), 0.0)
+        jammed, move = start < -0.75 * allowed, other.body.move
+        mine, theirs = self.mass_of(proxy.body), self.mass_of(other.body)
+        if other.body.kind != DYNAMIC:
+            moving = move[0] != 0.0 or move[1] != 0.0 or move[2] != 0.0
+            self.add_stop(proxy.body, other, toi, moving or (jammed and unjam), scaled(normal, -depth), jammed)
+        elif abs(turn) > MOST_DEPENETRATION_TURN:
+            self.add_stop(proxy.body, other, toi, False, (0.0, 0.0), jammed)
+            self.add_stop(other.body, proxy, toi, False, (0.0, 0.0), jammed)
+        elif mine < theirs or (mine == theirs and proxy.precedes(other)):
+            self.add_stop(proxy.body, other, toi, True, scaled(normal, -depth), jammed)
+        else:
+            self.add_stop(other.body, proxy, toi, True, scaled(normal, depth), jammed)
+
+    @hot
+    def add_stop(
+        self, body: BodyState, obstacle: Proxy, toi: float, depenetrates: bool, push: XY, jammed: bool
+    ) -> None:
+        stop: Stop = Stop.__new__(Stop)
+        stop.obstacle, stop.toi, stop.depenetrates, stop.push, stop.jammed = obstacle, toi, depenetrates, push, jammed
+        stop.obstacle_mass = self.mass_of(obstacle.body)
+        first: Stop | None = self.stops.get(body)
+        if first is None or stop.rank() < first.rank():
+            self.stops[body] = stop
+
+    @hot
+    def make_stop(self, body: BodyState, stop: Stop) -> None:
+        move, toi = body.move, stop.toi
+        if stop.depenetrates:
+            body.move = (move[0] + stop.push[0], move[1] + stop.push[1], move[2])
+        else:
+            body.move = (move[0] * toi, move[1] * toi, move[2] * toi)
+            if stop.jammed:
+                # Its spin is too fast for a contact to see where it leads, and could keep it here for ever.
+                body.angular_velocity *= 0.5
+        body.stop_recycling()  # the solver's gaps are for the move as it was
+        body.place_proxies(body.pose_after(0.0))
+        self.contacts.sweep_aabbs(body)
+        body.finish_move()
+
+
+@kernel
+def stops_short(pair: ContactPair, normal: XY) -> bool:
+    """Whether the impact leaves a good part of a move unmade."""
+    closing = -dot(relative_move(pair.a, pair.b), normal)
+    return closing * (1.0 - pair.toi) > min(pair.body_a.inner_radius, pair.body_b.inner_radius)
+
+
+@kernel
+def stays_open(pair: ContactPair, manifold: ContactManifold) -> bool:
+    """Whether the predicted moves leave a gap at each point, which then only guards against a change of plan."""
+    a, b = pair.body_a, pair.body_b
+    for i in range(manifold.count):
+        move_a = along((a.move[0], a.move[1]), left_of(minus(manifold.point(i), a.center)), a.move[2])
+        move_b = along((b.move[0], b.move[1]), left_of(minus(manifold.point(i), b.center)), b.move[2])
+        if manifold.gap[i] + dot(minus(move_b, move_a), manifold.normal) < 0.0:
+            return False
+    return True

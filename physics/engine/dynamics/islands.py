@@ -1,0 +1,184 @@
+"""Islands: the awake bodies, and sleeping and waking by groups of dynamic bodies that touch or are joined.
+
+Islands are found when needed and never stored. A sleeping body is in no list that a step goes through.
+"""
+
+from __future__ import annotations
+
+from physics.engine.collision.aabb import overlaps
+from physics.engine.contacts.manager import ContactManager
+from physics.engine.dynamics.joints.constraint import JointConstraint
+from physics.engine.native import IntArray, Ints, cclass, cfunc, hot, kernel, more_ints, prefetching
+from physics.engine.state.body import DYNAMIC, KINEMATIC, STATIC, BodyState
+from physics.engine.state.contact import ContactPair
+from physics.engine.state.shape import Proxy
+from physics.engine.tuning import SLEEP_SPEED, SLEEP_TIME
+from physics.engine.vec import norm
+
+RESTLESS = 0  # the island of all that must stay awake
+
+
+@cclass
+class Islands:
+    contacts: ContactManager
+    awake: list[BodyState]  # by slot, less 1, in no set order
+    joint_changes: int  # counts the changes to which joints are awake
+    parents: IntArray  # by slot: a union-find forest
+
+    def __init__(self, contacts: ContactManager) -> None:
+        self.contacts, self.awake = contacts, []
+
+    @hot
+    def activate(self, body: BodyState) -> None:
+        self.awake.append(body)
+        body.awake, body.slot = True, len(self.awake)
+        self.contacts.note_awake(body)
+        self.joint_changes += len(body.joints)
+
+    @hot
+    def deactivate(self, body: BodyState) -> None:
+        last = self.awake.pop()
+        if last is not body:
+            self.awake[body.slot - 1], last.slot = last, body.slot
+        body.awake, body.slot = False, 0
+        body.move = body.last_move = body.acceleration = (0.0, 0.0, 0.0)
+        self.contacts.note_awake(body)
+        self.joint_changes += len(body.joints)
+
+    @hot
+    def wake(self, body: BodyState) -> None:
+        """Wake a sleeping body and its island."""
+        if body.awake or body.kind == STATIC:
+            return
+        done = len(self.awake)
+        self.activate(body)
+        while done < len(self.awake):
+            self.awake[done].rest_time = 0.0
+            for other in neighbours(self.awake[done]):
+                if not other.awake and other.kind == DYNAMIC:
+                    self.activate(other)
+            done += 1
+
+    @hot
+    def disturb(self, body: BodyState) -> None:
+        """Something has changed for the body: wake it, and start its wait for sleep again."""
+        body.rest_time = 0.0
+        self.wake(body)
+
+    @cfunc
+    def disturb_touching(self, body: BodyState, proxies: list[Proxy]) -> None:
+        """Disturb the body, and whatever these proxies of it touch."""
+        self.disturb(body)
+        for proxy in proxies:
+            for pair in proxy.pairs:
+                if not pair.is_blank():
+                    self.disturb(pair.other_than(body))
+
+    @cfunc
+    def wake_around(self, body: BodyState, proxies: list[Proxy]) -> None:
+        """A static body is never awake to find its new neighbours, so they must be woken to find it."""
+        if body.kind == STATIC:
+            tree = self.contacts.broad_phase.moving_tree
+            for proxy in proxies:
+                for i in range(tree.search(proxy.swept_aabb)):
+                    other = self.contacts.proxies[tree.found[i]]
+                    if overlaps(proxy.swept_aabb, other.swept_aabb):
+                        self.wake(other.body)
+
+    @hot
+    def sleep(self, body: BodyState) -> None:
+        self.deactivate(body)
+        body.velocity, body.angular_velocity, body.rest_time = (0.0, 0.0), 0.0, 0.0
+        body.force = body.pending_impulse = (0.0, 0.0, 0.0)
+        body.forget_last_move()
+        self.contacts.sweep_aabbs(body)
+
+    @cfunc
+    def sleep_island(self, body: BodyState) -> None:
+        waiting: list[BodyState] = [body]
+        while waiting:
+            sleeper = waiting.pop()
+            if sleeper.awake:
+                self.sleep(sleeper)
+                if sleeper.kind == DYNAMIC:
+                    waiting.extend([other for other in neighbours(sleeper) if other.kind == DYNAMIC])
+
+    @hot
+    def time_rest(self, dt: float, meter: float) -> bool:
+        """Count how long each body has been slow. True if any has rested long enough to sleep."""
+        drowsy = False
+        for body in prefetching(self.awake):
+            if body.kind == KINEMATIC:
+                still = body.velocity[0] == 0.0 and body.velocity[1] == 0.0 and body.angular_velocity == 0.0
+                body.rest_time = SLEEP_TIME if still else 0.0
+            else:
+                body.rest_time = body.rest_time + dt if is_resting(body, dt, meter) else 0.0
+            drowsy = drowsy or body.rest_time >= SLEEP_TIME
+        return drowsy
+
+    @hot
+    def sleep_rested(self, pairs: list[ContactPair], joints: list[JointConstraint]) -> None:
+        """Put to sleep each island whose bodies have all rested long enough."""
+        count = len(self.awake)
+        self.parents = more_ints(self.parents, count + 1)
+        self.parents[RESTLESS] = RESTLESS
+        for body in self.awake:
+            self.parents[body.slot] = body.slot if body.rest_time >= SLEEP_TIME else RESTLESS
+        for pair in pairs:
+            if pair.is_solid():
+                self.link(pair.body_a, pair.body_b, pair.belt)
+        for joint in joints:
+            self.link(joint.base, joint.held, joint.is_driven())
+        # From the end, because the last of the list takes the place of each that leaves it.
+        for slot in range(count, 0, -1):
+            if find_root(self.parents, slot) != RESTLESS:
+                self.sleep(self.awake[slot - 1])
+
+    @kernel
+    def link(self, a: BodyState, b: BodyState, driven: bool) -> None:
+        """Kinematic bodies join no islands, but keep awake what they move."""
+        if a.kind == DYNAMIC and b.kind == DYNAMIC:
+            unite(self.parents, a.slot, b.slot)
+        if b.kind == DYNAMIC and (driven or (a.kind == KINEMATIC and a.awake and a.rest_time == 0.0)):
+            unite(self.parents, RESTLESS, b.slot)
+        if a.kind == DYNAMIC and (driven or (b.kind == KINEMATIC and b.awake and b.rest_time == 0.0)):
+            unite(self.parents, RESTLESS, a.slot)
+
+
+@hot
+def neighbours(body: BodyState) -> list[BodyState]:
+    found: list[BodyState] = [joint.other_than(body) for joint in body.joints]
+    for proxy in body.proxies:
+        for pair in proxy.pairs:
+            if pair.is_solid():
+                found.append(pair.other_than(body))
+    return found
+
+
+@kernel
+def is_resting(body: BodyState, dt: float, meter: float) -> bool:
+    """Slow, both by its velocity and by how far overlap has pushed it, and neither pushed nor starting to fall."""
+    travel = norm((body.move[0], body.move[1])) + abs(body.move[2]) * body.extent
+    speed = max(norm(body.velocity) + abs(body.angular_velocity) * body.extent, 0.5 * travel / dt)
+    if speed > SLEEP_SPEED * meter or body.force[0] != 0.0 or body.force[1] != 0.0 or body.force[2] != 0.0:
+        return False
+    for proxy in body.proxies:
+        for pair in proxy.pairs:
+            if pair.is_solid():
+                return True
+    return len(body.joints) > 0 or (body.acceleration[0] == 0.0 and body.acceleration[1] == 0.0)
+
+
+@kernel
+def find_root(parents: Ints, member: int) -> int:
+    at = member
+    while parents[at] != at:
+        parents[at] = parents[parents[at]]
+        at = parents[at]
+    return at
+
+
+@kernel
+def unite(parents: Ints, one: int, other: int) -> None:
+    first, second = find_root(parents, one), find_root(parents, other)
+    parents[max(first, second)] = min(first, second)

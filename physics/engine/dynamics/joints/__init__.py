@@ -1,0 +1,1 @@
+"""Joints as constraints, written once for both solvers."""

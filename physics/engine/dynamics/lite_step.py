@@ -1,0 +1,180 @@
+"""LiteStep, the pipeline of LiteSolver: Box2D-Lite's sequential impulses, one point at a time."""
+
+from __future__ import annotations
+
+from physics.engine.collision.aabb import overlaps
+from physics.engine.collision.lite_boxes import find_lite_manifold
+from physics.engine.collision.narrow_phase import find_manifold
+from physics.engine.contacts.one_way import filter_one_way
+from physics.engine.dynamics.islands import Islands
+from physics.engine.dynamics.joints.solver import JointSolver
+from physics.engine.dynamics.solver import Solver
+from physics.engine.dynamics.solver_bodies import SolverBodies
+from physics.engine.native import XY, cclass, cfunc, hot, kernel
+from physics.engine.state.contact import HIT, TOUCHING, ContactPair, in_order
+from physics.engine.state.settings import WorldState
+from physics.engine.tuning import HIT_SPEED, HUGE, LITE_BIAS, LITE_SLOP, TOUCH
+from physics.engine.vec import clamp, cross, dot, inverse, minus, right_of
+
+
+@cclass
+class LiteStep(Solver):
+    def __init__(self, world: WorldState, islands: Islands, joints: JointSolver) -> None:
+        self.set_up(world, islands, joints)
+
+    @cfunc
+    def predict(self, dt: float, force_share: float) -> None:
+        self.dt, self.force_share = dt, force_share
+        self.joints.find_awake(self.islands)
+        self.bodies.begin(dt, HUGE)
+        self.load_bodies(dt, 0.0)  # it does not look ahead
+
+    @cfunc
+    def collide(self) -> None:
+        self.update_contacts()
+        for pair in in_order(self.one_way_pairs):
+            filter_one_way(pair, self.world.meter, self.dt)  # a contact is found only after a step's fall into it
+
+    @cfunc
+    def solve(self) -> bool:
+        settings, bodies, joints, dt = self.world.solver, self.bodies, self.joints, self.dt
+        accumulate: bool = settings.accumulate_impulses
+        iterations: int = settings.iterations
+        bias_rate = LITE_BIAS / dt if settings.position_correction else 0.0
+        points: list[LitePoint] = []
+        for pair in self.contacts.active:
+            if pair.is_solid():
+                for i in range(pair.count):
+                    points.append(new_lite_point(pair, i, bodies, self.world, bias_rate))
+
+        bodies.integrate_velocities()
+        if not settings.warm_starting:
+            joints.forget()
+        elif accumulate:
+            for point in points:
+                point.warm_start(bodies)
+        joints.prepare((bias_rate, 1.0), True)
+        joints.warm_start()
+
+        for _ in range(iterations):
+            for point in points:
+                point.solve(bodies, accumulate)
+            joints.solve()
+        bodies.integrate_positions()
+        self.check_limits()
+
+        joints.accumulate()
+        joints.finish(dt)
+        for point in points:
+            point.store_results(bodies, accumulate, self.world.meter)
+        return True
+
+    @cfunc
+    def move(self) -> None:
+        for body in self.islands.awake:
+            self.move_body(body)
+
+    @cfunc
+    def find_points(self, pair: ContactPair) -> None:
+        if not pair.sensor:
+            self.find_overlap(pair)
+        self.note_points(pair)
+
+    @hot
+    def find_overlap(self, pair: ContactPair) -> None:
+        a, b, manifold = pair.a, pair.b, self.manifold
+        pair.toi = pair.recycle_budget = 0.0
+        if not overlaps(a.swept_aabb, b.swept_aabb):
+            manifold.count = 0
+        elif a.is_box and b.is_box:
+            find_lite_manifold(manifold, a, b)
+        else:
+            find_manifold(manifold, a, b, 0.0, TOUCH * self.world.meter)
+        if manifold.count > 0:
+            pair.adopt(manifold)
+        else:
+            pair.count = 0
+
+
+@cclass
+class LitePoint:
+    pair: ContactPair
+    index: int
+    arm_a: XY
+    arm_b: XY
+    normal_mass: float
+    tangent_mass: float
+    approach: float
+    bias: float  # the speed at which it should part
+    surface_speed: float
+    normal_impulse: float
+    tangent_impulse: float
+
+    @kernel
+    def effective_mass(self, direction: XY) -> float:
+        a, b = self.pair.body_a, self.pair.body_b
+        lever_a, lever_b = cross(self.arm_a, direction), cross(self.arm_b, direction)
+        turning = a.inverse_inertia * lever_a * lever_a + b.inverse_inertia * lever_b * lever_b
+        return inverse(a.inverse_mass + b.inverse_mass + turning)
+
+    @kernel
+    def speed_along(self, bodies: SolverBodies, direction: XY) -> float:
+        a, b = bodies.velocity(self.pair.body_a.slot), bodies.velocity(self.pair.body_b.slot)
+        straight = dot((b[0] - a[0], b[1] - a[1]), direction)
+        return straight + b[2] * cross(self.arm_b, direction) - a[2] * cross(self.arm_a, direction)
+
+    @kernel
+    def apply(self, bodies: SolverBodies, direction: XY, impulse: float) -> None:
+        a, b = self.pair.body_a, self.pair.body_b
+        lever_a, lever_b = cross(self.arm_a, direction), cross(self.arm_b, direction)
+        bodies.nudge(a.slot, direction, -impulse * a.inverse_mass, -impulse * a.inverse_inertia * lever_a)
+        bodies.nudge(b.slot, direction, impulse * b.inverse_mass, impulse * b.inverse_inertia * lever_b)
+
+    @kernel
+    def warm_start(self, bodies: SolverBodies) -> None:
+        self.normal_impulse = bodies.h * self.pair.normal_force[self.index]
+        self.tangent_impulse = bodies.h * self.pair.tangent_force[self.index]
+        self.apply(bodies, self.pair.normal, self.normal_impulse)
+        self.apply(bodies, right_of(self.pair.normal), self.tangent_impulse)
+
+    @kernel
+    def solve(self, bodies: SolverBodies, accumulate: bool) -> None:
+        normal, tangent = self.pair.normal, right_of(self.pair.normal)
+        # Accumulation clamps the running total, so that a later pass can take back what an earlier one overdid.
+        old = self.normal_impulse if accumulate else 0.0
+        pressure = max(old + self.normal_mass * (self.bias - self.speed_along(bodies, normal)), 0.0)
+        self.apply(bodies, normal, pressure - old)
+        self.normal_impulse = pressure if accumulate else self.normal_impulse + pressure
+
+        old, limit = (self.tangent_impulse if accumulate else 0.0), self.pair.friction * pressure
+        slip = self.speed_along(bodies, tangent) + self.surface_speed
+        friction = clamp(old - self.tangent_mass * slip, -limit, limit)
+        self.apply(bodies, tangent, friction - old)
+        self.tangent_impulse = friction if accumulate else self.tangent_impulse + friction
+
+    @kernel
+    def store_results(self, bodies: SolverBodies, accumulate: bool, meter: float) -> None:
+        pair, i = self.pair, self.index
+        if i == 0:
+            pair.speed, pair.end_gap[1], pair.normal_impulse[1] = 0.0, HUGE, 0.0
+        pair.normal_impulse[i], pair.tangent_impulse[i] = self.normal_impulse, self.tangent_impulse
+        pair.normal_force[i] = self.normal_impulse * bodies.rate if accumulate else 0.0
+        pair.tangent_force[i] = self.tangent_impulse * bodies.rate if accumulate else 0.0
+        pair.speed = max(pair.speed, self.approach)
+        pair.outcome = HIT if pair.speed > HIT_SPEED * meter and pair.impulse() > 0.0 else TOUCHING
+        pair.end_gap[i] = pair.gap[i] + bodies.h * self.speed_along(bodies, pair.normal)
+
+
+@hot
+def new_lite_point(pair: ContactPair, i: int, bodies: SolverBodies, world: WorldState, bias_rate: float) -> LitePoint:
+    point: LitePoint = LitePoint.__new__(LitePoint)
+    normal, tangent = pair.normal, right_of(pair.normal)
+    point.pair, point.index = pair, i
+    point.arm_a, point.arm_b = minus(pair.point(i), pair.body_a.center), minus(pair.point(i), pair.body_b.center)
+    point.normal_mass, point.tangent_mass = point.effective_mass(normal), point.effective_mass(tangent)
+    point.surface_speed = dot(pair.surface_velocity(), tangent) if pair.belt else 0.0
+    point.approach = -point.speed_along(bodies, normal)
+    point.bias = bias_rate * max(0.0, -pair.gap[i] - LITE_SLOP * world.meter)
+    if point.approach > world.bounce_threshold:
+        point.bias = max(point.bias, pair.restitution * point.approach)
+    return point

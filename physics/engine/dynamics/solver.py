@@ -1,0 +1,172 @@
+"""Solver: the stages of a step that SoftStep and LiteStep each carry out in their own way, and what they share."""
+
+from __future__ import annotations
+
+from physics.engine.collision.manifold import ContactManifold
+from physics.engine.contacts.manager import ContactManager, NarrowPhase
+from physics.engine.dynamics.islands import Islands
+from physics.engine.dynamics.joints.solver import JointSolver
+from physics.engine.dynamics.solver_bodies import SolverBodies
+from physics.engine.native import XYA, cclass, cfunc, hot, kernel, prefetching
+from physics.engine.state.body import DYNAMIC, BodyState
+from physics.engine.state.contact import UNDECIDED, ContactPair
+from physics.engine.state.prefetch import proxy_of_body
+from physics.engine.state.settings import WorldState
+from physics.engine.tuning import HUGE, SPECULATIVE
+from physics.engine.vec import along, scaled
+from physics.limits import LARGEST
+
+
+class Runaway(Exception):
+    """A body, the only argument, would pass the engine's limits. No body has been moved."""
+
+
+@cclass
+class Solver(NarrowPhase):
+    world: WorldState
+    contacts: ContactManager
+    islands: Islands
+    joints: JointSolver
+    bodies: SolverBodies
+    manifold: ContactManifold  # scratch
+
+    # Of this step.
+    dt: float
+    force_share: float  # of the step, for which the forces act
+    furthest: float  # a bound on the bodies' coordinates and angles
+    longest_arm: float  # and on the way from their origins to their centres
+    sleepers: list[BodyState]  # that the narrow phase has found touched
+    one_way_pairs: list[ContactPair]  # that it has given points
+
+    @cfunc
+    def set_up(self, world: WorldState, islands: Islands, joints: JointSolver) -> None:
+        self.world, self.contacts, self.islands, self.joints = world, islands.contacts, islands, joints
+        self.bodies, self.manifold, self.sleepers, self.one_way_pairs = joints.bodies, ContactManifold(), [], []
+
+    @cfunc
+    def predict(self, dt: float, force_share: float) -> None:
+        """Load the awake bodies, and sweep their AABBs along the moves that the narrow phase should expect."""
+
+    @cfunc
+    def collide(self) -> None:
+        """Give the pairs their points, and wake what they touch."""
+
+    @cfunc
+    def solve(self) -> bool:
+        """Find each body's velocity and move, and each pair's outcome. False if no pair has any news."""
+        raise NotImplementedError
+
+    @cfunc
+    def move(self) -> None:
+        """Put the bodies where the solver found them to go."""
+
+    @hot
+    def load_bodies(self, lead: float, ahead: float) -> None:
+        """The predicted move is `ahead` seconds at the velocity that the body will have in `lead` seconds."""
+        self.bodies.make_room(len(self.islands.awake))
+        self.furthest = self.longest_arm = 0.0
+        runaway: BodyState | None = None
+        for body in prefetching(self.islands.awake, proxy_of_body):
+            push = body.acceleration = self.acceleration_of(body)
+            self.bodies.load(body)
+            x, y = body.center
+            body.last_move = (x - body.start[0], y - body.start[1], body.angle - body.start[2])
+            body.start = (x, y, body.angle)
+            vx, vy = along(body.velocity, (push[0], push[1]), lead)
+            spin = body.angular_velocity + lead * push[2]
+            if within_limits((vx, vy, spin)):
+                body.move = (ahead * vx, ahead * vy, ahead * spin)
+                self.contacts.sweep_aabbs(body)
+            elif runaway is None or body.id < runaway.id:
+                runaway = body
+            self.furthest = max(self.furthest, abs(x), abs(y), abs(body.angle))
+            self.longest_arm = max(self.longest_arm, abs(body.local_center[0]) + abs(body.local_center[1]))
+        if runaway is not None:
+            self.abandon(runaway)
+
+    @kernel
+    def acceleration_of(self, body: BodyState) -> XYA:
+        if body.kind != DYNAMIC:
+            return 0.0, 0.0, 0.0
+        x, y = scaled(self.world.gravity, body.gravity_scale)
+        if not self.world.has_forces:
+            return x, y, 0.0
+        force, impulse, share, dt = body.force, body.pending_impulse, self.force_share, self.dt
+        return (
+            x + body.inverse_mass * (force[0] * share + impulse[0] / dt),
+            y + body.inverse_mass * (force[1] * share + impulse[1] / dt),
+            body.inverse_inertia * (force[2] * share + impulse[2] / dt),
+        )
+
+    @hot
+    def update_contacts(self) -> None:
+        """A touch wakes an island, whose pairs then need the same. What wakes is predicted to stay still."""
+        contacts, awake = self.contacts, self.islands.awake
+        loaded = len(awake)
+        del self.one_way_pairs[:]
+        contacts.update(self)
+        while len(self.sleepers) > 0:
+            done = len(contacts.near)
+            while len(self.sleepers) > 0:
+                self.islands.wake(self.sleepers.pop())
+            contacts.find_new_pairs()
+            contacts.update_from(done, self)
+        self.joints.find_awake(self.islands)
+        self.bodies.make_room(len(awake))
+        for i in range(loaded, len(awake)):
+            awake[i].acceleration = self.acceleration_of(awake[i])
+            self.bodies.load(awake[i])
+            self.furthest = HUGE
+
+    @hot
+    def note_points(self, pair: ContactPair) -> None:
+        """For `find_points` to call last."""
+        if pair.count == 0 or pair.sensor:
+            pair.side = UNDECIDED
+            return
+        other = pair.body_b if pair.body_a.awake else pair.body_a
+        if not other.awake and other.kind == DYNAMIC:
+            self.sleepers.append(other)
+        if pair.one_way:
+            self.one_way_pairs.append(pair)
+
+    @hot
+    def check_limits(self) -> None:
+        bodies = self.bodies
+        if bodies.largest() + self.furthest + self.longest_arm <= LARGEST:
+            return
+        runaway: BodyState | None = None
+        for body in self.islands.awake:
+            move, arm = bodies.move(body.slot), abs(body.local_center[0]) + abs(body.local_center[1])
+            x, y = abs(body.center[0] + move[0]) + arm, abs(body.center[1] + move[1]) + arm
+            if not (within_limits(bodies.velocity(body.slot)) and within_limits((x, y, body.angle + move[2]))):
+                runaway = body if runaway is None or body.id < runaway.id else runaway
+        if runaway is not None:
+            self.joints.forget()
+            self.abandon(runaway)
+
+    @cfunc
+    def abandon(self, runaway: BodyState) -> None:
+        for body in self.islands.awake:
+            body.forget_last_move()
+        raise Runaway(runaway)
+
+    @hot
+    def move_body(self, body: BodyState) -> float:
+        """Take the solver's velocity and move. Returns how far the body strayed from its predicted move."""
+        velocity, move, predicted = self.bodies.velocity(body.slot), self.bodies.move(body.slot), body.move
+        strayed = abs(move[0] - predicted[0]) + abs(move[1] - predicted[1])
+        strayed += abs(move[2] - predicted[2]) * body.rotation_radius
+        body.velocity, body.angular_velocity, body.move = (velocity[0], velocity[1]), velocity[2], move
+        if strayed > 0.5 * SPECULATIVE * self.world.meter:  # or else its swept AABBs have room for it
+            self.contacts.sweep_aabbs(body)
+        body.finish_move()
+        if self.world.has_forces:
+            body.pending_impulse = (0.0, 0.0, 0.0)
+        return strayed
+
+
+@kernel
+def within_limits(numbers: XYA) -> bool:
+    """False for NaN too."""
+    return abs(numbers[0]) <= LARGEST and abs(numbers[1]) <= LARGEST and abs(numbers[2]) <= LARGEST

@@ -1,0 +1,125 @@
+"""SolverBodies: the awake bodies' numbers in flat arrays, which both solvers and all constraints work on."""
+
+from __future__ import annotations
+
+from physics.engine.native import XY, XYA, FloatArray, Floats, cclass, hot, kernel, more_floats
+from physics.engine.state.body import DYNAMIC, BodyState
+from physics.engine.tuning import HUGE
+from physics.engine.vec import clamp
+
+
+@kernel
+def triple(numbers: Floats, slot: int) -> XYA:
+    return numbers[3 * slot], numbers[3 * slot + 1], numbers[3 * slot + 2]
+
+
+@kernel
+def set_triple(numbers: Floats, slot: int, value: XYA) -> None:
+    numbers[3 * slot], numbers[3 * slot + 1], numbers[3 * slot + 2] = value
+
+
+@cclass
+class SolverBodies:
+    """Each array has x, y and angle for each slot. Slot 0 stands for everything that is not moving."""
+
+    count: int  # of slots
+    h: float  # s, the length of a substep
+    rate: float  # 1 / h
+    top_spin: float  # rad/s
+
+    velocities: FloatArray
+    moves: FloatArray  # so far in this step
+    gains: FloatArray  # what gravity and forces add to the velocity in a substep
+    decays: FloatArray  # the share of the velocity that damping leaves
+    top_speeds: FloatArray
+    warm_start: FloatArray  # what the contacts' present impulses add to the velocity
+
+    @hot
+    def begin(self, h: float, most_turn: float) -> None:
+        self.h, self.rate, self.top_spin = h, 1.0 / h, most_turn / h
+
+    @hot
+    def make_room(self, bodies: int) -> None:
+        size = 3 * (bodies + 1)
+        self.velocities = more_floats(self.velocities, size)
+        self.moves = more_floats(self.moves, size)
+        self.gains = more_floats(self.gains, size)
+        self.decays = more_floats(self.decays, size)
+        self.top_speeds = more_floats(self.top_speeds, size)
+        self.warm_start = more_floats(self.warm_start, size)
+        self.count = bodies + 1
+        self.start(0, (0.0, 0.0, 0.0))
+
+    @kernel
+    def load(self, body: BodyState) -> None:
+        slot, h, push = body.slot, self.h, body.acceleration
+        dynamic: bool = body.kind == DYNAMIC
+        self.start(slot, (body.velocity[0], body.velocity[1], body.angular_velocity))
+        set_triple(self.gains, slot, (h * push[0], h * push[1], h * push[2]))
+        linear = decay(h * body.damping) if dynamic else 1.0
+        set_triple(self.decays, slot, (linear, linear, decay(h * body.angular_damping) if dynamic else 1.0))
+        top_spin = self.top_spin if dynamic and body.rotation_radius > 0.0 else HUGE
+        set_triple(self.top_speeds, slot, (HUGE, HUGE, top_spin))
+
+    @kernel
+    def start(self, slot: int, velocity: XYA) -> None:
+        self.set_velocity(slot, velocity)
+        set_triple(self.moves, slot, (0.0, 0.0, 0.0))
+        set_triple(self.warm_start, slot, (0.0, 0.0, 0.0))
+
+    @kernel
+    def velocity(self, slot: int) -> XYA:
+        return triple(self.velocities, slot)
+
+    @kernel
+    def set_velocity(self, slot: int, velocity: XYA) -> None:
+        set_triple(self.velocities, slot, velocity)
+
+    @kernel
+    def move(self, slot: int) -> XYA:
+        return triple(self.moves, slot)
+
+    @kernel
+    def nudge(self, slot: int, direction: XY, linear: float, angular: float) -> None:
+        x, y, spin = self.velocity(slot)
+        self.set_velocity(slot, (x + direction[0] * linear, y + direction[1] * linear, spin + angular))
+
+    @kernel
+    def integrate_velocities(self) -> None:
+        """Apply damping, gravity and forces, and warm start the contacts.
+
+        A contact's Jacobian is fixed through a step. So applying its impulses again only adds again all that they
+        have done to each body, which takes no pass over the contacts.
+        """
+        velocities, decays, gains, tops = self.velocities, self.decays, self.gains, self.top_speeds
+        warm_start = self.warm_start
+        for i in range(3, 3 * self.count):
+            velocities[i] = clamp(velocities[i] * decays[i] + gains[i], -tops[i], tops[i]) + warm_start[i]
+
+    @kernel
+    def track_warm_start(self, sign: float) -> None:
+        """Called with -1 before a pass over the contacts and with 1 after it, this notes what the pass did."""
+        velocities, warm_start = self.velocities, self.warm_start
+        for i in range(3, 3 * self.count):
+            warm_start[i] += sign * velocities[i]
+
+    @kernel
+    def integrate_positions(self) -> None:
+        velocities, moves, h = self.velocities, self.moves, self.h
+        for i in range(3, 3 * self.count):
+            moves[i] += h * velocities[i]
+
+    @kernel
+    def largest(self) -> float:
+        """A bound on every velocity and move. It is NaN if any of them is."""
+        total = 0.0
+        for slot in range(1, self.count):
+            velocity, move = self.velocity(slot), self.move(slot)
+            total += abs(velocity[0]) + abs(velocity[1]) + abs(velocity[2]) + abs(move[0]) + abs(move[1]) + abs(move[2])
+        return total
+
+
+@kernel
+def decay(x: float) -> float:
+    """Close to exp(-x), and between 0 and 1 however large x is."""
+    return 1.0 if x == 0.0 else 1.0 / (1.0 + x + 0.5 * x * x)

@@ -1,1 +1,0 @@
-"""Turning contacts and joints into velocities."""

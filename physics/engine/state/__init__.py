@@ -1,0 +1,1 @@
+"""Plain records of bodies, shapes, contacts, joints and a world's settings."""

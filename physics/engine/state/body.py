@@ -1,0 +1,150 @@
+"""BodyState: the record of a rigid body."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from physics.engine.collision.mass_data import MassData
+from physics.engine.collision.time_of_impact import Sweep
+from physics.engine.native import XY, XYA, Pose, Saved, cclass, cfunc, hot, kernel
+from physics.engine.tuning import BARE_MASS, BARE_RADIUS, HUGE
+from physics.engine.vec import along, inverse, left_of, minus, pose_at, world_point
+
+if TYPE_CHECKING:
+    from physics.engine.state.joint import JointState
+    from physics.engine.state.shape import Proxy, ShapeState
+
+
+STATIC = 0
+KINEMATIC = 1
+DYNAMIC = 2
+
+
+@cclass
+class BodyState(Sweep):
+    """Its pose and angle say where it is; the centre follows from them."""
+
+    slot: int  # its place, from 1, among the awake bodies and in the solver's arrays; otherwise 0
+    kind: Saved[int]
+    center: XY  # of mass, in the world
+    inverse_mass: float
+    inverse_inertia: float
+    last_move: XYA  # in the step before this one
+    rotation_radius: float  # the greatest of its proxies'
+    id: int
+    velocity: Saved[XY]
+    angular_velocity: Saved[float]
+    angle: Saved[float]
+    force: Saved[XYA]
+    pending_impulse: Saved[XYA]  # from `advance`, waiting for a step
+    acceleration: XYA  # in this step, from gravity and forces
+    gravity_scale: Saved[float]
+    damping: Saved[float]
+    angular_damping: Saved[float]
+    rest_time: Saved[float]  # s for which it has been slow enough to sleep
+    extent: float  # from its centre to its furthest solid point
+    inner_radius: float  # the least of its solid proxies'
+    alive: bool
+    fixed_rotation: Saved[bool]
+    only_proxy: Proxy | None  # if it moves and has just one: a short cut past the list
+    proxies: list[Proxy]  # of all its shapes, in order
+    joints: list[JointState]
+    mass: float
+    inertia: float
+    given_mass: Saved[float]  # or 0
+    data: Any  # the user's, which copies and files treat in ways of their own
+    handle: Any  # the public Body
+
+    @kernel
+    def put(self, pose: Pose, angle: float) -> None:
+        self.pose, self.angle = pose, angle
+        self.center = world_point(pose, self.local_center)
+
+    @kernel
+    def finish_move(self) -> None:
+        self.put(self.pose_after(1.0), self.start[2] + self.move[2])
+        self.place_proxies(self.pose)
+
+    @kernel
+    def place_proxies(self, pose: Pose) -> None:
+        if self.only_proxy is not None:
+            self.only_proxy.follow(pose)
+        else:
+            for proxy in self.proxies:
+                proxy.follow(pose)
+
+    @hot
+    def forget_last_move(self) -> None:
+        """After a change that no step made: neither drawing nor recycled contacts may go by the last one."""
+        self.start = (self.center[0], self.center[1], self.angle)
+        self.stop_recycling()
+
+    @kernel
+    def stop_recycling(self) -> None:
+        for proxy in self.proxies:
+            for pair in proxy.pairs:
+                pair.recycle_budget = 0.0
+
+    @cfunc
+    def shapes(self) -> list[ShapeState]:
+        return [proxy.shape for proxy in self.proxies if proxy.index == 0]
+
+    @cfunc
+    def find_shape(self, serial: int) -> int:
+        """Where that shape's proxies begin. A level may have tens of thousands of shapes on one body."""
+        low: int = 0
+        high: int = len(self.proxies)
+        while low < high:
+            middle = (low + high) // 2
+            if self.proxies[middle].shape.serial < serial:
+                low = middle + 1
+            else:
+                high = middle
+        return low
+
+    @cfunc
+    def compute_mass(self, meter: float) -> None:
+        """Work out its mass, centre, inertia and radii from its shapes."""
+        total: MassData = MassData.__new__(MassData)
+        if self.kind == DYNAMIC:
+            for proxy in self.proxies:
+                if not proxy.shape.sensor:
+                    density = proxy.shape.density / (meter * meter)
+                    total.add(density * proxy.area, proxy.centroid, density * proxy.second_moment)
+            if total.amount == 0.0:
+                radius = BARE_RADIUS * meter
+                total.add(BARE_MASS, (0.0, 0.0), 0.5 * BARE_MASS * radius * radius)
+            if self.given_mass > 0.0:
+                total.second_moment *= self.given_mass / total.amount
+                total.amount = self.given_mass
+
+        self.mass, self.inertia, self.local_center = total.amount, total.second_moment, total.center
+        self.inverse_mass = inverse(self.mass)
+        self.inverse_inertia = 0.0 if self.fixed_rotation else inverse(self.inertia)
+        self.center = world_point(self.pose, self.local_center)
+        self.only_proxy = self.proxies[0] if len(self.proxies) == 1 and self.kind != STATIC else None
+        self.rotation_radius, self.extent, self.inner_radius = 0.0, 0.0, HUGE
+        for proxy in self.proxies:
+            proxy.rotation_radius = proxy.furthest_from(self.local_center)
+            if self.kind != STATIC:
+                self.rotation_radius = max(self.rotation_radius, proxy.rotation_radius)
+            if not proxy.shape.sensor and self.kind == DYNAMIC:
+                self.extent = max(self.extent, proxy.rotation_radius + proxy.radius)
+                self.inner_radius = min(self.inner_radius, proxy.inner_radius)
+
+    @cfunc
+    def update_mass(self, meter: float) -> None:
+        """After a change to its shapes or its mass. If its centre moves, every point of it keeps its velocity."""
+        old_center = self.center
+        self.compute_mass(meter)
+        self.forget_last_move()
+        self.velocity = along(self.velocity, left_of(minus(self.center, old_center)), self.angular_velocity)
+
+
+@cfunc
+def new_body_state(kind: int, origin: XY, angle: float, meter: float) -> BodyState:
+    body: BodyState = BodyState.__new__(BodyState)
+    body.kind, body.proxies, body.joints, body.start = kind, [], [], (origin[0], origin[1], angle)
+    body.put(pose_at(origin, angle), angle)
+    body.compute_mass(meter)
+    return body

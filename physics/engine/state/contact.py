@@ -1,0 +1,175 @@
+"""ContactPair: two proxies that are near each other, and what the solver remembers of them."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING
+
+from physics.engine.collision.manifold import ContactManifold
+from physics.engine.native import XY, Cached, Two, cclass, hot, kernel, sqrt
+from physics.engine.state.body import DYNAMIC
+from physics.engine.vec import dot, minus, world_vector
+
+if TYPE_CHECKING:
+    from physics.engine.state.body import BodyState
+    from physics.engine.state.shape import Proxy, ShapeState
+
+
+# Its state, which contacts/manager.py draws.
+CLOSED = 0
+ASLEEP = 1
+NEAR = 2
+ACTIVE = 3
+
+# The outcome of a step, for a pair that has points.
+APART = 0
+TOUCHING = 1
+HIT = 2
+
+# Its decision about a one-way shape.
+UNDECIDED = 0
+HOLDING = 1
+PASSING = 2
+
+
+@cclass
+class ContactPair(ContactManifold):
+    """The proxy `a` is on the older body. With no points, the normal and the first point are the last it had."""
+
+    a: Proxy
+    b: Proxy
+    body_a: BodyState
+    body_b: BodyState
+    state: int
+    outcome: int
+    touching: Cached[bool]  # as the events have told it
+    landing: bool  # on several pieces of terrain at once
+
+    # From the two shapes.
+    sensor: bool
+    one_way: bool
+    belt: bool
+    terrain: bool  # one body is not dynamic
+    friction: float
+    restitution: float
+
+    side: Cached[int]  # of a one-way shape
+    recycle_budget: Cached[float]  # how far it may yet move before its points are made afresh
+    toi: float  # the fraction of the step at which the points hold: 0 but for a fast pair's impact
+
+    # The warm start. They are forces so that they suit a step of any length.
+    normal_force: Cached[Two]
+    tangent_force: Cached[Two]
+
+    # What the last step found.
+    normal_impulse: Cached[Two]
+    tangent_impulse: Cached[Two]
+    end_gap: Cached[Two]
+    speed: Cached[float]  # of approach
+
+    batch: int  # where the soft step has put it
+    lane: int
+    index_in_a: int  # its places in the two proxies' lists
+    index_in_b: int
+
+    @hot
+    def mix(self) -> None:
+        a, b = self.a.shape, self.b.shape
+        self.sensor, self.one_way = a.sensor or b.sensor, a.is_one_way() or b.is_one_way()
+        self.belt = dot(a.surface_velocity, a.surface_velocity) + dot(b.surface_velocity, b.surface_velocity) > 0.0
+        self.terrain = self.body_a.kind != DYNAMIC or self.body_b.kind != DYNAMIC
+        self.friction, self.restitution = sqrt(a.friction * b.friction), max(a.restitution, b.restitution)
+
+    @kernel
+    def clear(self) -> None:
+        self.count, self.side, self.touching = 0, UNDECIDED, False
+
+    @kernel
+    def is_solid(self) -> bool:
+        return self.count > 0 and not self.sensor
+
+    @kernel
+    def is_blank(self) -> bool:
+        """Whether it is as good as a new pair, so that forgetting it changes nothing."""
+        return self.count == 0 and not self.touching and self.side == UNDECIDED
+
+    @kernel
+    def impulse(self) -> float:
+        return self.normal_impulse[0] + self.normal_impulse[1]
+
+    @kernel
+    def least_end_gap(self) -> float:
+        return min(self.end_gap[0], self.end_gap[1]) if self.count == 2 else self.end_gap[0]
+
+    @hot
+    def other_than(self, body: BodyState) -> BodyState:
+        return self.body_b if body is self.body_a else self.body_a
+
+    @kernel
+    def surface_velocity(self) -> XY:
+        """Of b's surface over a's, when their bodies are still."""
+        of_a = world_vector(self.body_a.pose, self.a.shape.surface_velocity)
+        return minus(world_vector(self.body_b.pose, self.b.shape.surface_velocity), of_a)
+
+    @kernel
+    def adopt(self, manifold: ContactManifold) -> None:
+        """Take the manifold's points. One that has the name of an old point takes over its forces."""
+        normal_forces: XY = (self.normal_force[0], self.normal_force[1])
+        tangent_forces: XY = (self.tangent_force[0], self.tangent_force[1])
+        for i in range(2):
+            as_first = i < manifold.count and self.count > 0 and manifold.feature[i] == self.feature[0]
+            as_second = i < manifold.count and self.count > 1 and manifold.feature[i] == self.feature[1]
+            self.normal_force[i] = normal_forces[0] if as_first else normal_forces[1] if as_second else 0.0
+            self.tangent_force[i] = tangent_forces[0] if as_first else tangent_forces[1] if as_second else 0.0
+        self.count, self.separation = 0, manifold.separation
+        for i in range(manifold.count):
+            self.normal = manifold.normal
+            self.add_point(manifold.point(i), manifold.gap[i], manifold.feature[i])
+
+    @kernel
+    def precedes(self, other: ContactPair) -> bool:
+        """Pairs go by their bodies, then their shapes, then their proxies: an order that owes nothing to history."""
+        if self.body_a is not other.body_a:
+            return self.body_a.id < other.body_a.id
+        if self.body_b is not other.body_b:
+            return self.body_b.id < other.body_b.id
+        if self.a.shape is not other.a.shape:
+            return self.a.shape.serial < other.a.shape.serial
+        if self.b.shape is not other.b.shape:
+            return self.b.shape.serial < other.b.shape.serial
+        return self.a.index < other.a.index if self.a is not other.a else self.b.index < other.b.index
+
+    @kernel
+    def joins(self, a: ShapeState, b: ShapeState) -> bool:
+        return self.a.shape is a and self.b.shape is b
+
+
+@hot
+def merged(left: list[ContactPair], right: list[ContactPair]) -> list[ContactPair]:
+    if len(left) == 0 or len(right) == 0 or left[len(left) - 1].precedes(right[0]):
+        left.extend(right)
+        return left
+    both: list[ContactPair] = []
+    i: int = 0
+    for pair in right:
+        while i < len(left) and left[i].precedes(pair):
+            both.append(left[i])
+            i += 1
+        both.append(pair)
+    both.extend(left[i:])
+    return both
+
+
+@hot
+def in_order(pairs: list[ContactPair]) -> list[ContactPair]:
+    """Sort, using up the given list. Python's sort would need a key object for each pair."""
+    if len(pairs) > 12:
+        half = len(pairs) // 2
+        return merged(in_order(pairs[:half]), in_order(pairs[half:]))
+    for i in range(1, len(pairs)):
+        pair = pairs[i]
+        at: int = i
+        while at > 0 and pair.precedes(pairs[at - 1]):
+            pairs[at] = pairs[at - 1]
+            at -= 1
+        pairs[at] = pair
+    return pairs

@@ -1,0 +1,41 @@
+"""JointState: the record of a joint."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from physics.engine.native import XY, XYA, Cached, Saved, cclass, cfunc, hot
+from physics.engine.record import Record
+
+if TYPE_CHECKING:
+    from physics.engine.state.body import BodyState
+
+
+@cclass
+class JointState(Record):
+    """It holds one body against another, its base. A joint to the world has the world's frame for its base."""
+
+    base: BodyState
+    held: BodyState
+    to_world: bool
+    alive: bool
+    serial: int  # orders the joints; 0 until it is added
+    base_anchor: Saved[XY]  # in each body's frame
+    held_anchor: Saved[XY]
+    axis: Saved[XY]  # in the base's frame, or zero
+    reference_angle: Saved[float]  # of the held body against the base, as built
+    collide: Saved[bool]
+    break_force: Saved[float]  # or HUGE
+    spring: Saved[Any]  # a Spring or None
+    limits: Saved[Any]  # (low, high) or None
+    motor: Saved[Any]  # a Motor or None
+    reaction: Cached[XYA]  # on the held body, at its anchor: the step's impulse, and after it the mean force and torque
+    handle: Any  # the public Joint
+
+    @cfunc
+    def bodies(self) -> list[BodyState]:
+        return [self.held] if self.to_world else [self.base, self.held]
+
+    @hot
+    def other_than(self, body: BodyState) -> BodyState:
+        return self.held if body is self.base else self.base

@@ -1,0 +1,43 @@
+"""What a `prefetching` loop over bodies or pairs asks for in advance. It changes no result.
+
+Waiting for memory is most of the time of a large world.
+"""
+
+from __future__ import annotations
+
+from physics.engine.native import kernel, prefetch, prefetch_floats
+from physics.engine.state.body import BodyState
+from physics.engine.state.contact import CLOSED, ContactPair
+from physics.engine.state.shape import Proxy
+
+
+@kernel
+def proxy_of_body(body: BodyState) -> None:
+    prefetch(body.only_proxy, Proxy)
+
+
+@kernel
+def bodies_of_pair(pair: ContactPair) -> None:
+    prefetch(pair.body_a, BodyState)
+    prefetch(pair.body_b, BodyState)
+
+
+@kernel
+def parts_of_pair(pair: ContactPair) -> None:
+    bodies_of_pair(pair)
+    if pair.recycle_budget <= 0.0:
+        prefetch(pair.a, Proxy)
+        prefetch(pair.b, Proxy)
+
+
+@kernel
+def corners_of_body(body: BodyState) -> None:
+    if body.only_proxy is not None:
+        prefetch_floats(body.only_proxy.numbers, 8 * min(body.only_proxy.count, 4))
+
+
+@kernel
+def corners_of_pair(pair: ContactPair) -> None:
+    if pair.recycle_budget <= 0.0 and pair.state != CLOSED:
+        prefetch_floats(pair.a.numbers, 4)
+        prefetch_floats(pair.b.numbers, 4)

@@ -1,0 +1,88 @@
+"""ShapeState, the record of a shape, and Proxy, the record of one of its convex parts."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+from physics.engine.collision.convex import convex_parts
+from physics.engine.collision.mass_data import area_data
+from physics.engine.collision.time_of_impact import ConvexPart
+from physics.engine.native import AABB, XY, Pose, Saved, cclass, cfunc, kernel
+from physics.engine.record import Record
+from physics.geometry import Box
+
+if TYPE_CHECKING:
+    from physics.engine.state.body import BodyState
+    from physics.engine.state.contact import ContactPair
+
+
+NO_KEY = -1
+
+
+@cclass
+class ShapeState(Record):
+    body: BodyState
+    geometry: Any
+    proxies: list[Proxy]
+    serial: int  # orders the shapes
+    alive: bool
+    density: Saved[float]
+    friction: Saved[float]
+    restitution: Saved[float]
+    sensor: Saved[bool]
+    layer: Saved[str]
+    one_way: Saved[XY]  # the way that its solid side faces, or zero
+    surface_velocity: Saved[XY]
+    handle: Any  # the public Shape
+
+    @kernel
+    def is_one_way(self) -> bool:
+        return self.one_way[0] != 0.0 or self.one_way[1] != 0.0
+
+
+@cclass
+class Proxy(ConvexPart):
+    """A convex part of a shape. Contacts form between proxies."""
+
+    body: BodyState  # which is also its sweep
+    key: int  # in the broad phase, or NO_KEY
+    swept_aabb: AABB
+    aabb: AABB
+    is_box: bool
+    pairs: list[ContactPair]
+    shape: ShapeState
+    index: int  # among the shape's proxies
+    area: float
+    centroid: XY
+    second_moment: float
+
+    @kernel
+    def follow(self, pose: Pose) -> None:
+        self.place(pose)
+        self.aabb = self.compute_aabb()
+
+    @kernel
+    def precedes(self, other: Proxy) -> bool:
+        if self.body is not other.body:
+            return self.body.id < other.body.id
+        if self.shape is not other.shape:
+            return self.shape.serial < other.shape.serial
+        return self.index < other.index
+
+
+@cfunc
+def new_shape_state(body: BodyState, geometry: Any) -> ShapeState:
+    """A shape with no material yet, which its body does not know of."""
+    shape: ShapeState = ShapeState.__new__(ShapeState)
+    shape.body, shape.geometry, shape.proxies = body, geometry, []
+    for corners, radius in convex_parts(geometry):
+        proxy: Proxy = Proxy.__new__(Proxy)
+        proxy.body, proxy.sweep, proxy.shape, proxy.index = body, body, shape, len(shape.proxies)
+        proxy.key, proxy.pairs, proxy.is_box = NO_KEY, [], isinstance(geometry, Box)
+        proxy.set_outline(corners, radius)
+        data = area_data(proxy)
+        proxy.area, proxy.centroid, proxy.second_moment = data.amount, data.center, data.second_moment
+        proxy.inner_radius = proxy.inner_radius_at(proxy.centroid)
+        proxy.rotation_radius = proxy.furthest_from(body.local_center)
+        shape.proxies.append(proxy)
+    return shape

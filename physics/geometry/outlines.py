@@ -1,0 +1,123 @@
+"""Checking a polygon's outline and splitting it into convex pieces."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterable, Sequence
+from reprlib import repr as brief
+from typing import TypeAlias
+
+from physics.checks import vector
+from physics.limits import MOST_CHAIN_POINTS, MOST_POLYGON_POINTS, SMALLEST
+from physics.values import Point, Vec2
+
+Outline: TypeAlias = tuple[Vec2, ...]
+
+STRAIGHT = 1e-10  # rad; a smaller turn is rounding error
+
+
+def distinct_points(points: Iterable[Point], *, closed: bool) -> Outline:
+    """The points without repeats, and for a closed outline without a last point that repeats the first."""
+    if isinstance(points, str | bytes | dict | set) or not isinstance(points, Iterable):
+        raise TypeError(f"points must be a sequence of points, not {brief(points)}")
+    kept: list[Vec2] = []
+    for index, given in enumerate(points):
+        if index == MOST_CHAIN_POINTS:
+            raise ValueError(f"points holds more than the limit of {MOST_CHAIN_POINTS} points")
+        point = Vec2(*vector(given, f"points[{index}]"))
+        if not kept or math.dist(point, kept[-1]) >= SMALLEST:
+            kept.append(point)
+    while closed and len(kept) > 1 and math.dist(kept[0], kept[-1]) < SMALLEST:
+        kept.pop()
+    return tuple(kept)
+
+
+def convex_pieces(outline: Outline) -> tuple[Outline, ...]:
+    """Convex outlines, each wound from +x toward +y, that together fill the given one."""
+    if len(outline) > MOST_POLYGON_POINTS:
+        raise ValueError(f"points holds {len(outline)} points; the limit for a polygon is {MOST_POLYGON_POINTS}")
+    corners = _corners(outline)
+    turns = _turns(corners)
+    if len(corners) < 3 or all(abs(turn) > math.pi - STRAIGHT for turn in turns):
+        raise ValueError(f"points must enclose an area, but {brief(outline)} lie on one line")
+    if sum(turns) < 0:
+        corners, turns = corners[::-1], [-turn for turn in turns]
+    if 0 < min(turns) and max(turns) < math.pi - STRAIGHT and sum(turns) < 3 * math.pi:
+        return (corners,)
+    _refuse_crossings(corners)
+    pieces = (_corners([corners[i] for i in ring]) for ring in _merge(corners, _triangulate(corners)))
+    return tuple(piece for piece in pieces if len(piece) >= 3 and max(map(abs, _turns(piece))) < math.pi - STRAIGHT)
+
+
+def _turn(before: Vec2, corner: Vec2, after: Vec2) -> float:
+    """The angle by which the path turns at the corner. Differences keep it exact far from the origin."""
+    ux, uy, vx, vy = corner.x - before.x, corner.y - before.y, after.x - corner.x, after.y - corner.y
+    return math.atan2(ux * vy - uy * vx, ux * vx + uy * vy)
+
+
+def _turns(ring: Sequence[Vec2]) -> list[float]:
+    return [_turn(ring[i - 1], ring[i], ring[(i + 1) % len(ring)]) for i in range(len(ring))]
+
+
+def _corners(ring: Sequence[Vec2]) -> Outline:
+    return tuple(point for point, turn in zip(ring, _turns(ring), strict=True) if abs(turn) > STRAIGHT)
+
+
+def _refuse_crossings(ring: Outline) -> None:
+    """Test each edge against those whose range of x begins within its own."""
+    import numpy as np
+
+    points = np.array([complex(*point) for point in ring])
+    order = np.argsort(np.minimum(points.real, np.roll(points, -1).real), kind="stable")
+    start, end = points[order], np.roll(points, -1)[order]
+    bottom, top = np.minimum(start.imag, end.imag), np.maximum(start.imag, end.imag)
+    reach = np.searchsorted(np.minimum(start.real, end.real), np.maximum(start.real, end.real), side="right")
+    for i, stop in enumerate(reach):
+        others = i + 1 + np.flatnonzero((bottom[i + 1 : stop] <= top[i]) & (top[i + 1 : stop] >= bottom[i]))
+        others = others[(order[others] - order[i] + 1) % len(ring) > 2]  # neighbours share a corner
+        a, b, c, d = start[i], end[i], start[others], end[others]
+        # The imaginary part of conj(u) v is the cross product of u and v.
+        straddles = (np.conj(b - a) * (c - a)).imag * (np.conj(b - a) * (d - a)).imag <= 0
+        straddled = (np.conj(d - c) * (a - c)).imag * (np.conj(d - c) * (b - c)).imag <= 0
+        for j in others[straddles & straddled]:
+            raise ValueError(
+                f"points must not cross or touch their own outline, but the edges that start at "
+                f"{tuple(ring[order[i]])} and {tuple(ring[order[j]])} do"
+            )
+
+
+def _triangulate(ring: Outline) -> list[list[int]]:
+    import mapbox_earcut
+    import numpy as np
+
+    points = np.array(ring) - ring[0]
+    found = mapbox_earcut.triangulate_float64(points, np.array([len(ring)], dtype=np.uint32))
+    triangles: list[list[int]] = found.reshape(-1, 3).tolist()
+    return [[a, b, c] if _turn(ring[a], ring[b], ring[c]) > 0 else [c, b, a] for a, b, c in triangles]
+
+
+def _merge(ring: Outline, triangles: list[list[int]]) -> list[list[int]]:
+    """Remove each diagonal that convexity can do without, longest first (Hertel and Mehlhorn's method)."""
+    after: dict[tuple[int, int], int] = {}  # for a directed edge of a piece, the piece's next corner
+    before: dict[tuple[int, int], int] = {}
+    for a, b, c in triangles:
+        for u, v, w in ((a, b, c), (b, c, a), (c, a, b)):
+            after[u, v] = before[u, v] = w
+
+    diagonals = [(u, v) for u, v in after if u < v and (v, u) in after]
+    for u, v in sorted(diagonals, key=lambda edge: -math.dist(ring[edge[0]], ring[edge[1]])):
+        joins = ((before[u, v], u, after[v, u]), (before[v, u], v, after[u, v]))
+        if all(-STRAIGHT <= _turn(ring[a], ring[b], ring[c]) < math.pi - STRAIGHT for a, b, c in joins):
+            for a, b, c in joins:
+                after[a, b], before[b, c] = c, a
+            del after[u, v], after[v, u]
+
+    pieces = []
+    for u, v in list(after):
+        piece = []
+        while (u, v) in after:
+            piece.append(u)
+            u, v = v, after.pop((u, v))
+        if piece:
+            pieces.append(piece)
+    return pieces

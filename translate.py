@@ -1,0 +1,239 @@
+"""Joins the engine's modules into one Cython unit, so that calls inline across its files.
+
+physics/engine/native.py says what the source's type names and decorators mean.
+"""
+
+import ast
+import copy
+import runpy
+from collections.abc import Iterator
+from contextlib import contextmanager
+from graphlib import TopologicalSorter
+from pathlib import Path
+from string import Template
+from typing import Any
+from unittest.mock import patch
+
+from Cython.Compiler.Errors import error
+from Cython.Compiler.ExprNodes import DivNode, PyTypeTestNode
+
+ENGINE = Path(__file__).parent / "physics/engine"
+SOURCES = runpy.run_path(str(ENGINE / "sources.py"))
+FIELDS = runpy.run_path(str(ENGINE / "fields.py"))
+
+DIRECTIVES = {"nonecheck": True, "infer_types": True, "auto_pickle": False, "language_level": 3}
+CHECKS_OFF = ["cdivision(True)", "boundscheck(False)", "wraparound(False)", "nonecheck(False)"]
+DECORATORS = {
+    "cfunc": ["cfunc"],
+    "hot": ["cfunc", *CHECKS_OFF],
+    "kernel": ["cfunc", "inline", "exceptval(check=False)", *CHECKS_OFF],
+    "vectorized": ["cfunc", "exceptval(check=False)", *CHECKS_OFF],
+}
+C_TYPES = {"int": "Index", "bool": "Flag", "tuple[float, float]": "XY"}
+
+PREFETCHING_LOOP = """
+for {index} in range(len({items})):
+    {item} = {items}[{index}]
+    prefetch_item({items}, {index} + AHEAD, {item})
+"""
+PREFETCHING_CALL = """
+    if {index} + AHEAD // {nearer} < len({items}):
+        {call}({items}[{index} + AHEAD // {nearer}])
+"""
+
+
+def c_type(annotation: ast.expr | None) -> ast.expr | None:
+    if annotation is None:
+        return None
+    text = FIELDS["unmarked"](ast.unparse(annotation))
+    return ast.parse(C_TYPES.get(text, text), mode="eval").body
+
+
+class Translator(ast.NodeTransformer):
+    """Rewrites one module for its place in the unit."""
+
+    def __init__(
+        self, inside: set[str], constants: dict[str, Any], open_classes: set[str], default_kind: str | None
+    ) -> None:
+        self.inside = inside | {"__future__", "physics.engine.native"}
+        self.constants, self.open_classes, self.default_kind = constants, open_classes, default_kind
+        self.in_class = self.unchecked = False
+
+    def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST:
+        return ast.Pass() if node.module in self.inside else node
+
+    def visit_Assign(self, node: ast.Assign) -> ast.AST:
+        return ast.Pass() if ast.unparse(node.targets[0]) in self.constants else self.generic_visit(node)
+
+    def visit_Name(self, node: ast.Name) -> ast.AST:
+        # A module constant would stay a Python object, which is many times slower than a literal.
+        return ast.Constant(self.constants[node.id]) if node.id in self.constants else node
+
+    def visit_For(self, node: ast.For) -> ast.AST:
+        if isinstance(node.iter, ast.Call) and ast.unparse(node.iter.func) == "prefetching":
+            item, (items, *related) = ast.unparse(node.target), map(ast.unparse, node.iter.args)
+            text = PREFETCHING_LOOP.format(item=item, items=items, index=f"{item}_index")
+            for level, call in enumerate(related, 1):
+                text += PREFETCHING_CALL.format(items=items, index=f"{item}_index", call=call, nearer=2**level)
+            [loop] = ast.parse(text).body
+            assert isinstance(loop, ast.For)
+            loop.body += node.body
+            node = loop
+        return self.generic_visit(node)
+
+    def visit_Call(self, node: ast.Call) -> ast.AST:
+        self.generic_visit(node)
+        if ast.unparse(node.func) == "abs" and self.unchecked:
+            node.func = ast.Name("fabs")  # Cython takes the result of abs for a Python object
+        elif ast.unparse(node.func) == "prefetch":
+            # Pass its address: counting a reference to it would wait for the very memory that is being asked for.
+            node.args[0] = ast.parse(f"cython.cast(cython.p_void, {ast.unparse(node.args[0])})", mode="eval").body
+        return node
+
+    def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
+        node.annotation = c_type(node.annotation) or node.annotation
+        if ast.unparse(node.annotation) == "Side":
+            node.value = None
+        return self.generic_visit(node)
+
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
+        if "cclass" not in map(ast.unparse, node.decorator_list):
+            node.body = [self.visit(member) if isinstance(member, ast.FunctionDef) else member for member in node.body]
+            return node
+        fields = {ast.unparse(n.target): ast.unparse(n.annotation) for n in node.body if isinstance(n, ast.AnnAssign)}
+        base = ast.unparse(node.bases[0]) if node.bases else "object"
+        node.body += ast.parse(FIELDS["transfer_source"](base, fields)).body
+        if arrays := [f"free_array(self.{name})" for name, kind in fields.items() if kind.endswith("Array")]:
+            node.body += ast.parse(f"def __dealloc__(self): {'; '.join(arrays)}").body
+        if node.name not in self.open_classes:
+            node.decorator_list = [ast.Name("final"), ast.Name("cclass")]  # so that its methods can be inlined
+        self.in_class = True
+        self.generic_visit(node)
+        self.in_class = False
+        for member in node.body:
+            if isinstance(member, ast.FunctionDef) and member.name == "__init__" and ast.get_docstring(node):
+                # inspect.signature reads a compiled class's arguments from the head of its docstring. It takes
+                # only literals for defaults.
+                shown = copy.deepcopy(member.args)
+                shown.kw_defaults = [
+                    ast.Constant(...) if isinstance(value, ast.Call | ast.BinOp) else value
+                    for value in shown.kw_defaults
+                ]
+                arguments = ast.unparse(shown).removeprefix("self").removeprefix(", ")
+                node.body[0] = ast.Expr(ast.Constant(f"{node.name}({arguments})\n--\n\n{ast.get_docstring(node)}"))
+        return node
+
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+        kind = next((name for name in map(ast.unparse, node.decorator_list) if name in DECORATORS), self.default_kind)
+        self.unchecked = kind not in (None, "cfunc")
+        self.generic_visit(node)
+        # Compiled annotations are casts: 2.5 would become 2. So what Python can call takes plain objects.
+        for argument in ast.walk(node.args):
+            if isinstance(argument, ast.arg):
+                argument.annotation = c_type(argument.annotation) if kind else None
+        node.returns = c_type(node.returns) if kind else None
+        if kind:
+            names = DECORATORS[kind] + (["final"] if self.in_class and kind != "cfunc" else [])
+            node.decorator_list = [ast.parse(f"cython.{name}", mode="eval").body for name in names]
+        if kind in ("kernel", "vectorized") and isinstance(node.returns, ast.Constant):
+            node.returns = ast.Name("Void" if kind == "kernel" else "Vectorized")
+        return node
+
+
+def bindings(statements: list[ast.stmt], inside: set[str]) -> Iterator[tuple[str, str | None]]:
+    """Each name that a module binds at its top level and, if it is imported, from where."""
+    for node in statements:
+        if isinstance(node, ast.FunctionDef | ast.ClassDef):
+            yield node.name, None
+        elif isinstance(node, ast.ImportFrom):
+            if node.module not in inside:
+                yield from ((alias.asname or alias.name, f"{node.module}.{alias.name}") for alias in node.names)
+        elif isinstance(node, ast.Import):
+            yield from ((alias.asname or alias.name, alias.name) for alias in node.names)
+        elif isinstance(node, ast.If):
+            yield from bindings(node.body + node.orelse, inside)
+        else:
+            names = (name for name in ast.walk(node) if isinstance(name, ast.Name) and isinstance(name.ctx, ast.Store))
+            yield from ((name.id, None) for name in names)
+
+
+def refuse_repeated_names(modules: dict[str, ast.Module]) -> None:
+    """The unit has one namespace, in which a second definition would silently replace the first."""
+    owners: dict[str, tuple[str, str | None]] = {}
+    for module, tree in modules.items():
+        for name, origin in bindings(tree.body, {*modules, "physics.engine.native"}):
+            if name in owners and (origin is None or origin != owners[name][1]):
+                raise SystemExit(f"{name} is defined in both {owners[name][0]} and {module}: rename one")
+            owners[name] = module, origin
+
+
+@contextmanager
+def rules_of_unchecked_code() -> Iterator[None]:
+    """Two rules for which Cython has no directive. They hook into its tree, and so pin its version."""
+    analyse_division, write_type_test = DivNode.analyse_operation, PyTypeTestNode.generate_result_code
+
+    def refuse_integer_division(node: Any, scope: Any) -> Any:
+        """Cython would divide as C does, so that 1 / 60 is 0."""
+        result = analyse_division(node, scope)
+        if node.operator == "/" and node.type.is_int:
+            error(node.pos, "/ between two integers in unchecked code: use // or a float")
+        return result
+
+    def trust_lists(node: Any, code: Any) -> None:
+        """An item is of the class that its list is declared to hold."""
+        if code.globalstate.directives["boundscheck"] or node.type.is_builtin_type:
+            write_type_test(node, code)
+
+    with (
+        patch.object(DivNode, "analyse_operation", refuse_integer_division),
+        patch.object(PyTypeTestNode, "generate_result_code", trust_lists),
+    ):
+        yield
+
+
+def constants_in(tree: ast.Module, known: dict[str, Any]) -> dict[str, Any]:
+    """The module's UPPER_CASE numbers, and tuples of them."""
+    found = dict(known)
+    for node in tree.body:
+        if isinstance(node, ast.Assign) and (name := ast.unparse(node.targets[0])).isupper():
+            if all(part.id in found for part in ast.walk(node.value) if isinstance(part, ast.Name)):
+                value = eval(ast.unparse(node.value), {}, found)
+                if all(isinstance(item, int | float) for item in (value if isinstance(value, tuple) else [value])):
+                    found[name] = value
+    return found
+
+
+def unit_text(sources: dict[str, str]) -> str:
+    """From the text of each module, by name."""
+    modules = {name: ast.parse(text) for name, text in sources.items()}
+    native = ast.parse((ENGINE / "native.py").read_bytes())
+    native.body = [node for node in native.body if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.AnnAssign)]
+    refuse_repeated_names({"physics.engine.native": native} | modules)
+    imports = {
+        name: [str(node.module) for node in tree.body if isinstance(node, ast.ImportFrom) and node.module in modules]
+        for name, tree in modules.items()
+    }
+    order = list(TopologicalSorter(imports).static_order())
+    constants: dict[str, Any] = {}
+    for name in order:
+        constants = constants_in(modules[name], constants)
+
+    classes = [(name, node) for name in order for node in modules[name].body if isinstance(node, ast.ClassDef)]
+    open_classes = {ast.unparse(base) for _, node in classes for base in node.bases}
+    open_classes |= {node.name for name, node in classes if ".api." in name}
+
+    parts = [Template((ENGINE / "native.pyx").read_text(encoding="utf-8")).substitute(constants)]
+    for name in order:
+        translator = Translator(set(modules), constants, open_classes, "cfunc" if name == "physics.checks" else None)
+        parts.append(ast.unparse(translator.visit(modules[name])))
+    return "\n\n".join(parts) + "\n"
+
+
+def write_unit(path: Path) -> None:
+    package = ENGINE.parent
+    files = map(Path, SOURCES["unit_files"](str(package)))
+    sources = {".".join(f.relative_to(package.parent).with_suffix("").parts): f.read_text("utf-8") for f in files}
+    text = unit_text(sources) + f"FINGERPRINT = {SOURCES['fingerprint'](str(package))!r}\n"
+    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.exists() or path.read_text(encoding="utf-8") != text:
+        path.write_text(text, encoding="utf-8")
