@@ -127,7 +127,7 @@ def test_a_game_that_holds_parts_of_a_world_comes_back_whole(way):
 
 
 @pytest.mark.parametrize(
-    ("solver", "pinned"), [(SoftSolver(), "40e524849ca4d56b"), (LiteSolver(), "d35d8cc86e6741f6")], ids=["soft", "lite"]
+    ("solver", "pinned"), [(SoftSolver(), "1cc0ce976d9547c6"), (LiteSolver(), "cc0989f6a5661cdb")], ids=["soft", "lite"]
 )
 def test_the_pinned_hash(solver, pinned):
     """The same compiled and interpreted, on every platform. It may change only with a deliberate change of results."""

@@ -295,3 +295,29 @@ def test_y_down_mirrors_y_up():
         assert bodies[-1].ground
     a, b = bodies
     assert (*a.position, a.angle) == approx((b.position.x / 90, -b.position.y / 90, -b.angle), abs=1e-3)
+
+
+@pytest.mark.parametrize("waiting", [0.09, 0.035, 0.004])
+def test_a_force_acts_for_its_own_time_after_the_step_is_shortened(solver, waiting):
+    world = World(gravity=(0, 0), dt=0.1, solver=solver)
+    ball = world.add_body(Circle(1), mass=1)
+    world.advance(waiting)
+    world.dt = 0.01
+    ball.apply_force((100, 0))
+    world.advance(0.001, max_steps=None)
+    world.advance(0.05)
+    assert ball.velocity.x == approx(0.1)
+
+
+def test_an_orbit_keeps_its_size_under_impulses_and_grows_under_forces():
+    def radius_after_ten_turns(by_impulse):
+        world = World(gravity=(0, 0))
+        moon = world.add_body(Circle(0.1), (1, 0), velocity=(0, 1), mass=1)
+        for _ in range(round(10 * math.tau / DT)):
+            pull = -moon.position / moon.position.length() ** 3
+            moon.apply_impulse(pull * DT) if by_impulse else moon.apply_force(pull)
+            world.step()
+        return moon.position.length()
+
+    assert radius_after_ten_turns(True) == approx(1, abs=0.02)
+    assert radius_after_ten_turns(False) > 1.2

@@ -231,3 +231,14 @@ def test_a_chain_with_a_heavy_end_holds_together():
     ]
     hinges = [world.add_joint(Hinge(link, links[i - 1] if i else None, (i, 0))) for i, link in enumerate(links)]
     assert max(world.step() and max(math.dist(h.anchor_a, h.anchor_b) for h in hinges) for _ in range(600)) < 0.07
+
+
+@pytest.mark.parametrize("count", [2, 4])
+def test_planks_welded_to_a_wall_come_to_rest_level(world, count):
+    last = None
+    for i in range(count):
+        plank = world.add_body(Box(1, 0.2), (i + 0.5, 0))
+        world.add_joint(Weld(plank, last, (i, 0)))
+        last = plank
+    run(world, 10)
+    assert (last.position.y, last.velocity.length()) == approx((0, 0), abs=0.005)

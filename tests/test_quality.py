@@ -284,3 +284,103 @@ def test_a_heavy_bullet_drives_a_row_of_planks_ahead_of_it_and_momentum_is_kept(
         run(world, 1)
         assert bullet.position.x < planks[0].position.x
         assert sum(body.mass * body.velocity.x for body in world.bodies) == approx(20 * speed)
+
+
+def test_a_house_of_cards_stands():
+    world, lean = World(allow_sleep=False), math.radians(25)
+    floor(world, friction=0.7)
+    for storey in range(5):
+        for i in range(5 - storey):
+            x, y = 0.175 * storey + 0.35 * i, 0.18 + 0.37 * storey
+            roof = [((x + 0.25, y + 0.185), math.pi / 2)] if i < 4 - storey else []
+            for place, angle in [*roof, ((x, y), -lean), ((x + 0.175, y), lean)]:
+                world.add_body(Box(0.002, 0.4), place, angle=angle, friction=0.7)
+    start = world.state()[:, :2]
+    run(world, 10)
+    assert np.abs(world.state()[:, :2] - start).max() < 0.05
+
+
+def test_a_light_stack_does_not_leap_when_its_load_goes():
+    world = World(allow_sleep=False)
+    floor(world)
+    _, upper, load = (world.add_body(Circle(0.5), (0, i + 0.5), density=d) for i, d in enumerate((1, 1, 1000)))
+    run(world, 2)
+    assert load.position.y == approx(2.5, abs=0.005)
+    world.remove(load)
+    assert max(world.step() and upper.position.y for _ in range(60)) < 1.501
+
+
+@pytest.mark.parametrize("mass", [50, 1000])
+def test_a_heavy_cart_lands_on_its_light_wheels_and_stays(mass):
+    world = World()
+    floor(world)
+    chassis = world.add_body(Box(2, 0.5), (0, 2.25), mass=mass)
+    for x in (-0.9, 0.9):
+        world.add_joint(Hinge(chassis, world.add_body(Circle(0.1), (x, 1.85), mass=1), (x, 1.85)))
+    run(world, 0.65)
+    assert [world.step() and chassis.position.y for _ in range(120)] == approx([0.5] * 120, abs=0.005)
+    assert not chassis.awake
+
+
+def test_crammed_discs_stay_in_and_fall_asleep():
+    world = World(gravity=(0, 0))
+    world.add_body(
+        [Box(17, 1, center=Vec2(0, 8).rotated(i * math.pi / 2), angle=i * math.pi / 2) for i in range(4)], kind="static"
+    )
+    discs = [world.add_body(Circle(0.5), (0.8 * i, 0.8 * j)) for i in range(-8, 9) for j in range(-8, 9)]
+    run(world, 10)
+    assert np.abs(world.state(discs)[:, :2]).max() < 7.5
+    assert not any(disc.awake for disc in discs)
+
+
+@pytest.mark.parametrize("tile", [0.1, 0.5, 4])
+def test_a_cross_does_not_hang_by_an_arm_on_one_way_tiles(tile):
+    half = [(0.2, -0.9), (0.2, 0), (0.6, 0), (0.6, 0.3), (0.2, 0.3), (0.2, 0.9)]
+    cross = Polygon(half + [(-x, y) for x, y in reversed(half)])
+    for height in np.linspace(0.2, 0.8, 15):
+        world = World()
+        for i in range(round(4 / tile)):
+            world.add_body(Box(tile, 0.2), ((i + 0.5) * tile, -0.1), kind="static", one_way=(0, 1))
+        body = world.add_body(cross, (-0.9, height), velocity=(4, 0), fixed_rotation=True)
+        run(world, 2)
+        assert body.position.y < -3
+
+
+@pytest.mark.parametrize("degrees", [10, 31, 45])
+def test_a_box_rides_up_a_one_way_ramp_from_the_floor(degrees):
+    angle = math.radians(degrees)
+    for start in np.linspace(0, 0.1, 8):
+        world = World()
+        floor(world)
+        world.add_body(Chain([(2, 0), Vec2(30, 0).rotated(angle) + (2, 0)]), kind="static", one_way=(0, 1))
+        box = world.add_body(Box(0.7, 1), (start, 0.5), velocity=(6, 0), friction=0, fixed_rotation=True)
+        height = max(world.step() and box.position.y for _ in range(240)) - 0.5
+        assert height == approx((6 * math.cos(angle)) ** 2 / (2 * G), rel=0.03)
+
+
+def test_a_double_pendulum_keeps_its_energy():
+    world, way, last = World(), Vec2(1, 0).rotated(0.5), None
+    for i in range(2):
+        bar = world.add_body(Box(1, 0.1), way * (i + 0.5), angle=0.5, mass=1)
+        world.add_joint(Hinge(bar, last, way * i))
+        last = bar
+
+    def energy():
+        """Over that of hanging at rest."""
+        twice = sum(b.velocity.length() ** 2 + b.inertia * b.angular_velocity**2 for b in world.bodies)
+        return twice / 2 + G * (2 + sum(b.position.y for b in world.bodies))
+
+    start = energy()
+    assert [world.step() and energy() for _ in range(3600)] == approx([start] * 3600, rel=0.02)
+
+
+def test_a_bridge_drawn_straight_bears_a_heavy_crate():
+    world = World()
+    planks = [world.add_body(Box(0.5, 0.1), (i / 2 + 0.25, 0), mass=1) for i in range(40)]
+    for i, (a, b) in enumerate(zip([*planks, planks[-1]], [None, *planks[:-1], None], strict=True)):
+        world.add_joint(Hinge(a, b, (i / 2, 0)))
+    crate = world.add_body(Box(1, 1), (10, 1), mass=500)
+    assert (
+        max(world.step() and max(math.dist(j.anchor_a, j.anchor_b) for j in world.joints) for _ in range(300)) < 0.005
+    )
+    assert crate.position.y > -0.5

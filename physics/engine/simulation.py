@@ -13,7 +13,6 @@ from physics.engine.contacts.manager import ContactManager
 from physics.engine.contacts.sensors import SensorPhase
 from physics.engine.dynamics.islands import Islands
 from physics.engine.dynamics.joints.constraint import JointConstraint, constraint_of
-from physics.engine.dynamics.joints.solver import JointSolver
 from physics.engine.dynamics.lite_step import LiteStep
 from physics.engine.dynamics.soft_step import SoftStep
 from physics.engine.dynamics.solver import Solver
@@ -52,7 +51,7 @@ class Simulation:
     contacts: ContactManager
     sensors: SensorPhase
     islands: Islands
-    joint_solver: JointSolver
+    any_breakable: bool  # whether any joint has had a break force
     solver: Solver
     solver_settings: Any  # that the solver was made for
 
@@ -65,7 +64,7 @@ class Simulation:
         self.state = WorldState()
         self.state.meter, self.state.solver = meter, SoftSolver()
         self.frame, self.bodies, self.joints, self.partings = new_body_state(STATIC, (0.0, 0.0), 0.0, meter), {}, {}, []
-        self.contacts, self.sensors, self.joint_solver = ContactManager(meter), SensorPhase(meter), JointSolver()
+        self.contacts, self.sensors = ContactManager(meter), SensorPhase(meter)
         self.islands = Islands(self.contacts)
         self.clock = more_floats(self.clock, len(STAGES) + 1)
         for i in range(len(STAGES) + 1):
@@ -75,7 +74,7 @@ class Simulation:
     def current_solver(self) -> Solver:
         if self.solver_settings is not self.state.solver:
             kind = LiteStep if isinstance(self.state.solver, LiteSolver) else SoftStep
-            self.solver, self.solver_settings = kind(self.state, self.islands, self.joint_solver), self.state.solver
+            self.solver, self.solver_settings = kind(self.state, self.islands), self.state.solver
         return self.solver
 
     @cfunc
@@ -158,7 +157,7 @@ class Simulation:
     def retune(self, joint: JointConstraint) -> None:
         """After a change to a joint's settings."""
         self.islands.joint_changes += joint.retune()
-        self.joint_solver.any_breakable |= joint.break_force != HUGE
+        self.any_breakable |= joint.break_force != HUGE
 
     @cfunc
     def update_mass(self, body: BodyState) -> None:

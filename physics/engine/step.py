@@ -40,12 +40,13 @@ def take_step(simulation: Simulation, dt: float, force_share: float, log: EventL
     if news or contacts.has_sensors:
         record_events(contacts.active, log, state.meter)
     drowsy = state.allow_sleep and islands.time_rest(dt, state.meter)
-    if simulation.joint_solver.any_breakable:
-        for joint in simulation.joint_solver.overloaded():
-            simulation.remove_joint(joint)
-            log.note_broken(joint)
+    if simulation.any_breakable:
+        for joint in islands.joints:
+            if joint.load() > joint.break_force:
+                simulation.remove_joint(joint)
+                log.note_broken(joint)
     if drowsy:
-        islands.sleep_rested(contacts.active, simulation.joint_solver.awake)
+        islands.sleep_rested(contacts.active)
     state.time += dt
     clock[5] = perf_counter()
 
@@ -68,11 +69,11 @@ def advance_by(simulation: Simulation, elapsed: float, most_steps: int, log: Eve
     due = (before + elapsed) / dt + 1e-9
     count: int = int(min(due, float(most_steps)))
     for i in range(count):
-        take_step(simulation, dt, clamp(1.0 - before / dt, 0.0, 1.0) if i == 0 else 1.0, log)
+        take_step(simulation, dt, clamp(i + 1.0 - before / dt, 0.0, 1.0), log)
     # Time beyond the last step allowed is dropped: a slow machine plays in slow motion, and does not fall behind.
     state.unstepped_time = max(before + elapsed - count * dt, 0.0) if due < most_steps + 1.0 else 0.0
     state.lag = 1.0 - min(state.unstepped_time / dt, 1.0)
-    spend_forces(simulation, state.unstepped_time if count > 0 else elapsed)
+    spend_forces(simulation, min(state.unstepped_time, elapsed) if count > 0 else elapsed)
 
 
 @hot

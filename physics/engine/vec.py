@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from physics.engine.native import XY, Pose, kernel, sqrt
+from physics.engine.native import XY, XYA, Floats, Pose, kernel, sqrt
 
 
 @kernel
@@ -136,3 +136,38 @@ def world_point(pose: Pose, point: XY) -> XY:
 @kernel
 def local_point(pose: Pose, point: XY) -> XY:
     return local_vector(pose, minus(point, origin_of(pose)))
+
+
+@kernel
+def dot3(a: XYA, b: XYA) -> float:
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2]
+
+
+@kernel
+def scaled3(v: XYA, factor: float) -> XYA:
+    return v[0] * factor, v[1] * factor, v[2] * factor
+
+
+@kernel
+def along3(start: XYA, way: XYA, distance: float) -> XYA:
+    return start[0] + way[0] * distance, start[1] + way[1] * distance, start[2] + way[2] * distance
+
+
+@kernel
+def each_times(a: XYA, b: XYA) -> XYA:
+    return a[0] * b[0], a[1] * b[1], a[2] * b[2]
+
+
+@kernel
+def triple(numbers: Floats, i: int) -> XYA:
+    return numbers[3 * i], numbers[3 * i + 1], numbers[3 * i + 2]
+
+
+@kernel
+def set_triple(numbers: Floats, i: int, value: XYA) -> None:
+    numbers[3 * i], numbers[3 * i + 1], numbers[3 * i + 2] = value
+
+
+@kernel
+def add_to_triple(numbers: Floats, i: int, value: XYA, factor: float) -> None:
+    set_triple(numbers, i, along3(triple(numbers, i), value, factor))

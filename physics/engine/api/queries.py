@@ -13,12 +13,16 @@ from physics.engine.collision.convex import Convex, placed_parts
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import find_manifold
 from physics.engine.collision.ray import Ray
+from physics.engine.collision.surface import NO_FACE, distance_along, face_toward, is_covered, rise_at
 from physics.engine.collision.time_of_impact import NO_HIT
 from physics.engine.collision.tree import Tree
+from physics.engine.contacts.ghosts import make_one_solid
 from physics.engine.contacts.manager import ContactManager
-from physics.engine.native import AABB, Pose, cclass, cfunc, hot, vec2
+from physics.engine.native import AABB, IntArray, Pose, cclass, cfunc, hot, more_ints, vec2
+from physics.engine.state.body import DYNAMIC
 from physics.engine.state.shape import Proxy, ShapeState
-from physics.engine.vec import along, pose_at
+from physics.engine.tuning import RAY_FLUSH
+from physics.engine.vec import along, dot, minus, opposite, pose_at
 from physics.geometry import Geometry
 from physics.values import Manifold, Point
 
@@ -66,6 +70,7 @@ class Queries:
     ray: Ray
     layers: Any  # a set of names, or None for all but sensors
     skipped: Any  # a set of bodies and shapes, or None
+    stack: IntArray
     nearest: Proxy | None
     nearest_fraction: float
 
@@ -122,6 +127,7 @@ class Queries:
     def hit_on(self, proxy: Proxy) -> Any:
         ray = self.ray
         fraction = ray.cast(proxy)
+        self.meets_outside(proxy, fraction)
         point = along(along(ray.start, ray.span, fraction), ray.normal, -ray.radius)
         return tuple.__new__(RayHit, (proxy.body.handle, proxy.shape.handle, vec2(point), vec2(ray.normal), fraction))
 
@@ -130,7 +136,8 @@ class Queries:
         """Walk the tree, nearer side first. Collect `every` proxy that is hit, or else keep the nearest."""
         if tree.root == 0:
             return
-        ray, stack = self.ray, tree.stack
+        self.stack = more_ints(self.stack, tree.size)
+        ray, stack = self.ray, self.stack
         stack[0] = tree.root
         depth: int = 1
         while depth > 0:
@@ -151,10 +158,38 @@ class Queries:
         fraction = self.ray.cast(proxy)
         if fraction == NO_HIT or fraction > self.nearest_fraction or not self.wants(proxy.shape):
             return
+        if not self.meets_outside(proxy, fraction):
+            return
         if every is not None:
             every.append(proxy)
         elif self.nearest is None or fraction < self.nearest_fraction or proxy.precedes(self.nearest):
             self.nearest, self.nearest_fraction = proxy, fraction
+
+    @hot
+    def meets_outside(self, proxy: Proxy, fraction: float) -> bool:
+        """Whether the hit just cast is on the outside of all that the proxy makes one solid with.
+
+        At a seam it is on two faces at once, and the ray's normal becomes that of the outer one.
+        """
+        ray, flush = self.ray, RAY_FLUSH * self.contacts.meter
+        if proxy.body.kind == DYNAMIC and proxy.body.only_proxy is not None:
+            return True
+        point = along(along(ray.start, ray.span, fraction), ray.normal, -ray.radius)
+        others: list[Convex] = []
+        for other in self.contacts.proxies_near(padded((point[0], point[1], point[0], point[1]), 2.0 * flush)):
+            if other is not proxy and make_one_solid(proxy, other) and self.wants(other.shape):
+                others.append(other)
+        face = face_toward(proxy, ray.normal)
+        if face == NO_FACE:
+            return rise_at(proxy, proxy.support_corner(opposite(ray.normal)), ray.normal, others, flush) <= flush
+        for turn in range(3):
+            outer = face if turn == 0 else proxy.after(face) if turn == 1 else proxy.before(face)
+            normal = proxy.normal(outer)
+            if turn == 0 or (dot(minus(point, proxy.corner(outer)), normal) > -flush and dot(ray.span, normal) < 0.0):
+                if not is_covered(proxy, outer, distance_along(proxy, outer, point), others, flush):
+                    ray.normal = normal
+                    return True
+        return False
 
     @cfunc
     def skip_enclosing_shapes(self) -> None:

@@ -3,24 +3,36 @@
 from __future__ import annotations
 
 from physics.engine.collision.manifold import ContactManifold
-from physics.engine.native import XY, kernel
+from physics.engine.native import XY, hot, kernel
+from physics.engine.state.body import DYNAMIC
 from physics.engine.state.contact import HOLDING, PASSING, UNDECIDED, ContactPair
 from physics.engine.state.shape import Proxy
 from physics.engine.tuning import ONE_WAY_SLOPE, SLOP, SPECULATIVE, TOUCH
 from physics.engine.vec import dot, minus, opposite, unit, world_vector
 
 
-@kernel
-def filter_one_way(pair: ContactPair, meter: float, late: float) -> None:
-    """Take away the points of a pair that is passing through. A contact may be found up to `late` seconds late."""
-    apart = pair.toi > 0.0 or pair.separation > (SLOP if pair.side == HOLDING else TOUCH) * meter
-    side = UNDECIDED if apart else pair.side
-    if side == UNDECIDED:
-        pair.side = UNDECIDED
-        side = HOLDING if holds(pair.a, pair.b, pair, meter, late) else PASSING
-    pair.side = UNDECIDED if apart else side
-    if side == PASSING:
-        pair.count = 0
+@hot
+def filter_one_way(pairs: list[ContactPair], meter: float, late: float) -> None:
+    """Take away the points of the pairs that are passing through. A contact may be found up to `late` seconds late."""
+    held: list[ContactPair] = []
+    for pair in pairs:
+        apart = pair.toi > 0.0 or pair.separation > (SLOP if pair.side == HOLDING else TOUCH) * meter
+        side = UNDECIDED if apart else pair.side
+        if side == UNDECIDED:
+            side = HOLDING if holds(pair.a, pair.b, pair, meter, late) else PASSING
+        pair.side = UNDECIDED if apart else side
+        if side == PASSING:
+            pair.count = 0
+        else:
+            held.append(pair)
+    hanging: list[ContactPair] = [
+        pair
+        for pair in held
+        if is_half_through(pair.a, pair.b, pair.normal, meter)
+        or is_half_through(pair.b, pair.a, opposite(pair.normal), meter)
+    ]
+    for pair in hanging:
+        pair.count, pair.side = 0, (UNDECIDED if pair.side == UNDECIDED else PASSING)
 
 
 @kernel
@@ -30,17 +42,17 @@ def holds(a: Proxy, b: Proxy, manifold: ContactManifold, meter: float, late: flo
     )
 
 
-@kernel
-def catches(a: Proxy, b: Proxy, normal: XY) -> bool:
+@hot
+def catches(a: Proxy, b: Proxy, normal: XY, meter: float) -> bool:
     """For a swept body: whether an impact from clear outside, with this normal, is on the solid side."""
-    return is_landing(a, b, normal) and is_landing(b, a, opposite(normal))
+    return is_landing(a, b, normal, meter) and is_landing(b, a, opposite(normal), meter)
 
 
-@kernel
-def is_landing(platform: Proxy, rider: Proxy, normal: XY) -> bool:
+@hot
+def is_landing(platform: Proxy, rider: Proxy, normal: XY, meter: float) -> bool:
     if not platform.shape.is_one_way():
         return True
-    return dot(normal, solid_side(platform)) > ONE_WAY_SLOPE and not is_half_through(rider, platform)
+    return dot(normal, solid_side(platform)) > ONE_WAY_SLOPE and not is_half_through(platform, rider, normal, meter)
 
 
 @kernel
@@ -48,13 +60,15 @@ def solid_side(platform: Proxy) -> XY:
     return world_vector(platform.body.pose, unit(platform.shape.one_way))
 
 
-@kernel
-def is_half_through(rider: Proxy, platform: Proxy) -> bool:
-    """A body whose other pieces are passing through must not hang by its head."""
-    if len(rider.body.proxies) > 1:
-        for pair in platform.pairs:
-            if pair.side == PASSING and (pair.body_a is rider.body or pair.body_b is rider.body):
-                return True
+@hot
+def is_half_through(platform: Proxy, rider: Proxy, normal: XY, meter: float) -> bool:
+    """A body must not hang by one part while another, under the platform's surface, is passing through."""
+    if platform.shape.is_one_way() and rider.body.only_proxy is None and rider.body.kind == DYNAMIC:
+        level = platform.support_max(normal) + platform.radius - SPECULATIVE * meter
+        for part in rider.body.proxies:
+            for pair in part.pairs:
+                if pair.side == PASSING and part is not rider and part.support_min(normal) - part.radius < level:
+                    return True
     return False
 
 
@@ -62,8 +76,6 @@ def is_half_through(rider: Proxy, platform: Proxy) -> bool:
 def stops(platform: Proxy, rider: Proxy, normal: XY, separation: float, meter: float, late: float) -> bool:
     if not platform.shape.is_one_way():
         return True
-    if is_half_through(rider, platform):
-        return False
     up = solid_side(platform)
     sinking = late * dot(minus(platform.body.velocity, rider.body.velocity), up)
     allowed = SPECULATIVE * meter + max(sinking, 0.0)

@@ -9,10 +9,11 @@ and a lever on each body (arm × direction), all fixed for the step, so a gap is
 from __future__ import annotations
 
 from physics.engine.dynamics.lanes import lane_of, set_lane
+from physics.engine.dynamics.solver_bodies import SolverBodies
 from physics.engine.native import XY, XYA, Floats, IntLanes, Lanes, cclass, kernel, sqrt
 from physics.engine.state.contact import APART, HIT, TOUCHING, ContactPair
 from physics.engine.tuning import HIT_SPEED, HUGE, PUSH_SPEED, SLOP, TOUCH, WELL_POSED
-from physics.engine.vec import along, clamp, cross, dot, minus, right_of
+from physics.engine.vec import along, clamp, cross, dot, minus, plus, right_of
 
 
 @cclass
@@ -22,10 +23,8 @@ class ContactBatch:
     count: int
     colour: int
     width: int  # lanes to take at once: all of them, or 1 if they share bodies
-    passes: int
     push_rate: float  # 1/s, and the scale of the soft spring that undoes overlap
     push_scale: float
-    hardening: float  # what the scale gains for each SLOP of overlap after the first
 
     slots_a: IntLanes
     slots_b: IntLanes
@@ -106,6 +105,10 @@ class ContactBatch:
             straight + (b[2] * self.lever_b1[k] - a[2] * self.lever_a1[k]),
             straight + (b[2] * self.lever_b2[k] - a[2] * self.lever_a2[k]),
         )
+
+    @kernel
+    def gaps_after(self, k: int, a: XYA, b: XYA) -> XY:
+        return plus((self.start_gap1[k], self.start_gap2[k]), self.along_normal(k, a, b))
 
     @kernel
     def slip(self, k: int, a: XYA, b: XYA) -> float:
@@ -194,8 +197,7 @@ class ContactBatch:
     @kernel
     def measure_gaps(self, a: Floats, b: Floats, first: int, end: int) -> None:
         for k in range(first, end):
-            opened = self.along_normal(k, lane_of(a, k), lane_of(b, k))
-            self.gap1[k], self.gap2[k] = self.start_gap1[k] + opened[0], self.start_gap2[k] + opened[1]
+            self.gap1[k], self.gap2[k] = self.gaps_after(k, lane_of(a, k), lane_of(b, k))
 
     @kernel
     def solve_lane(self, k: int, a: Floats, b: Floats, bias: XY, scale: float) -> None:
@@ -218,15 +220,13 @@ class ContactBatch:
     def solve(self, a: Floats, b: Floats, first: int, end: int, rate: float, meter: float) -> None:
         """An open gap may just close in this substep. Overlap is pushed out by a stiff, damped spring."""
         push_rate, push_scale, push_speed = self.push_rate, self.push_scale, PUSH_SPEED * meter
-        hardening = self.hardening / (SLOP * meter)
         for k in range(first, end):
             gap1, gap2 = self.gap1[k], self.gap2[k]
             # Tall stacks buckle by tilting, so a face that is pressed in all along resists that three times as hard.
             tilt = gap1 - gap2 if max(gap1, gap2) < 0.0 else 0.0
-            bias1 = max((gap1 + tilt) * (rate if gap1 > 0.0 else push_rate), -push_speed)
-            bias2 = max((gap2 - tilt) * (rate if gap2 > 0.0 else push_rate), -push_speed)
-            scale = min(push_scale + hardening * max(-min(gap1, gap2) - SLOP * meter, 0.0), 1.0)
-            self.solve_lane(k, a, b, (bias1, bias2), 1.0 if min(gap1, gap2) > TOUCH * meter else scale)
+            bias1 = eased((gap1 + tilt) * (rate if gap1 > 0.0 else push_rate), push_speed)
+            bias2 = eased((gap2 - tilt) * (rate if gap2 > 0.0 else push_rate), push_speed)
+            self.solve_lane(k, a, b, (bias1, bias2), 1.0 if min(gap1, gap2) > TOUCH * meter else push_scale)
 
     @kernel
     def relax(self, a: Floats, b: Floats, first: int, end: int, rate: float, touch: float) -> None:
@@ -247,14 +247,18 @@ class ContactBatch:
             self.friction_total[k] += self.friction_impulse[k]
 
     @kernel
-    def store_results(self, k: int, pair: ContactPair, rate: float, meter: float) -> None:
+    def store_results(self, k: int, pair: ContactPair, bodies: SolverBodies, meter: float) -> None:
         """Leave in the pair where the next step starts from, and what this one reports."""
         first, second = self.total1[k], self.total2[k]
         pair.normal_impulse[0], pair.normal_impulse[1] = first, second
-        pair.normal_force[0], pair.normal_force[1] = self.impulse1[k] * rate, self.impulse2[k] * rate
+        pair.normal_force[0] = max(bodies.next_force(pair.normal_force[0], self.impulse1[k]), 0.0)
+        pair.normal_force[1] = max(bodies.next_force(pair.normal_force[1], self.impulse2[k]), 0.0)
         # The one friction constraint is shared out as the points bore the load.
         share = second / (first + second) if second > 0.0 and first >= 0.0 else 0.0
-        friction_total, friction_force = self.friction_total[k], self.friction_impulse[k] * rate
+        friction_total, friction_force = (
+            self.friction_total[k],
+            bodies.next_force(pair.tangent_force[0] + pair.tangent_force[1], self.friction_impulse[k]),
+        )
         pair.tangent_impulse[0], pair.tangent_impulse[1] = friction_total * (1.0 - share), friction_total * share
         pair.tangent_force[0], pair.tangent_force[1] = friction_force * (1.0 - share), friction_force * share
 
@@ -272,3 +276,9 @@ class ContactBatch:
         else:
             near = min(start_gap, pair.least_end_gap()) <= (SLOP if pair.touching else TOUCH) * meter
             pair.outcome = TOUCHING if near else APART
+
+
+@kernel
+def eased(bias: float, top_speed: float) -> float:
+    """Past half of the top speed, the push grows an eighth as fast. If it stopped growing, a crush could not settle."""
+    return max(max(bias, 0.125 * bias - 0.4375 * top_speed), -top_speed)

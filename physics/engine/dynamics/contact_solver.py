@@ -26,13 +26,15 @@ from physics.engine.tuning import (
     COLOURS,
     CONTACT_DAMPING,
     CONTACT_STIFFNESS,
-    LANDING_PASSES,
     LANES,
+    MOST_SINK,
+    MOST_SINK_SHARE,
     TERRAIN_STIFFNESS,
     TOUCH,
 )
+from physics.limits import SMALLEST
 
-LANDINGS = 2 * COLOURS + 1  # a last colour, for landings on seams: solved one at a time, several times over
+DIRECT = 2 * COLOURS + 1  # a last colour, which the passes leave out: its contacts are solved in blocks
 
 MEASURE = 0
 SOLVE = 1
@@ -51,14 +53,14 @@ class ContactSolver:
 
     def __init__(self, bodies: SolverBodies, meter: float) -> None:
         self.bodies, self.meter, self.graph, self.batches, self.pool = bodies, meter, ConstraintGraph(), [], []
-        self.filling = more_ints(self.filling, LANDINGS + 1)
+        self.filling = more_ints(self.filling, DIRECT + 1)
 
     @hot
     def prepare(self, pairs: list[ContactPair]) -> list[ContactPair]:
         """Give each solid pair a lane. Returns those that have restitution."""
         self.graph.clear(self.bodies.count)
         self.used = 0
-        for colour in range(LANDINGS + 1):
+        for colour in range(DIRECT + 1):
             self.filling[colour] = -1
         bouncy: list[ContactPair] = []
         for pair in prefetching(pairs, bodies_of_pair):
@@ -68,10 +70,10 @@ class ContactSolver:
                     bouncy.append(pair)
 
         del self.batches[:]
-        for colour in range(LANDINGS + 1):
+        for colour in range(DIRECT + 1):
             if self.filling[colour] >= 0:
                 for i in range(self.filling[colour] + 1):
-                    if self.pool[i].colour == colour:
+                    if self.pool[i].colour == colour and colour != DIRECT:
                         self.batches.append(self.pool[i])
                 if self.pool[self.filling[colour]].count < LANES:
                     self.close_batch(self.pool[self.filling[colour]])
@@ -79,9 +81,10 @@ class ContactSolver:
 
     @hot
     def assign_lane(self, pair: ContactPair) -> None:
-        colour = self.graph.take_colour(pair.body_a, pair.body_b)
-        if pair.landing:
-            colour = LANDINGS
+        if pair.was_direct and not pair.is_direct:
+            shed_overload(pair, self.bodies.base_rate, self.meter)
+        pair.was_direct, pair.is_direct = pair.is_direct, False
+        colour = DIRECT if pair.was_direct else self.graph.take_colour(pair.body_a, pair.body_b)
         if self.filling[colour] < 0 or self.pool[self.filling[colour]].count == LANES:
             self.open_batch(colour)
         batch = self.pool[self.filling[colour]]
@@ -103,17 +106,43 @@ class ContactSolver:
     @kernel
     def close_batch(self, batch: ContactBatch) -> None:
         bodies, colour = self.bodies, batch.colour
-        batch.width = 1 if colour == OVERFLOW or colour == LANDINGS else batch.count
-        batch.passes = LANDING_PASSES if colour == LANDINGS else 1
+        batch.width = 1 if colour == OVERFLOW else batch.count
         stiffness = TERRAIN_STIFFNESS if colour > OVERFLOW else CONTACT_STIFFNESS
-        batch.push_rate, batch.push_scale = softness(stiffness * bodies.rate, CONTACT_DAMPING, bodies.h, 1.0)
-        # No load may press a body through terrain, so there the spring soon turns rigid.
-        batch.hardening = 1.0 - batch.push_scale if colour > OVERFLOW else 0.0
+        batch.push_rate, batch.push_scale = softness(stiffness * bodies.base_rate, CONTACT_DAMPING, bodies.h)
         prepare_batch(batch, bodies.velocities, bodies.warm_start)
+
+    @hot
+    def solve(self, kind: int, tracking: bool) -> None:
+        """With `tracking`, what the pass does is noted for the next substep's warm start."""
+        if len(self.batches) > 0:
+            if tracking:
+                self.bodies.track_warm_start(-1.0)
+            self.run(kind)
+            if tracking:
+                self.bodies.track_warm_start(1.0)
 
     @kernel
     def run(self, kind: int) -> None:
         run_pass(kind, self.batches, self.bodies.velocities, self.bodies.moves, self.bodies.rate, self.meter)
+
+
+@kernel
+def load_share(pair: ContactPair, base_rate: float, meter: float) -> float:
+    """The pair's load, as a share of what a soft contact bears: that which sinks it by MOST_SINK."""
+    omega = 6.283185307179586 * (TERRAIN_STIFFNESS if pair.terrain else CONTACT_STIFFNESS) * base_rate
+    a, b = pair.body_a, pair.body_b
+    sink = (pair.normal_force[0] + pair.normal_force[1]) * (a.inverse_mass + b.inverse_mass)
+    return sink / max(
+        min(MOST_SINK * meter, MOST_SINK_SHARE * min(a.inner_radius, b.inner_radius)) * omega * omega, SMALLEST
+    )
+
+
+@kernel
+def shed_overload(pair: ContactPair, base_rate: float, meter: float) -> None:
+    """A contact that was solved directly may carry a blow, or a squeeze, that a soft one would turn into a kick."""
+    share = 1.0 / max(load_share(pair, base_rate, meter), 1.0)
+    for i in range(2):
+        pair.normal_force[i], pair.tangent_force[i] = share * pair.normal_force[i], share * pair.tangent_force[i]
 
 
 @vectorized
@@ -125,7 +154,7 @@ def prepare_batch(batch: ContactBatch, velocities: Floats, warm_start: Floats) -
     gather(b, velocities, batch.slots_b, 0, batch.count)
     batch.prepare(a, b, 0, batch.count)
     first: int = 0
-    while first < batch.count:
+    while first < batch.count and batch.colour != DIRECT:
         end = first + batch.width
         gather(a, warm_start, batch.slots_a, first, end)
         gather(b, warm_start, batch.slots_b, first, end)
@@ -144,8 +173,7 @@ def run_pass(
     b: Side = new_side()
     for batch in batches:
         first: int = 0
-        passes: int = batch.passes
-        while passes > 0:
+        while first < batch.count:
             end = first + batch.width
             if kind != SOLVE:
                 gather(a, moves, batch.slots_a, first, end)
@@ -160,7 +188,5 @@ def run_pass(
             scatter(a, velocities, batch.slots_a, first, end)
             scatter(b, velocities, batch.slots_b, first, end)
             first = end
-            if first == batch.count:
-                first, passes = 0, passes - 1
         if kind == RELAX:
             batch.accumulate()

@@ -26,11 +26,21 @@ from physics.engine.collision.time_of_impact import (
 )
 from physics.engine.contacts.manager import ContactManager
 from physics.engine.contacts.one_way import catches
-from physics.engine.native import XY, cclass, cfunc, hot, kernel
+from physics.engine.dynamics.joints.constraint import constraint_of
+from physics.engine.native import XY, cclass, hot, kernel
 from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.state.contact import ContactPair
 from physics.engine.state.shape import Proxy
-from physics.engine.tuning import BLOCKING_MASS, HUGE, MOST_DEPENETRATION_TURN, SINK, SPECULATIVE, SWEEP_ROUNDS, TOUCH
+from physics.engine.tuning import (
+    BLOCKING_MASS,
+    BOUNCE_GAP,
+    HUGE,
+    MOST_DEPENETRATION_TURN,
+    SINK,
+    SPECULATIVE,
+    SWEEP_ROUNDS,
+    TOUCH,
+)
 from physics.engine.vec import along, dot, left_of, minus, norm, rotate, rotation_of, scaled
 
 
@@ -38,6 +48,7 @@ from physics.engine.vec import along, dot, left_of, minus, norm, rotate, rotatio
 class Stop:
     """The first obstacle in a body's way."""
 
+    body: BodyState
     obstacle: Proxy
     toi: float
     depenetrates: bool  # or else its move is cut short
@@ -45,11 +56,12 @@ class Stop:
     jammed: bool  # it was deep in the obstacle already
     obstacle_mass: float
 
-    @cfunc
-    def rank(self) -> Any:
-        """Ties are settled by nothing that depends on the order in which they were found."""
-        obstacle = self.obstacle.body.id, self.obstacle.shape.serial, self.obstacle.index
-        return self.toi, obstacle, not self.depenetrates, self.push, not self.jammed
+
+def rank_of(given: Stop) -> Any:
+    """Earliest first. Ties are settled by nothing that depends on the order in which they were found."""
+    stop: Stop = given
+    obstacle = stop.obstacle.body.id, stop.obstacle.shape.serial, stop.obstacle.index
+    return stop.toi, stop.body.id, obstacle, not stop.depenetrates, stop.push, not stop.jammed
 
 
 @cclass
@@ -84,7 +96,7 @@ class ContinuousSolver:
         travel = relative_travel(pair.a, pair.b)
         find_manifold(manifold, pair.a, pair.b, SPECULATIVE * meter + travel, TOUCH * meter)
         if manifold.separation > TOUCH * meter and not (
-            manifold.count > 0 and manifold.separation <= SPECULATIVE * meter and stays_open(pair, manifold)
+            manifold.count > 0 and manifold.separation <= SPECULATIVE * meter and stays_open(pair, manifold, meter)
         ):
             toi = time_of_impact(manifold, pair.a, pair.b, 0.0, meter)
             if toi == NO_HIT:
@@ -124,20 +136,14 @@ class ContinuousSolver:
                     pair.count = 0
                     self.watch(faster)
 
-    @hot
-    def check_solved(self, pair: ContactPair, start_gap: float) -> None:
-        """Watch a fast pair that the solver has failed to keep apart."""
+    @kernel
+    def is_overrun(self, pair: ContactPair, start_gap: float) -> bool:
+        """Whether the solver has failed to keep a fast pair apart."""
         end_gap = pair.least_end_gap()
-        if end_gap < min(start_gap, 0.0) - TOUCH * self.meter:
-            allowed = SINK * min(pair.body_a.inner_radius, pair.body_b.inner_radius)
-            if end_gap < -allowed and relative_travel(pair.a, pair.b) > allowed:
-                self.watch(pair.body_a)
-                self.watch(pair.body_b)
-
-    @hot
-    def check_moved(self, body: BodyState, strayed: float) -> None:
-        if strayed > SINK * body.inner_radius:
-            self.watch(body)
+        if end_gap >= min(start_gap, 0.0) - TOUCH * self.meter:
+            return False
+        allowed = SINK * min(pair.body_a.inner_radius, pair.body_b.inner_radius)
+        return end_gap < -allowed and relative_travel(pair.a, pair.b) > allowed
 
     @hot
     def solve(self) -> None:
@@ -154,8 +160,8 @@ class ContinuousSolver:
 
     @hot
     def sweep_terrain(self, bodies: list[BodyState]) -> None:
-        """Depenetration may lead into other terrain, so a round of plain stops follows."""
-        self.sweep_round(self.sweep_round(bodies, True, True), True, False)
+        """Depenetration may lead into other terrain, so it goes twice, and then a round of plain stops follows."""
+        self.sweep_round(self.sweep_round(self.sweep_round(bodies, True, True), True, True), True, False)
 
     @hot
     def mass_of(self, body: BodyState) -> float:
@@ -172,12 +178,17 @@ class ContinuousSolver:
                 for other in self.contacts.proxies_near(proxy.swept_aabb):
                     if (other.body.kind != DYNAMIC) == terrain and overlaps(proxy.swept_aabb, other.swept_aabb):
                         self.sweep_pair(proxy, other, unjam)
-        stopped: list[BodyState] = list(self.stops)
-        for body in stopped:
-            stop: Stop = self.stops[body]
-            self.masses[body] = max(self.mass_of(body), (0.999 - 0.01 * stop.toi) * stop.obstacle_mass)
-            self.make_stop(body, stop)
-        return stopped
+        stopped: dict[BodyState, None] = {}
+        stop: Stop
+        for stop in sorted(self.stops.values(), key=rank_of) if len(self.stops) > 0 else ():
+            if stop.body not in stopped:
+                # A free mechanism is pushed as a whole, or its joints would open.
+                group: list[BodyState] = free_mechanism_of(stop.body) if unjam or not terrain else [stop.body]
+                for member in group:
+                    stopped[member] = None
+                    self.masses[member] = max(self.mass_of(member), (0.999 - 0.01 * stop.toi) * stop.obstacle_mass)
+                    self.make_stop(member, stop, stop.depenetrates or len(group) > 1)
+        return list(stopped)
 
     @hot
     def sweep_pair(self, proxy: Proxy, other: Proxy, unjam: bool) -> None:
@@ -197,7 +208,7 @@ class ContinuousSolver:
         if toi == NO_HIT:
             return
         if proxy.shape.is_one_way() or other.shape.is_one_way():
-            if start < -SPECULATIVE * meter or not catches(proxy, other, manifold.normal):
+            if start < -SPECULATIVE * meter or not catches(proxy, other, manifold.normal, meter):
                 return
 
         # The face between them turns on with the larger.
@@ -224,15 +235,15 @@ class ContinuousSolver:
     ) -> None:
         stop: Stop = Stop.__new__(Stop)
         stop.obstacle, stop.toi, stop.depenetrates, stop.push, stop.jammed = obstacle, toi, depenetrates, push, jammed
-        stop.obstacle_mass = self.mass_of(obstacle.body)
+        stop.body, stop.obstacle_mass = body, self.mass_of(obstacle.body)
         first: Stop | None = self.stops.get(body)
-        if first is None or stop.rank() < first.rank():
+        if first is None or rank_of(stop) < rank_of(first):
             self.stops[body] = stop
 
     @hot
-    def make_stop(self, body: BodyState, stop: Stop) -> None:
+    def make_stop(self, body: BodyState, stop: Stop, depenetrates: bool) -> None:
         move, toi = body.move, stop.toi
-        if stop.depenetrates:
+        if depenetrates:
             body.move = (move[0] + stop.push[0], move[1] + stop.push[1], move[2])
         else:
             body.move = (move[0] * toi, move[1] * toi, move[2] * toi)
@@ -253,12 +264,35 @@ def stops_short(pair: ContactPair, normal: XY) -> bool:
 
 
 @kernel
-def stays_open(pair: ContactPair, manifold: ContactManifold) -> bool:
+def stays_open(pair: ContactPair, manifold: ContactManifold, meter: float) -> bool:
     """Whether the predicted moves leave a gap at each point, which then only guards against a change of plan."""
-    a, b = pair.body_a, pair.body_b
+    least = BOUNCE_GAP * meter if pair.restitution > 0.0 else 0.0
     for i in range(manifold.count):
-        move_a = along((a.move[0], a.move[1]), left_of(minus(manifold.point(i), a.center)), a.move[2])
-        move_b = along((b.move[0], b.move[1]), left_of(minus(manifold.point(i), b.center)), b.move[2])
-        if manifold.gap[i] + dot(minus(move_b, move_a), manifold.normal) < 0.0:
+        if manifold.gap[i] - least < closing_at(pair, manifold.point(i), manifold.normal):
             return False
     return True
+
+
+@kernel
+def closing_at(pair: ContactPair, point: XY, normal: XY) -> float:
+    """How far the predicted moves close the gap at that point."""
+    a, b = pair.body_a, pair.body_b
+    move_a = along((a.move[0], a.move[1]), left_of(minus(point, a.center)), a.move[2])
+    move_b = along((b.move[0], b.move[1]), left_of(minus(point, b.center)), b.move[2])
+    return dot(minus(move_a, move_b), normal)
+
+
+@hot
+def free_mechanism_of(first: BodyState) -> list[BodyState]:
+    """All that rigid joints join to the body; or the body alone, if that is fixed to terrain."""
+    members: list[BodyState] = [first]
+    seen = {first}
+    for body in members:  # which grows as we go
+        for joint in body.joints:
+            other = joint.other_than(body)
+            if constraint_of(joint).is_direct and other not in seen:
+                if other.kind != DYNAMIC:
+                    return [first]
+                seen.add(other)
+                members.append(other)
+    return members

@@ -1,235 +1,263 @@
 """Restitution for SoftSolver: each impact is an event, taken at its own moment within the substep.
 
-One impact after another is what carries a blow along a row of balls, as in Newton's cradle.
+An impact is solved over all that carries it: the joints, and the touching contacts that are less bouncy than it is.
+Those that are as bouncy get impacts of their own, one after another, which passes a blow along Newton's cradle.
+
+It follows Poisson's law, which cannot gain energy: find the impulses that stop the approach, then give the share of
+them that restitution says again. None of it goes into the warm start.
 """
 
 from __future__ import annotations
 
+from typing import Any
+
 from physics.engine.collision.time_of_impact import NO_HIT
+from physics.engine.dynamics.contact_rows import ContactRows, contact_rows
 from physics.engine.dynamics.contact_solver import MEASURE, ContactSolver
-from physics.engine.dynamics.joints.constraint import constraint_of
+from physics.engine.dynamics.direct import DirectSolver, reach_of, rigid_weight
+from physics.engine.dynamics.joints.axis import MOTOR, JointRow
+from physics.engine.dynamics.joints.constraint import JointConstraint, constraint_of
+from physics.engine.dynamics.row import Row
+from physics.engine.dynamics.row_system import NO_BUDGET, mass_of_all
 from physics.engine.dynamics.solver_bodies import SolverBodies
-from physics.engine.native import XY, XYA, cclass, hot, kernel
+from physics.engine.native import XYA, FloatArray, cclass, hot, kernel, more_floats
 from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.state.contact import ContactPair, in_order
 from physics.engine.state.settings import WorldState
-from physics.engine.state.shape import Proxy
 from physics.engine.tuning import (
-    BOUNCE_ITERATIONS,
-    BOUNCE_NEIGHBOURS,
+    BOUNCE_GAP,
     BOUNCE_ROUNDS,
+    DIRECT_TOLERANCE,
     HUGE,
-    LANDING_PASSES,
-    SLOP,
+    IMPACT_SWEEPS,
+    MOST_IMPACT_ROWS,
     SLOWEST_BOUNCE,
     TOUCH,
 )
-from physics.engine.vec import clamp, minus
-
-
-@cclass
-class Impact:
-    """One contact's part in an impact."""
-
-    pair: ContactPair
-    wanted: XY  # the speeds at which its points should part
-    impulses: XY
-    friction: float
-
-    @kernel
-    def strike(self, solver: ContactSolver) -> None:
-        bodies, pair, batch, k = solver.bodies, self.pair, solver.pool[self.pair.batch], self.pair.lane
-        opening = opening_of(pair, solver)
-        total = batch.normal_impulses(k, self.impulses, minus(opening, self.wanted))
-        press(pair, solver, minus(total, self.impulses))
-        self.impulses = total
-
-        slot_a, slot_b, limit = pair.body_a.slot, pair.body_b.slot, pair.friction * (total[0] + total[1])
-        va, vb = bodies.velocity(slot_a), bodies.velocity(slot_b)
-        change = (
-            clamp(self.friction - batch.effective_friction_mass[k] * batch.slip(k, va, vb), -limit, limit)
-            - self.friction
-        )
-        bodies.set_velocity(slot_a, batch.apply_friction_a(k, va, change))
-        bodies.set_velocity(slot_b, batch.apply_friction_b(k, vb, change))
-        batch.friction_total[k] += change
-        self.friction += change
+from physics.engine.vec import add_to_triple, along, along3, clamp, set_triple, triple
 
 
 @cclass
 class ImpactSolver:
     world: WorldState
-    solver: ContactSolver
+    contacts: ContactSolver
+    bodies: SolverBodies
 
-    def __init__(self, world: WorldState, solver: ContactSolver) -> None:
-        self.world, self.solver = world, solver
+    # Of the impact in hand.
+    members: list[BodyState]
+    touches: list[ContactRows]
+    joint_rows: list[JointRow]
+    joints: list[JointConstraint]  # one for each of those
+    rows: list[Row]
+    direct: DirectSolver | None
+    before: FloatArray  # the members' velocities
+
+    def __init__(self, world: WorldState, contacts: ContactSolver) -> None:
+        self.world, self.contacts = world, contacts
+        self.bodies = self.contacts.bodies
 
     @hot
     def solve(self, bouncy: list[ContactPair]) -> None:
-        if bounce_all(self.world, self.solver, bouncy):
-            self.solver.run(MEASURE)
-
-
-@hot
-def bounce_all(world: WorldState, solver: ContactSolver, bouncy: list[ContactPair]) -> bool:
-    """Take the impacts that fall in the coming substep. True if there were any."""
-    for turn in range(BOUNCE_ROUNDS):
-        quiet = True
-        for i in range(len(bouncy)):
-            # To and fro, because a blow may run either way along the list.
-            if bounce(world, solver, bouncy[i if turn % 2 == 0 else len(bouncy) - 1 - i]):
-                quiet = False
-        if quiet:
-            return turn > 0
-    return True
-
-
-@kernel
-def opening_of(pair: ContactPair, solver: ContactSolver) -> XY:
-    bodies = solver.bodies
-    return solver.pool[pair.batch].along_normal(
-        pair.lane, bodies.velocity(pair.body_a.slot), bodies.velocity(pair.body_b.slot)
-    )
-
-
-@kernel
-def gaps_of(pair: ContactPair, solver: ContactSolver) -> XY:
-    bodies = solver.bodies
-    opened = solver.pool[pair.batch].along_normal(
-        pair.lane, bodies.move(pair.body_a.slot), bodies.move(pair.body_b.slot)
-    )
-    return solver.pool[pair.batch].start_gap1[pair.lane] + opened[0], solver.pool[pair.batch].start_gap2[
-        pair.lane
-    ] + opened[1]
-
-
-@hot
-def bounce(world: WorldState, solver: ContactSolver, pair: ContactPair) -> bool:
-    bodies, a, b = solver.bodies, pair.body_a, pair.body_b
-    opening = opening_of(pair, solver)
-    if -min(opening[0], opening[1]) <= world.bounce_threshold:
-        return False
-    gain = gain_of(pair, solver)
-    slowest = max(world.bounce_threshold, 2.0 * abs(gain), SLOWEST_BOUNCE * world.meter)
-    gaps = gaps_of(pair, solver)
-    toi = min(
-        time_to_close(gaps[0], -opening[0], gain, slowest, bodies.h, world.meter),
-        time_to_close(gaps[1], -opening[1], gain, slowest, bodies.h, world.meter),
-    )
-    if toi == NO_HIT:
-        return False
-
-    impacts: list[Impact] = [impact_on(world, solver, pair, toi)]
-    if pair.landing:
-        # Pieces of one floor must strike back together, or a flat landing would end in a spin.
-        mover = pair.a if a.kind == DYNAMIC else pair.b
-        for other in in_order(mover.pairs[:]):
-            if other is not pair and other.is_solid() and other.terrain and other.restitution > 0.0:
-                impacts.append(impact_on(world, solver, other, toi))
-    old_a, old_b = bodies.velocity(a.slot), bodies.velocity(b.slot)
-    for _ in range(BOUNCE_ITERATIONS if len(impacts) == 1 else LANDING_PASSES):
-        for impact in impacts:
-            impact.strike(solver)
-        lean(world, solver, a)
-        lean(world, solver, b)
-    backdate(bodies, a.slot, old_a, toi)
-    backdate(bodies, b.slot, old_b, toi)
-    return True
-
-
-@hot
-def impact_on(world: WorldState, solver: ContactSolver, pair: ContactPair, toi: float) -> Impact:
-    """The points that have landed by then take part."""
-    bodies, batch, k = solver.bodies, solver.pool[pair.batch], pair.lane
-    opening, gaps, gain = opening_of(pair, solver), gaps_of(pair, solver), gain_of(pair, solver)
-    first_lands = gaps[0] + (opening[0] - gain) * toi * bodies.h <= SLOP * world.meter
-    second_lands = gaps[1] + (opening[1] - gain) * toi * bodies.h <= SLOP * world.meter
-    batch.approach1[k] = max(batch.approach1[k], -opening[0] if first_lands else 0.0)
-    batch.approach2[k] = max(batch.approach2[k], -opening[1] if second_lands else 0.0)
-    impact: Impact = Impact.__new__(Impact)
-    impact.pair = pair
-    impact.wanted = (
-        parting_speed(-opening[0], gain, toi, pair.restitution) if first_lands else -HUGE,
-        parting_speed(-opening[1], gain, toi, pair.restitution) if second_lands else -HUGE,
-    )
-    return impact
-
-
-@kernel
-def gain_of(pair: ContactPair, solver: ContactSolver) -> float:
-    """What gravity and forces add to the speed of approach in a substep."""
-    bodies = solver.bodies
-    return (
-        -bodies.h
-        * solver.pool[pair.batch].along_normal(pair.lane, pair.body_a.acceleration, pair.body_b.acceleration)[0]
-    )
-
-
-@kernel
-def time_to_close(gap: float, approach: float, gain: float, slowest: float, h: float, meter: float) -> float:
-    """As a fraction of the substep, or NO_HIT. What would end up touching counts, or the solver would stop it dead."""
-    if approach <= slowest or gap >= (approach + gain) * h + 2.0 * TOUCH * meter:
-        return NO_HIT
-    return clamp(gap / ((approach + gain) * h), 0.0, 1.0)
-
-
-@kernel
-def parting_speed(approach: float, gain: float, toi: float, restitution: float) -> float:
-    """The speed to leave with, as of the substep's start.
-
-    A substep moves a body at the speed that it truly has half way through. Allowing for that on the way in and on the
-    way out gives the right height of bounce, wherever in the substep the impact falls.
-    """
-    if approach <= 0.0:
-        return 0.0
-    ahead = gain * (toi + 0.5)
-    return restitution * (approach + ahead) + ahead
-
-
-@kernel
-def press(pair: ContactPair, solver: ContactSolver, impulses: XY) -> None:
-    bodies = solver.bodies
-    batch, k, slot_a, slot_b = solver.pool[pair.batch], pair.lane, pair.body_a.slot, pair.body_b.slot
-    bodies.set_velocity(slot_a, batch.apply_normal_a(k, bodies.velocity(slot_a), impulses))
-    bodies.set_velocity(slot_b, batch.apply_normal_b(k, bodies.velocity(slot_b), impulses))
-    batch.total1[k] += impulses[0]
-    batch.total2[k] += impulses[1]
-
-
-@hot
-def lean(world: WorldState, solver: ContactSolver, body: BodyState) -> None:
-    """Let a struck body press on its joints and on what it rests on. Bouncy neighbours get impacts of their own."""
-    if body.kind != DYNAMIC or len(body.proxies) + len(body.joints) > BOUNCE_NEIGHBOURS:
-        return
-    bodies, reach = solver.bodies, SLOP * world.meter
-    for joint in body.joints:
-        constraint_of(joint).absorb(bodies)
-    for proxy in body.proxies:
-        pair = next_support(proxy, None)
-        for _ in range(BOUNCE_NEIGHBOURS):
-            if pair is None:
+        """Take the impacts that fall in the coming substep."""
+        for turn in range(BOUNCE_ROUNDS):
+            quiet: bool = True
+            for i in range(len(bouncy)):
+                # To and fro, because a blow may run either way along the list.
+                pair = bouncy[i if turn % 2 == 0 else len(bouncy) - 1 - i]
+                toi = self.time_of_bounce(pair)
+                if toi != NO_HIT:
+                    self.bounce(pair, toi)
+                    quiet = False
+            if quiet and turn == 0:
+                return
+            if quiet:
                 break
-            gaps, opening = gaps_of(pair, solver), opening_of(pair, solver)
-            excess: XY = (opening[0] if gaps[0] <= reach else HUGE, opening[1] if gaps[1] <= reach else HUGE)
-            press(pair, solver, solver.pool[pair.batch].normal_impulses(pair.lane, (0.0, 0.0), excess))
-            pair = next_support(proxy, pair)
+        self.contacts.run(MEASURE)
+
+    @hot
+    def time_of_bounce(self, pair: ContactPair) -> float:
+        """As a fraction of the substep, or NO_HIT."""
+        bodies, batch, a, b = self.bodies, self.contacts.pool[pair.batch], pair.body_a.slot, pair.body_b.slot
+        opening = batch.along_normal(pair.lane, bodies.velocity(a), bodies.velocity(b))
+        if -min(opening[0], opening[1]) <= self.world.bounce_threshold:
+            return NO_HIT
+        gaps = batch.gaps_after(pair.lane, bodies.move(a), bodies.move(b))
+        push_a, push_b = pair.body_a.acceleration, pair.body_b.acceleration
+        fall = bodies.h * (abs(push_a[0]) + abs(push_a[1]) + abs(push_b[0]) + abs(push_b[1]))  # at most
+        if (
+            min(gaps[0] + (opening[0] - fall) * bodies.h, gaps[1] + (opening[1] - fall) * bodies.h)
+            > BOUNCE_GAP * self.world.meter
+        ):
+            return NO_HIT
+        gain = self.gain_of(pair)
+        return min(self.time_to_close(gaps[0], -opening[0], gain), self.time_to_close(gaps[1], -opening[1], gain))
+
+    @hot
+    def gain_of(self, pair: ContactPair) -> float:
+        """What gravity and forces add to the speed of approach in a substep."""
+        a, b = free_acceleration(pair.body_a, pair), free_acceleration(pair.body_b, pair)
+        return -self.bodies.h * self.contacts.pool[pair.batch].along_normal(pair.lane, a, b)[0]
+
+    @kernel
+    def time_to_close(self, gap: float, approach: float, gain: float) -> float:
+        """What would end up touching counts, or the solver would stop it dead."""
+        h, meter = self.bodies.h, self.world.meter
+        slowest = max(self.world.bounce_threshold, 2.0 * abs(gain), SLOWEST_BOUNCE * meter)
+        if approach <= slowest or gap >= (approach + gain) * h + BOUNCE_GAP * meter:
+            return NO_HIT
+        return clamp(gap / ((approach + gain) * h), 0.0, 1.0)
+
+    @hot
+    def bounce(self, pair: ContactPair, toi: float) -> None:
+        bodies = self.bodies
+        self.members, self.touches, self.joint_rows, self.joints, self.rows, self.direct = [], [], [], [], [], None
+        self.gather(pair, toi)
+        self.before = more_floats(self.before, 3 * len(self.members))
+        for i in range(len(self.members)):
+            set_triple(self.before, i, bodies.velocity(self.members[i].slot))
+
+        self.converge()
+        for touch in self.touches:
+            if touch.pair.restitution == pair.restitution:
+                for row in touch.normals:
+                    row.apply(bodies, pair.restitution * row.impulse)
+                    row.impulse = row.low = row.high = (1.0 + pair.restitution) * row.impulse
+        self.converge()
+
+        for touch in self.touches:
+            touch.accumulate()
+        for i in range(len(self.joints)):
+            self.joints[i].accumulate(self.joint_rows[i : i + 1])
+        # The substep will move each body at its new velocity throughout: take off the part before the impact.
+        for i in range(len(self.members)):
+            slot = self.members[i].slot
+            add_to_triple(
+                bodies.moves, slot, along3(bodies.velocity(slot), triple(self.before, i), -1.0), -toi * bodies.h
+            )
+
+    @hot
+    def gather(self, struck: ContactPair, toi: float) -> None:
+        """Find what carries the impact, nearest first, as far as the limit on its size."""
+        self.add_touch(struck, toi, True)
+        seen: set[Any] = {struck}
+        for body in self.members:  # which grows as we go
+            if len(self.rows) >= MOST_IMPACT_ROWS:
+                break
+            for link in body.joints:
+                if link not in seen:
+                    seen.add(link)
+                    self.add_joint(constraint_of(link))
+            carrying: list[ContactPair] = []
+            for proxy in body.proxies:
+                for pair in proxy.pairs:
+                    if pair is not struck and pair.is_solid() and self.carries(pair, struck) and pair not in seen:
+                        carrying.append(pair)
+            for pair in in_order(carrying):
+                seen.add(pair)
+                self.add_touch(pair, toi, pair.restitution == struck.restitution)
+
+    @kernel
+    def carries(self, pair: ContactPair, struck: ContactPair) -> bool:
+        """Pieces of one body, or of terrain, strike back together, or a flat landing would end in a spin."""
+        if pair.restitution != struck.restitution:
+            return pair.restitution < struck.restitution
+        return (pair.terrain and struck.terrain) or (pair.body_a is struck.body_a and pair.body_b is struck.body_b)
+
+    @hot
+    def add_touch(self, pair: ContactPair, toi: float, bounces: bool) -> None:
+        """The points that have landed by then take part."""
+        bodies, batch, k, a, b = (
+            self.bodies,
+            self.contacts.pool[pair.batch],
+            pair.lane,
+            pair.body_a.slot,
+            pair.body_b.slot,
+        )
+        gain, opening = (
+            (self.gain_of(pair) if bounces else 0.0),
+            batch.along_normal(k, bodies.velocity(a), bodies.velocity(b)),
+        )
+        gaps = batch.gaps_after(k, bodies.move(a), bodies.move(b))
+        gaps = along(gaps, (opening[0] - gain, opening[1] - gain), toi * bodies.h)
+        near = (BOUNCE_GAP + TOUCH) * self.world.meter
+        if min(gaps[0], gaps[1]) > near and len(self.touches) > 0:
+            return
+        touch = contact_rows(pair, batch, bodies)
+        for i in range(pair.count):
+            row = touch.normals[i]
+            # A substep moves a body at the speed that it truly has half way through. Allowing for that on the way in
+            # and on the way out gives the right height of bounce, wherever in the substep the impact falls.
+            row.target = gain * (toi + 0.5)
+            if (gaps[0] if i == 0 else gaps[1]) > max(near, min(gaps[0], gaps[1])):
+                row.high = 0.0
+        if bounces:
+            batch.approach1[k] = max(batch.approach1[k], -opening[0] if gaps[0] <= near else 0.0)
+            batch.approach2[k] = max(batch.approach2[k], -opening[1] if gaps[1] <= near else 0.0)
+        self.touches.append(touch)
+        touch.add_to(self.rows)
+        self.add_member(pair.body_a)
+        self.add_member(pair.body_b)
+
+    @hot
+    def add_joint(self, joint: JointConstraint) -> None:
+        """Only what is rigid can take a blow: a pin, a lock, a limit that has been reached, and a motor with no limit."""
+        joint.measure(self.bodies, 0.0)
+        rows: list[JointRow] = []
+        model: JointRow
+        for model in joint.pin_rows + joint.rows:
+            row = JointRow()
+            row.body_a, row.body_b, row.axis, row.role = joint.base, joint.held, model.axis, model.role
+            rows.append(row)
+        joint.point_rows(self.bodies, rows)
+        count = len(self.rows)
+        for row in rows:
+            row.load(self.bodies.h)
+            row.impulse, row.target = 0.0, (row.speed(self.bodies) if row.role <= MOTOR else 0.0)
+            reached = (
+                not row.has_room() or abs(row.error(row.value)) < joint.closing_speed(row, self.world.meter) * TOUCH
+            )
+            if (row.is_rigid() and reached) or (row.role == MOTOR and row.axis.motor_force == HUGE):
+                self.rows.append(row)
+                self.joint_rows.append(row)
+                self.joints.append(joint)
+        if len(self.rows) > count:
+            self.add_member(joint.base)
+            self.add_member(joint.held)
+
+    @hot
+    def add_member(self, body: BodyState) -> None:
+        if body.kind == DYNAMIC and body not in self.members:
+            self.members.append(body)
+
+    @hot
+    def converge(self) -> None:
+        """Most impacts are of two bodies alone, which a sweep or two settles. The rest are solved directly."""
+        bodies, rows = self.bodies, self.rows
+        if len(self.touches) == 1 and len(self.joints) == 0 and self.direct is None:
+            for _ in range(IMPACT_SWEEPS):
+                if self.touches[0].solve_alone(bodies) < DIRECT_TOLERANCE:
+                    return
+        direct = self.direct
+        if direct is None:
+            direct = self.direct = DirectSolver()
+            direct.analyse(self.members, rows, NO_BUDGET)
+        mass, reach = mass_of_all(self.members), reach_of(self.members)
+        for touch in self.touches:
+            touch.bound_friction()
+        for row in rows:
+            row.weight, row.preload, row.is_firm = rigid_weight(row, mass, reach), row.impulse, True
+            row.guess_bound()
+        direct.stale = True
+        direct.settle(bodies)
 
 
 @hot
-def next_support(proxy: Proxy, after: ContactPair | None) -> ContactPair | None:
-    """The piece's dull contacts in the pairs' order, which its own list does not keep."""
-    found: ContactPair | None = None
-    for pair in proxy.pairs:
-        if pair.is_solid() and pair.restitution == 0.0 and (after is None or after.precedes(pair)):
-            if found is None or pair.precedes(found):
-                found = pair
-    return found
-
-
-@kernel
-def backdate(bodies: SolverBodies, slot: int, old: XYA, toi: float) -> None:
-    """The substep will move the body at its new velocity throughout: take off the part before the impact."""
-    now, seconds = bodies.velocity(slot), toi * bodies.h
-    bodies.moves[3 * slot] -= (now[0] - old[0]) * seconds
-    bodies.moves[3 * slot + 1] -= (now[1] - old[1]) * seconds
-    bodies.moves[3 * slot + 2] -= (now[2] - old[2]) * seconds
+def free_acceleration(body: BodyState, struck: ContactPair) -> XYA:
+    """Its acceleration, or none if it rests on something else than what it strikes."""
+    if body.kind == DYNAMIC:
+        for proxy in body.proxies:
+            for pair in proxy.pairs:
+                if pair is not struck and pair.is_solid() and pair.normal_force[0] + pair.normal_force[1] > 0.0:
+                    if pair.other_than(body) is not struck.other_than(body) and not (pair.terrain and struck.terrain):
+                        return 0.0, 0.0, 0.0
+    return body.acceleration

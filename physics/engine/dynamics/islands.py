@@ -7,12 +7,14 @@ from __future__ import annotations
 
 from physics.engine.collision.aabb import overlaps
 from physics.engine.contacts.manager import ContactManager
-from physics.engine.dynamics.joints.constraint import JointConstraint
-from physics.engine.native import IntArray, Ints, cclass, cfunc, hot, kernel, more_ints, prefetching
+from physics.engine.dynamics.joints.constraint import JointConstraint, constraint_of
+from physics.engine.dynamics.union_find import find_root, unite
+from physics.engine.native import FloatArray, IntArray, cclass, cfunc, hot, kernel, more_floats, more_ints, prefetching
 from physics.engine.state.body import DYNAMIC, KINEMATIC, STATIC, BodyState
 from physics.engine.state.contact import ContactPair
+from physics.engine.state.joint import JointState
 from physics.engine.state.shape import Proxy
-from physics.engine.tuning import SLEEP_SPEED, SLEEP_TIME
+from physics.engine.tuning import HUGE, SLEEP_RATE, SLEEP_SPEED, SLEEP_TIME
 from physics.engine.vec import norm
 
 RESTLESS = 0  # the island of all that must stay awake
@@ -23,10 +25,13 @@ class Islands:
     contacts: ContactManager
     awake: list[BodyState]  # by slot, less 1, in no set order
     joint_changes: int  # counts the changes to which joints are awake
+    joints: list[JointConstraint]  # those that have an awake dynamic body, oldest first
+    listed_at: int  # the count of changes when they were listed
+    gains: FloatArray  # by island: the kinetic energy that this step has added
     parents: IntArray  # by slot: a union-find forest
 
     def __init__(self, contacts: ContactManager) -> None:
-        self.contacts, self.awake = contacts, []
+        self.contacts, self.awake, self.joints = contacts, [], []
 
     @hot
     def activate(self, body: BodyState) -> None:
@@ -58,6 +63,20 @@ class Islands:
                 if not other.awake and other.kind == DYNAMIC:
                     self.activate(other)
             done += 1
+
+    @hot
+    def list_joints(self) -> None:
+        if self.listed_at == self.joint_changes:
+            return
+        found: dict[int, JointState] = {}
+        for body in self.awake:  # which grows as we go
+            for joint in body.joints:
+                other = joint.other_than(body)
+                if other.kind == DYNAMIC:
+                    self.wake(other)
+                if body.kind == DYNAMIC:
+                    found[joint.serial] = joint
+        self.joints, self.listed_at = [constraint_of(found[serial]) for serial in sorted(found)], self.joint_changes
 
     @hot
     def disturb(self, body: BodyState) -> None:
@@ -117,8 +136,8 @@ class Islands:
         return drowsy
 
     @hot
-    def sleep_rested(self, pairs: list[ContactPair], joints: list[JointConstraint]) -> None:
-        """Put to sleep each island whose bodies have all rested long enough."""
+    def sleep_rested(self, pairs: list[ContactPair]) -> None:
+        """Put to sleep each island whose bodies have all rested long enough, unless it is gathering speed."""
         count = len(self.awake)
         self.parents = more_ints(self.parents, count + 1)
         self.parents[RESTLESS] = RESTLESS
@@ -127,11 +146,19 @@ class Islands:
         for pair in pairs:
             if pair.is_solid():
                 self.link(pair.body_a, pair.body_b, pair.belt)
-        for joint in joints:
+        for joint in self.joints:
             self.link(joint.base, joint.held, joint.is_driven())
+        self.gains = more_floats(self.gains, count + 1)
+        for slot in range(count + 1):
+            self.gains[slot] = 0.0
+        rested = {body.id: body for body in self.awake if find_root(self.parents, body.slot) != RESTLESS}
+        for id in sorted(rested):  # a sum must not go in an order that comes from history
+            member: BodyState = rested[id]
+            self.gains[find_root(self.parents, member.slot)] += member.energy_gain
         # From the end, because the last of the list takes the place of each that leaves it.
         for slot in range(count, 0, -1):
-            if find_root(self.parents, slot) != RESTLESS:
+            island = find_root(self.parents, slot)
+            if island != RESTLESS and self.gains[island] <= 0.0:
                 self.sleep(self.awake[slot - 1])
 
     @kernel
@@ -160,25 +187,15 @@ def is_resting(body: BodyState, dt: float, meter: float) -> bool:
     """Slow, both by its velocity and by how far overlap has pushed it, and neither pushed nor starting to fall."""
     travel = norm((body.move[0], body.move[1])) + abs(body.move[2]) * body.extent
     speed = max(norm(body.velocity) + abs(body.angular_velocity) * body.extent, 0.5 * travel / dt)
-    if speed > SLEEP_SPEED * meter or body.force[0] != 0.0 or body.force[1] != 0.0 or body.force[2] != 0.0:
+    if (
+        speed > min(SLEEP_SPEED * meter, SLEEP_RATE * (body.extent or HUGE))
+        or body.force[0] != 0.0
+        or body.force[1] != 0.0
+        or body.force[2] != 0.0
+    ):
         return False
     for proxy in body.proxies:
         for pair in proxy.pairs:
             if pair.is_solid():
                 return True
     return len(body.joints) > 0 or (body.acceleration[0] == 0.0 and body.acceleration[1] == 0.0)
-
-
-@kernel
-def find_root(parents: Ints, member: int) -> int:
-    at = member
-    while parents[at] != at:
-        parents[at] = parents[parents[at]]
-        at = parents[at]
-    return at
-
-
-@kernel
-def unite(parents: Ints, one: int, other: int) -> None:
-    first, second = find_root(parents, one), find_root(parents, other)
-    parents[max(first, second)] = min(first, second)

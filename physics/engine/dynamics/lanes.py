@@ -6,9 +6,9 @@ variables, which tells the compiler that writing to them changes nothing else.
 
 from __future__ import annotations
 
-from physics.engine.dynamics.solver_bodies import set_triple, triple
 from physics.engine.native import XYA, Floats, IntLanes, kernel
 from physics.engine.tuning import LANES
+from physics.engine.vec import set_triple, triple
 
 
 @kernel

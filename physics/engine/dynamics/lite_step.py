@@ -7,11 +7,11 @@ from physics.engine.collision.lite_boxes import find_lite_manifold
 from physics.engine.collision.narrow_phase import find_manifold
 from physics.engine.contacts.one_way import filter_one_way
 from physics.engine.dynamics.islands import Islands
-from physics.engine.dynamics.joints.solver import JointSolver
+from physics.engine.dynamics.partition import Partition
 from physics.engine.dynamics.solver import Solver
 from physics.engine.dynamics.solver_bodies import SolverBodies
 from physics.engine.native import XY, cclass, cfunc, hot, kernel
-from physics.engine.state.contact import HIT, TOUCHING, ContactPair, in_order
+from physics.engine.state.contact import HIT, TOUCHING, ContactPair
 from physics.engine.state.settings import WorldState
 from physics.engine.tuning import HIT_SPEED, HUGE, LITE_BIAS, LITE_SLOP, TOUCH
 from physics.engine.vec import clamp, cross, dot, inverse, minus, right_of
@@ -19,21 +19,25 @@ from physics.engine.vec import clamp, cross, dot, inverse, minus, right_of
 
 @cclass
 class LiteStep(Solver):
-    def __init__(self, world: WorldState, islands: Islands, joints: JointSolver) -> None:
-        self.set_up(world, islands, joints)
+    partition: (
+        Partition  # Box2D-Lite has no welds, and its iteration cannot hold a row of them: they are solved directly
+    )
+
+    def __init__(self, world: WorldState, islands: Islands) -> None:
+        self.set_up(world, islands)
+        self.partition = Partition()
 
     @cfunc
     def predict(self, dt: float, force_share: float) -> None:
         self.dt, self.force_share = dt, force_share
-        self.joints.find_awake(self.islands)
-        self.bodies.begin(dt, HUGE)
+        self.islands.list_joints()
+        self.bodies.begin(dt, HUGE, HUGE, self.world.meter)
         self.load_bodies(dt, 0.0)  # it does not look ahead
 
     @cfunc
     def collide(self) -> None:
         self.update_contacts()
-        for pair in in_order(self.one_way_pairs):
-            filter_one_way(pair, self.world.meter, self.dt)  # a contact is found only after a step's fall into it
+        filter_one_way(self.one_way_pairs, self.world.meter, self.dt)  # it finds a contact a step late
 
     @cfunc
     def solve(self) -> bool:
@@ -49,22 +53,38 @@ class LiteStep(Solver):
 
         bodies.integrate_velocities()
         if not settings.warm_starting:
-            joints.forget()
+            for joint in self.islands.joints:
+                joint.forget()
         elif accumulate:
             for point in points:
                 point.warm_start(bodies)
-        joints.prepare((bias_rate, 1.0), True)
+        if self.listed_at != self.islands.listed_at:
+            joints.take(self.partition.find_mechanisms(self.islands.joints, True), True)
+            self.listed_at = self.islands.listed_at
+        joints.prepare((bias_rate, 1.0))
         joints.warm_start()
+        blocks = self.partition.mechanisms
+        for block in blocks:
+            block.prepare(bodies, self.world.meter)
+            block.warm_start()
 
         for _ in range(iterations):
             for point in points:
                 point.solve(bodies, accumulate)
             joints.solve()
+            for block in blocks:
+                block.hold()
+        for block in blocks:
+            block.solve()
         bodies.integrate_positions()
+        for block in blocks:
+            block.relax()
         self.check_limits()
 
         joints.accumulate()
         joints.finish(dt)
+        for block in blocks:
+            block.finish(dt)
         for point in points:
             point.store_results(bodies, accumulate, self.world.meter)
         return True
@@ -83,7 +103,7 @@ class LiteStep(Solver):
     @hot
     def find_overlap(self, pair: ContactPair) -> None:
         a, b, manifold = pair.a, pair.b, self.manifold
-        pair.toi = pair.recycle_budget = 0.0
+        pair.toi, pair.recycle_budget, pair.was_direct = 0.0, 0.0, False
         if not overlaps(a.swept_aabb, b.swept_aabb):
             manifold.count = 0
         elif a.is_box and b.is_box:

@@ -6,103 +6,125 @@ from physics.engine.collision.aabb import overlaps
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import find_manifold
 from physics.engine.contacts.events import has_news
-from physics.engine.contacts.ghosts import on_seams, remove_ghosts
+from physics.engine.contacts.ghosts import remove_ghost
 from physics.engine.contacts.one_way import filter_one_way
 from physics.engine.contacts.recycling import recycle, travel_bound
-from physics.engine.dynamics.contact_solver import RELAX, SOLVE, ContactSolver
-from physics.engine.dynamics.continuous import ContinuousSolver
+from physics.engine.dynamics.block import Block
+from physics.engine.dynamics.contact_solver import RELAX, SOLVE, ContactSolver, load_share
+from physics.engine.dynamics.continuous import ContinuousSolver, closing_at
 from physics.engine.dynamics.impacts import ImpactSolver
 from physics.engine.dynamics.islands import Islands
-from physics.engine.dynamics.joints.solver import JointSolver
+from physics.engine.dynamics.partition import STRUCK, Partition
 from physics.engine.dynamics.softness import softness
 from physics.engine.dynamics.solver import Solver
-from physics.engine.native import cclass, cfunc, hot, prefetching
-from physics.engine.state.contact import ContactPair, in_order
+from physics.engine.native import cclass, cfunc, hot, kernel, prefetching
+from physics.engine.state.contact import ContactPair
 from physics.engine.state.prefetch import corners_of_body, proxy_of_body
 from physics.engine.state.settings import WorldState
 from physics.engine.tuning import (
+    BLOW_SPEED,
+    BOUNCY_SLOW_SHARE,
     HUGE,
     JOINT_DAMPING,
     JOINT_STIFFNESS,
+    MOST_STANDARD_STEPS,
     MOST_TURN,
     RECYCLE,
     RECYCLE_SHARE,
+    SINK,
+    SLOW_SHARE,
     SPECULATIVE,
+    STANDARD_RATE,
     TOUCH,
 )
+from physics.engine.vec import clamp
 
 
 @cclass
 class SoftStep(Solver):
-    substeps: int
+    substeps: int  # in this step
     contact_solver: ContactSolver
+    partition: Partition
+    blocks: list[Block]
     impacts: ImpactSolver
     continuous: ContinuousSolver
-    terrain_pairs: list[ContactPair]  # that the narrow phase has given points
+    unsure: list[ContactPair]  # solid pairs that may yet lose their points, or whose bodies have yet to wake
 
-    def __init__(self, world: WorldState, islands: Islands, joints: JointSolver) -> None:
-        self.set_up(world, islands, joints)
-        self.substeps, self.terrain_pairs = self.world.solver.substeps, []
-        self.contact_solver = ContactSolver(self.bodies, self.world.meter)
+    def __init__(self, world: WorldState, islands: Islands) -> None:
+        self.set_up(world, islands)
+        self.contact_solver, self.partition = ContactSolver(self.bodies, self.world.meter), Partition()
         self.impacts, self.continuous = ImpactSolver(world, self.contact_solver), ContinuousSolver(self.contacts)
+        self.unsure = []
 
     @cfunc
     def predict(self, dt: float, force_share: float) -> None:
         self.dt, self.force_share = dt, force_share
-        self.joints.find_awake(self.islands)
-        self.bodies.begin(dt / self.substeps, MOST_TURN)
+        self.islands.list_joints()
+        # Stiffness is that of a standard step, so that what rests does not feel a change of step. A longer step takes
+        # more substeps to bear it.
+        asked: int = self.world.solver.substeps
+        needed = asked * clamp(dt * STANDARD_RATE, 1.0, MOST_STANDARD_STEPS)
+        self.substeps = int(needed + 0.95)  # a twentieth over is not worth another
+        self.bodies.begin(dt / self.substeps, asked * STANDARD_RATE, MOST_TURN, self.world.meter)
         # Under n substeps a steady acceleration a adds a dt² (n + 1) / 2n to a move.
         self.load_bodies(dt * (self.substeps + 1) / (2.0 * self.substeps), dt)
 
     @cfunc
     def collide(self) -> None:
-        del self.terrain_pairs[:]
+        self.partition.begin()
+        del self.unsure[:]
         self.continuous.begin()
         self.update_contacts()
-        movers = on_seams(self.terrain_pairs)
-        for pair in in_order(self.one_way_pairs):
-            filter_one_way(pair, self.world.meter, 0.0)
-        for mover in movers:
-            remove_ghosts(mover, self.world.meter)
+        filter_one_way(self.one_way_pairs, self.world.meter, 0.0)
         self.continuous.drop_blocked_impacts()
+        for pair in self.unsure:
+            if pair.is_solid():
+                self.partition.note(pair, self.strain_of(pair))
 
     @cfunc
     def solve(self) -> bool:
         bodies, contacts, joints = self.bodies, self.contact_solver, self.joints
+        if self.listed_at != self.islands.listed_at:
+            joints.take(self.partition.find_mechanisms(self.islands.joints, False), False)
+            self.listed_at = self.islands.listed_at
+        self.partition.find_islands(self.islands.awake)
         bouncy = contacts.prepare(self.contacts.active)
-        joints.prepare(softness(JOINT_STIFFNESS / bodies.h, JOINT_DAMPING, bodies.h, 1.0), False)
+        joints.prepare(softness(JOINT_STIFFNESS * bodies.base_rate, JOINT_DAMPING, bodies.h))
+        self.blocks = self.partition.blocks(contacts)
+        for block in self.blocks:
+            block.prepare(bodies, self.world.meter)
+
         for substep in range(self.substeps):
             self.impacts.solve(bouncy)
-            self.substep(len(contacts.batches) > 0 and substep + 1 < self.substeps)
+            self.substep(substep + 1 < self.substeps)
+
         self.check_limits()
         joints.finish(self.dt)
+        for block in self.blocks:
+            block.finish(self.dt)
         return self.store_results()
 
     @hot
-    def substep(self, tracking: bool) -> None:
-        """With `tracking`, the contacts' impulses are noted for the next substep's warm start."""
-        bodies, contacts, joints = self.bodies, self.contact_solver, self.joints
+    def substep(self, more: bool) -> None:
         # Integrate velocities, and start from the last substep's impulses, which are nearly right already.
-        bodies.integrate_velocities()
-        joints.warm_start()
+        self.bodies.integrate_velocities()
+        self.joints.warm_start()
+        for block in self.blocks:
+            block.warm_start()
 
-        # Solve, with a bias that pushes errors of position out.
-        joints.solve()
-        if tracking:
-            bodies.track_warm_start(-1.0)
-        contacts.run(SOLVE)
+        # Solve, with a bias that pushes errors of position out. What is rigid has the last word.
+        self.joints.solve()
+        self.contact_solver.solve(SOLVE, more)
+        for block in self.blocks:
+            block.solve()
 
-        bodies.integrate_positions()
+        self.bodies.integrate_positions()
 
         # Relax: solve again without the bias, so that undoing an error leaves no speed behind.
-        if tracking and len(joints.awake) > 0:
-            bodies.track_warm_start(1.0)
-        joints.relax()
-        if tracking and len(joints.awake) > 0:
-            bodies.track_warm_start(-1.0)
-        contacts.run(RELAX)
-        if tracking:
-            bodies.track_warm_start(1.0)
+        self.joints.relax()
+        self.contact_solver.solve(RELAX, more)
+        for block in self.blocks:
+            block.relax()
 
     @hot
     def store_results(self) -> bool:
@@ -110,15 +132,18 @@ class SoftStep(Solver):
         for pair in prefetching(self.contacts.active):
             if pair.is_solid():
                 batch, lane = self.contact_solver.pool[pair.batch], pair.lane
-                batch.store_results(lane, pair, self.bodies.rate, self.world.meter)
-                self.continuous.check_solved(pair, min(batch.start_gap1[lane], batch.start_gap2[lane]))
+                batch.store_results(lane, pair, self.bodies, self.world.meter)
+                if self.continuous.is_overrun(pair, min(batch.start_gap1[lane], batch.start_gap2[lane])):
+                    self.continuous.watch(pair.body_a)
+                    self.continuous.watch(pair.body_b)
             news = news or has_news(pair)
         return news
 
     @cfunc
     def move(self) -> None:
         for body in prefetching(self.islands.awake, proxy_of_body, corners_of_body):
-            self.continuous.check_moved(body, self.move_body(body))
+            if self.move_body(body) > SINK * body.inner_radius:
+                self.continuous.watch(body)
         self.continuous.solve()
 
     @cfunc
@@ -128,24 +153,48 @@ class SoftStep(Solver):
                 self.find_speculative_points(pair, self.manifold, self.world.meter)
             else:
                 pair.count = 0
-        pair.landing = False
-        if pair.terrain and pair.is_solid():
-            self.terrain_pairs.append(pair)
+        if pair.is_solid():
+            if pair.one_way or pair.toi > 0.0 or not (pair.body_a.awake and pair.body_b.awake):
+                self.unsure.append(pair)
+            else:
+                self.partition.note(pair, self.strain_of(pair))
         self.note_points(pair)
+
+    @kernel
+    def strain_of(self, pair: ContactPair) -> float:
+        share = load_share(pair, self.bodies.base_rate, self.bodies.meter)
+        # Once a contact is solved directly it stays so down to half the load, or it would flicker.
+        if share > (0.5 if pair.was_direct else 1.0):
+            return 2.0 * share if pair.was_direct else share
+        return STRUCK if is_struck(pair, BLOW_SPEED * self.bodies.meter * self.dt) else 0.0
 
     @hot
     def find_speculative_points(self, pair: ContactPair, manifold: ContactManifold, meter: float) -> None:
         """The solver hears of a pair before it touches, and lets it close that far and no further."""
         a, b = pair.a, pair.b
         pair.toi = pair.recycle_budget = 0.0
-        if travel_bound(pair.body_a.move, pair.body_b.move, a.rotation_radius, b.rotation_radius) > SPECULATIVE * meter:
+        smaller = min(a.inner_radius or HUGE, b.inner_radius or HUGE)
+        # The normal of a bounce shows in where the bodies go, so that is worth finding for the slowest pair.
+        slow = min(SPECULATIVE * meter, (BOUNCY_SLOW_SHARE if pair.restitution > 0.0 else SLOW_SHARE) * smaller)
+        if travel_bound(pair.body_a.move, pair.body_b.move, a.rotation_radius, b.rotation_radius) > slow:
             self.continuous.predict_impact(pair, manifold)
         else:
             find_manifold(manifold, a, b, SPECULATIVE * meter, TOUCH * meter)
             if a.radius + b.radius == 0.0:  # the point of a round shape moves as it rolls
-                smaller = min(a.inner_radius or HUGE, b.inner_radius or HUGE)
                 pair.recycle_budget = min(RECYCLE * meter, RECYCLE_SHARE * smaller)
+        remove_ghost(pair, manifold, meter)
         if manifold.count > 0:
             pair.adopt(manifold)
         else:
             pair.count = 0
+
+
+@kernel
+def is_struck(pair: ContactPair, least: float) -> bool:
+    """Whether the predicted moves would close a point's gap, and by more than that distance."""
+    a, b = pair.body_a, pair.body_b
+    if travel_bound(a.move, b.move, a.rotation_radius, b.rotation_radius) > least:
+        for i in range(pair.count):
+            if closing_at(pair, pair.point(i), pair.normal) > max(least, pair.gap[i]):
+                return True
+    return False

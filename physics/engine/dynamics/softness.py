@@ -3,22 +3,26 @@
 from __future__ import annotations
 
 from physics.engine.native import XY, kernel
+from physics.engine.tuning import EXPLICIT_SPRING
+from physics.engine.vec import clamp
 
 
 @kernel
-def softness(hertz: float, damping_ratio: float, h: float, lookahead: float) -> XY:
-    """The bias rate, in 1/s, and the scale of the impulse.
-
-    The spring's force is taken `lookahead` of the way through the substep: 1 is implicit Euler, which is always
-    stable but loses energy.
-    """
+def softness(hertz: float, damping_ratio: float, h: float) -> XY:
+    """The bias rate, in 1/s, and the scale of the impulse, by implicit Euler."""
     omega = 6.283185307179586 * hertz
-    lag = 2.0 * damping_ratio + lookahead * h * omega
+    lag = 2.0 * damping_ratio + h * omega
     stiffness = h * omega * lag
     return omega / lag, stiffness / (1.0 + stiffness)
 
 
 @kernel
-def spring_softness(hertz: float, damping_ratio: float, h: float) -> XY:
-    """For a spring that is meant to swing: look ahead only as far as stability needs."""
-    return softness(hertz, damping_ratio, h, min(1.0, 6.283185307179586 * hertz * h))
+def spring_terms(hertz: float, damping_ratio: float, h: float) -> XY:
+    """For a spring that is meant to swing, impulse / mass = -pull × stretch - damping × speed. Returns the two.
+
+    Taking the force at the start of the substep keeps energy, but is stable only for a slow spring. So a faster one
+    takes it further ahead, up to the end of the substep, which is implicit Euler.
+    """
+    turn = 6.283185307179586 * hertz * h  # rad of its swing in a substep
+    lookahead = clamp(turn / EXPLICIT_SPRING - 1.0, 0.0, 1.0)
+    return turn * turn / h, turn * (2.0 * damping_ratio + lookahead * turn)

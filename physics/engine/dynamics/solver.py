@@ -13,7 +13,7 @@ from physics.engine.state.contact import UNDECIDED, ContactPair
 from physics.engine.state.prefetch import proxy_of_body
 from physics.engine.state.settings import WorldState
 from physics.engine.tuning import HUGE, SPECULATIVE
-from physics.engine.vec import along, scaled
+from physics.engine.vec import along, dot, scaled
 from physics.limits import LARGEST
 
 
@@ -27,6 +27,7 @@ class Solver(NarrowPhase):
     contacts: ContactManager
     islands: Islands
     joints: JointSolver
+    listed_at: int  # the islands' count of changes when the solver took their joints
     bodies: SolverBodies
     manifold: ContactManifold  # scratch
 
@@ -39,9 +40,10 @@ class Solver(NarrowPhase):
     one_way_pairs: list[ContactPair]  # that it has given points
 
     @cfunc
-    def set_up(self, world: WorldState, islands: Islands, joints: JointSolver) -> None:
-        self.world, self.contacts, self.islands, self.joints = world, islands.contacts, islands, joints
-        self.bodies, self.manifold, self.sleepers, self.one_way_pairs = joints.bodies, ContactManifold(), [], []
+    def set_up(self, world: WorldState, islands: Islands) -> None:
+        self.world, self.contacts, self.islands, self.listed_at = world, islands.contacts, islands, -1
+        self.bodies, self.manifold, self.sleepers, self.one_way_pairs = SolverBodies(), ContactManifold(), [], []
+        self.joints = JointSolver(self.bodies, world.meter)
 
     @cfunc
     def predict(self, dt: float, force_share: float) -> None:
@@ -111,7 +113,7 @@ class Solver(NarrowPhase):
                 self.islands.wake(self.sleepers.pop())
             contacts.find_new_pairs()
             contacts.update_from(done, self)
-        self.joints.find_awake(self.islands)
+        self.islands.list_joints()
         self.bodies.make_room(len(awake))
         for i in range(loaded, len(awake)):
             awake[i].acceleration = self.acceleration_of(awake[i])
@@ -142,7 +144,8 @@ class Solver(NarrowPhase):
             if not (within_limits(bodies.velocity(body.slot)) and within_limits((x, y, body.angle + move[2]))):
                 runaway = body if runaway is None or body.id < runaway.id else runaway
         if runaway is not None:
-            self.joints.forget()
+            for joint in self.islands.joints:
+                joint.forget()
             self.abandon(runaway)
 
     @cfunc
@@ -157,9 +160,17 @@ class Solver(NarrowPhase):
         velocity, move, predicted = self.bodies.velocity(body.slot), self.bodies.move(body.slot), body.move
         strayed = abs(move[0] - predicted[0]) + abs(move[1] - predicted[1])
         strayed += abs(move[2] - predicted[2]) * body.rotation_radius
+        if self.world.allow_sleep:
+            sliding = velocity[0] * velocity[0] + velocity[1] * velocity[1] - dot(body.velocity, body.velocity)
+            turning = velocity[2] * velocity[2] - body.angular_velocity * body.angular_velocity
+            body.energy_gain = body.mass * sliding + body.inertia * turning
         body.velocity, body.angular_velocity, body.move = (velocity[0], velocity[1]), velocity[2], move
         if strayed > 0.5 * SPECULATIVE * self.world.meter:  # or else its swept AABBs have room for it
             self.contacts.sweep_aabbs(body)
+        elif self.contacts.has_sensors:
+            for proxy in body.proxies:
+                if proxy.shape.sensor:
+                    self.contacts.sweep_aabb(proxy, move)
         body.finish_move()
         if self.world.has_forces:
             body.pending_impulse = (0.0, 0.0, 0.0)

@@ -2,32 +2,26 @@
 
 from __future__ import annotations
 
-from physics.engine.native import XY, XYA, FloatArray, Floats, cclass, hot, kernel, more_floats
+from physics.engine.native import XY, XYA, FloatArray, cclass, hot, kernel, more_floats
 from physics.engine.state.body import DYNAMIC, BodyState
-from physics.engine.tuning import HUGE
-from physics.engine.vec import clamp
-
-
-@kernel
-def triple(numbers: Floats, slot: int) -> XYA:
-    return numbers[3 * slot], numbers[3 * slot + 1], numbers[3 * slot + 2]
-
-
-@kernel
-def set_triple(numbers: Floats, slot: int, value: XYA) -> None:
-    numbers[3 * slot], numbers[3 * slot + 1], numbers[3 * slot + 2] = value
+from physics.engine.tuning import HUGE, MOST_RIM_TRAVEL
+from physics.engine.vec import add_to_triple, clamp, each_times, inverse, set_triple, triple
 
 
 @cclass
 class SolverBodies:
     """Each array has x, y and angle for each slot. Slot 0 stands for everything that is not moving."""
 
+    meter: float
     count: int  # of slots
     h: float  # s, the length of a substep
     rate: float  # 1 / h
+    base_rate: float  # that of a standard step, which sets the stiffness; it is no higher than `rate`
     top_spin: float  # rad/s
+    top_rim_speed: float
 
     velocities: FloatArray
+    inverse_masses: FloatArray
     moves: FloatArray  # so far in this step
     gains: FloatArray  # what gravity and forces add to the velocity in a substep
     decays: FloatArray  # the share of the velocity that damping leaves
@@ -35,13 +29,16 @@ class SolverBodies:
     warm_start: FloatArray  # what the contacts' present impulses add to the velocity
 
     @hot
-    def begin(self, h: float, most_turn: float) -> None:
+    def begin(self, h: float, base_rate: float, most_turn: float, meter: float) -> None:
+        self.meter = meter
+        self.base_rate, self.top_rim_speed = min(base_rate, 1.0 / h), MOST_RIM_TRAVEL * meter / h
         self.h, self.rate, self.top_spin = h, 1.0 / h, most_turn / h
 
     @hot
     def make_room(self, bodies: int) -> None:
         size = 3 * (bodies + 1)
         self.velocities = more_floats(self.velocities, size)
+        self.inverse_masses = more_floats(self.inverse_masses, size)
         self.moves = more_floats(self.moves, size)
         self.gains = more_floats(self.gains, size)
         self.decays = more_floats(self.decays, size)
@@ -49,16 +46,20 @@ class SolverBodies:
         self.warm_start = more_floats(self.warm_start, size)
         self.count = bodies + 1
         self.start(0, (0.0, 0.0, 0.0))
+        set_triple(self.inverse_masses, 0, (0.0, 0.0, 0.0))
 
     @kernel
     def load(self, body: BodyState) -> None:
         slot, h, push = body.slot, self.h, body.acceleration
         dynamic: bool = body.kind == DYNAMIC
         self.start(slot, (body.velocity[0], body.velocity[1], body.angular_velocity))
+        set_triple(self.inverse_masses, slot, (body.inverse_mass, body.inverse_mass, body.inverse_inertia))
         set_triple(self.gains, slot, (h * push[0], h * push[1], h * push[2]))
         linear = decay(h * body.damping) if dynamic else 1.0
         set_triple(self.decays, slot, (linear, linear, decay(h * body.angular_damping) if dynamic else 1.0))
         top_spin = self.top_spin if dynamic and body.rotation_radius > 0.0 else HUGE
+        if top_spin < HUGE and len(body.joints) == 0:  # a small body can turn further, because it cannot reach far
+            top_spin = max(top_spin, self.top_rim_speed * inverse(body.rotation_radius))
         set_triple(self.top_speeds, slot, (HUGE, HUGE, top_spin))
 
     @kernel
@@ -78,6 +79,22 @@ class SolverBodies:
     @kernel
     def move(self, slot: int) -> XYA:
         return triple(self.moves, slot)
+
+    @kernel
+    def inverse_mass(self, slot: int) -> XYA:
+        return triple(self.inverse_masses, slot)
+
+    @kernel
+    def push(self, slot: int, jacobian: XYA, impulse: float) -> None:
+        add_to_triple(self.velocities, slot, each_times(jacobian, self.inverse_mass(slot)), impulse)
+
+    @kernel
+    def next_force(self, force: float, impulse: float) -> float:
+        """The warm start after a substep that ended with this impulse.
+
+        What a very short substep adds is mostly a blow, not a load, so it counts as it would in a standard one.
+        """
+        return force + (impulse - force * self.h) * self.base_rate
 
     @kernel
     def nudge(self, slot: int, direction: XY, linear: float, angular: float) -> None:

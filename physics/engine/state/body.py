@@ -30,7 +30,7 @@ class BodyState(Sweep):
     inverse_mass: float
     inverse_inertia: float
     last_move: XYA  # in the step before this one
-    rotation_radius: float  # the greatest of its proxies'
+    rotation_radius: float  # the greatest of its solid proxies'
     id: int
     velocity: Saved[XY]
     angular_velocity: Saved[float]
@@ -42,6 +42,7 @@ class BodyState(Sweep):
     damping: Saved[float]
     angular_damping: Saved[float]
     rest_time: Saved[float]  # s for which it has been slow enough to sleep
+    energy_gain: float  # twice the kinetic energy that the last step added
     extent: float  # from its centre to its furthest solid point
     inner_radius: float  # the least of its solid proxies'
     alive: bool
@@ -126,7 +127,7 @@ class BodyState(Sweep):
         self.rotation_radius, self.extent, self.inner_radius = 0.0, 0.0, HUGE
         for proxy in self.proxies:
             proxy.rotation_radius = proxy.furthest_from(self.local_center)
-            if self.kind != STATIC:
+            if self.kind != STATIC and not proxy.shape.sensor:
                 self.rotation_radius = max(self.rotation_radius, proxy.rotation_radius)
             if not proxy.shape.sensor and self.kind == DYNAMIC:
                 self.extent = max(self.extent, proxy.rotation_radius + proxy.radius)

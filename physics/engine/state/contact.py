@@ -42,7 +42,8 @@ class ContactPair(ContactManifold):
     state: int
     outcome: int
     touching: Cached[bool]  # as the events have told it
-    landing: bool  # on several pieces of terrain at once
+    is_direct: bool  # whether this step is to solve it in a block
+    was_direct: Cached[bool]  # whether the last one did
 
     # From the two shapes.
     sensor: bool
@@ -81,7 +82,7 @@ class ContactPair(ContactManifold):
 
     @kernel
     def clear(self) -> None:
-        self.count, self.side, self.touching = 0, UNDECIDED, False
+        self.count, self.side, self.touching, self.is_direct, self.was_direct = 0, UNDECIDED, False, False, False
 
     @kernel
     def is_solid(self) -> bool:
@@ -120,6 +121,7 @@ class ContactPair(ContactManifold):
             as_second = i < manifold.count and self.count > 1 and manifold.feature[i] == self.feature[1]
             self.normal_force[i] = normal_forces[0] if as_first else normal_forces[1] if as_second else 0.0
             self.tangent_force[i] = tangent_forces[0] if as_first else tangent_forces[1] if as_second else 0.0
+        self.was_direct = self.was_direct and self.count > 0
         self.count, self.separation = 0, manifold.separation
         for i in range(manifold.count):
             self.normal = manifold.normal

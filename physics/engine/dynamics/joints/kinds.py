@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from physics.engine.dynamics.joints.constraint import AxisConstraint, JointConstraint
-from physics.engine.dynamics.solver_bodies import SolverBodies
-from physics.engine.native import Saved, cclass, cfunc, hot
+from physics.engine.dynamics.joints.axis import AxisConstraint
+from physics.engine.dynamics.joints.constraint import JointConstraint
+from physics.engine.native import Saved, cclass, cfunc
 from physics.engine.tuning import DRAG_DAMPING, DRAG_HERTZ
-from physics.engine.vec import cross, left_of, norm, rotate, rotation_of, unit, world_vector
+from physics.engine.vec import cross, dot, left_of, norm, plus, rotate, rotation_of, unit, world_vector
+from physics.limits import SMALLEST
 
 
 @cclass
@@ -23,27 +24,20 @@ class HingeConstraint(JointConstraint):
         self.turning.tune(False, self.spring, self.motor, self.limits)
 
     @cfunc
-    def compute_jacobians(self, bodies: SolverBodies) -> None:
-        self.turning.turn_about_pin(self)
+    def compute_jacobians(self) -> None:
+        self.turning.point((0.0, 0.0), 1.0, 1.0, self.angle())
 
 
 @cclass
-class WeldConstraint(JointConstraint):
-    """A pin, and a locked turn about it."""
-
-    turning: AxisConstraint
-
-    def __init__(self) -> None:
-        self.pinned, self.turning = True, self.new_axis()
-
+class WeldConstraint(HingeConstraint):
     @cfunc
     def tune(self) -> None:
         self.turning.tune(self.spring is None, self.spring, None, None)
         self.hertz, self.damping_ratio = self.turning.hertz, self.turning.damping_ratio
 
     @cfunc
-    def compute_jacobians(self, bodies: SolverBodies) -> None:
-        self.turning.turn_about_pin(self)
+    def locks_angle(self) -> bool:
+        return True
 
 
 @cclass
@@ -51,7 +45,7 @@ class DragConstraint(JointConstraint):
     """A springy pin."""
 
     def __init__(self) -> None:
-        self.pinned, self.hertz, self.damping_ratio, self.all_axes = True, DRAG_HERTZ, DRAG_DAMPING, []
+        self.pinned, self.hertz, self.damping_ratio, self.axes = True, DRAG_HERTZ, DRAG_DAMPING, []
 
 
 @cclass
@@ -70,9 +64,13 @@ class DistanceConstraint(JointConstraint):
         self.stretching.rest = self.length
 
     @cfunc
-    def compute_jacobians(self, bodies: SolverBodies) -> None:
+    def compute_jacobians(self) -> None:
         way = unit(self.gap)
-        self.stretching.point(self, way, cross(self.arm_a, way), cross(self.arm_b, way), norm(self.gap))
+        self.stretching.point(way, cross(self.arm_a, way), cross(self.arm_b, way), norm(self.gap))
+
+    @cfunc
+    def swing_length(self) -> float:
+        return max(norm(self.gap), SMALLEST)
 
 
 @cclass
@@ -87,9 +85,9 @@ class GearConstraint(JointConstraint):
         self.meshing.tune(True, None, None, None)
 
     @cfunc
-    def compute_jacobians(self, bodies: SolverBodies) -> None:
-        angle_a, angle_b = self.base.angle + bodies.move(self.slot_a)[2], self.held.angle + bodies.move(self.slot_b)[2]
-        self.meshing.point(self, (0.0, 0.0), self.ratio, 1.0, angle_b - self.ratio * angle_a - self.reference_angle)
+    def compute_jacobians(self) -> None:
+        angle_a, angle_b = self.base.angle + self.turn_a, self.held.angle + self.turn_b
+        self.meshing.point((0.0, 0.0), self.ratio, 1.0, angle_b - self.ratio * angle_a - self.reference_angle)
 
     @cfunc
     def load(self) -> float:
@@ -100,22 +98,27 @@ class GearConstraint(JointConstraint):
 class RailConstraint(JointConstraint):
     """The held anchor runs on a line that is fixed to the base."""
 
-    sliding: AxisConstraint
-    turning: AxisConstraint
     straying: AxisConstraint
+    turning: AxisConstraint
+    sliding: AxisConstraint
 
     def __init__(self) -> None:
-        self.sliding = self.new_axis()
-        self.turning = self.new_axis()
         self.straying = self.new_axis()
+        self.turning = self.new_axis()
+        self.sliding = self.new_axis()
         self.straying.tune(True, None, None, None)
 
-    @hot
-    def follow_rail(self, bodies: SolverBodies) -> None:
-        axis = rotate(world_vector(self.base.pose, self.axis), rotation_of(bodies.move(self.slot_a)[2]))
-        self.turning.turn(self)
-        self.straying.slide(self, left_of(axis))
-        self.sliding.slide(self, axis)
+    @cfunc
+    def compute_jacobians(self) -> None:
+        way = rotate(world_vector(self.base.pose, self.axis), rotation_of(self.turn_a))
+        across, arm_a = left_of(way), plus(self.arm_a, self.gap)  # the rail turns with a
+        self.straying.point(across, cross(arm_a, across), cross(self.arm_b, across), dot(self.gap, across))
+        self.turning.point((0.0, 0.0), 1.0, 1.0, self.angle())
+        self.sliding.point(way, cross(arm_a, way), cross(self.arm_b, way), dot(self.gap, way))
+
+    @cfunc
+    def lever_length(self) -> float:
+        return norm(plus(self.arm_a, self.gap))
 
 
 @cclass
@@ -126,11 +129,8 @@ class SliderConstraint(RailConstraint):
         self.turning.tune(True, None, None, None)
 
     @cfunc
-    def compute_jacobians(self, bodies: SolverBodies) -> None:
-        self.follow_rail(bodies)
-        self.straying.bypass(self, self.turning)
-        self.sliding.bypass(self, self.turning)
-        self.sliding.bypass(self, self.straying)
+    def locks_angle(self) -> bool:
+        return True
 
 
 @cclass
@@ -139,8 +139,3 @@ class WheelConstraint(RailConstraint):
     def tune(self) -> None:
         self.sliding.tune(False, self.spring, None, self.limits)
         self.turning.tune(False, None, self.motor, None)
-
-    @cfunc
-    def compute_jacobians(self, bodies: SolverBodies) -> None:
-        self.follow_rail(bodies)
-        self.sliding.bypass(self, self.straying)

@@ -1,7 +1,4 @@
-"""Point constraints (pins) solved many at a time, in lanes as contacts are.
-
-Every joint has a lane, which follows its anchors. In a joint with no pin, the lane does only that.
-"""
+"""Point constraints (pins) solved many at a time, in lanes as contacts are."""
 
 from __future__ import annotations
 
@@ -22,8 +19,6 @@ class PointConstraintBatch:
 
     count: int
     width: int  # lanes to take at once: all of them, or 1 if they share bodies
-    bias_rate: float  # 1/s: the share of a rigid joint's error that is undone in a second
-    bias_scale: float  # how much of its full impulse it gives; under 1 is soft
     capped: bool  # some lane has a `most`
 
     slots_a: IntLanes
@@ -43,11 +38,10 @@ class PointConstraintBatch:
     effective_mass_yy: Lanes
     gap_x: Lanes  # from a's anchor to b's
     gap_y: Lanes
-    rate: Lanes  # 1/s: the share of the gap that is undone in a second
+    pull: Lanes  # 1/s: the speed that a unit of gap is answered with
     scale: Lanes  # of the full impulse; under 1 is soft
     give: Lanes  # velocity for a unit of impulse
     rigid: Lanes  # 1 or 0
-    pinned: Lanes  # 1 or 0
     total_x: Lanes  # impulse over the step
     total_y: Lanes
     start_ax: Lanes
@@ -73,7 +67,7 @@ class PointConstraintBatch:
         xy = -inverse_inertia_a * xa * ya - inverse_inertia_b * xb * yb
         yy = straight + inverse_inertia_a * xa * xa + inverse_inertia_b * xb * xb
         # The determinant is at least straight², whatever rounding makes of it.
-        share = self.pinned[k] / max(xx * yy - xy * xy, straight * straight)
+        share = 1.0 / max(xx * yy - xy * xy, straight * straight)
         self.effective_mass_xx[k], self.effective_mass_xy[k], self.effective_mass_yy[k] = (
             yy * share,
             -xy * share,
@@ -134,9 +128,10 @@ class PointConstraintBatch:
     def solve(self, a: Floats, b: Floats, first: int, end: int, capped: bool) -> None:
         for k in range(first, end):
             old_x, old_y, parting = self.impulse_x[k], self.impulse_y[k], self.parting(k, a, b)
-            excess_x = parting[0] + self.rate[k] * self.gap_x[k] + self.give[k] * old_x
-            excess = self.impulse_for(k, (excess_x, parting[1] + self.rate[k] * self.gap_y[k] + self.give[k] * old_y))
-            x, y = self.scale[k] * (old_x - excess[0]), self.scale[k] * (old_y - excess[1])
+            scale, give, pull = self.scale[k], self.give[k], self.pull[k]
+            excess_x = scale * (parting[0] + give * old_x) + pull * self.gap_x[k]
+            excess = self.impulse_for(k, (excess_x, scale * (parting[1] + give * old_y) + pull * self.gap_y[k]))
+            x, y = scale * old_x - excess[0], scale * old_y - excess[1]
             if capped:
                 share = min(self.most[k] / max(sqrt(x * x + y * y), 1e-100), 1.0)
                 x, y = x * share, y * share

@@ -1,10 +1,13 @@
-"""JointSolver: the joints that a step solves, and the passes over them that both solvers make."""
+"""JointSolver: solves joints one after another, as LiteSolver does all of them.
+
+SoftSolver leaves it only what no mechanism takes: large nets, and pins that are meant to give.
+"""
 
 from __future__ import annotations
 
 from physics.engine.dynamics.constraint_graph import OVERFLOW, ConstraintGraph
-from physics.engine.dynamics.islands import Islands
-from physics.engine.dynamics.joints.constraint import JointConstraint, constraint_of
+from physics.engine.dynamics.joints.axis import SPRING
+from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.dynamics.joints.point_batch import (
     MEASURE_PINS,
     PREPARE_PINS,
@@ -16,125 +19,120 @@ from physics.engine.dynamics.joints.point_batch import (
 )
 from physics.engine.dynamics.solver_bodies import SolverBodies
 from physics.engine.native import XY, cclass, hot, prefetching
-from physics.engine.state.body import DYNAMIC
-from physics.engine.state.joint import JointState
-from physics.engine.tuning import COLOURS, LANES
+from physics.engine.tuning import COLOURS, HUGE, LANES
+from physics.engine.vec import along3, inverse, scaled3
 
 
 @cclass
 class JointSolver:
     bodies: SolverBodies
-    awake: list[JointConstraint]  # those that have an awake dynamic body, oldest first
-    with_axes: list[JointConstraint]
+    meter: float
+    bias: XY  # the rate at which an error is undone, and the scale of the impulse, as from `softness`
+    pinned: list[JointConstraint]
+    with_rows: list[JointConstraint]
     batches: list[PointConstraintBatch]
-    listed_at: int  # the islands' count of changes when the lists were made
-    batched: bool
-    in_turn: bool
-    any_breakable: bool  # some joint has had a break force
 
-    def __init__(self) -> None:
-        self.bodies, self.awake, self.with_axes, self.batches = SolverBodies(), [], [], []
+    def __init__(self, bodies: SolverBodies, meter: float) -> None:
+        self.bodies, self.meter, self.pinned, self.with_rows, self.batches = bodies, meter, [], [], []
 
     @hot
-    def find_awake(self, islands: Islands) -> None:
-        if self.listed_at == islands.joint_changes:
-            return
-        found: dict[int, JointState] = {}
-        for body in islands.awake:  # which grows as we go
-            for joint in body.joints:
-                other = joint.other_than(body)
-                if other.kind == DYNAMIC:
-                    islands.wake(other)
-                if body.kind == DYNAMIC:
-                    found[joint.serial] = joint
-        self.awake = [constraint_of(found[serial]) for serial in sorted(found)]
-        self.with_axes = [constraint for constraint in self.awake if len(constraint.axes) > 0]
-        self.listed_at, self.batched = islands.joint_changes, False
-
-    @hot
-    def make_batches(self, in_turn: bool) -> None:
+    def take(self, joints: list[JointConstraint], in_turn: bool) -> None:
+        """Share the pins out into batches by colour. With `in_turn` they are solved in the given order instead."""
+        self.pinned = [joint for joint in joints if joint.pinned]
+        self.with_rows = [joint for joint in joints if len(joint.rows) > 0]
         colours: list[list[JointConstraint]] = [[] for _ in range(2 * COLOURS + 1)]
         graph = ConstraintGraph()
         graph.clear(self.bodies.count)
-        for joint in self.awake:
+        for joint in self.pinned:
             colours[OVERFLOW if in_turn else graph.take_colour(joint.base, joint.held)].append(joint)
 
         spare, self.batches = self.batches, []
         for colour in range(2 * COLOURS + 1):
-            joints: list[JointConstraint] = colours[colour]
-            for first in range(0, len(joints), LANES):
+            members: list[JointConstraint] = colours[colour]
+            for first in range(0, len(members), LANES):
                 pins: PointConstraintBatch = spare.pop() if spare else PointConstraintBatch()
-                pins.count = min(len(joints) - first, LANES)
+                pins.count = min(len(members) - first, LANES)
                 pins.width = 1 if colour == OVERFLOW else pins.count
                 for lane in range(pins.count):
-                    joints[first + lane].pins, joints[first + lane].lane = pins, lane
+                    members[first + lane].pins, members[first + lane].lane = pins, lane
                 self.batches.append(pins)
-        self.batched, self.in_turn = True, in_turn
 
     @hot
     def run(self, kind: int) -> None:
-        run_pin_pass(kind, self.batches, self.bodies.velocities, self.bodies.moves)
+        if len(self.batches) > 0:
+            run_pin_pass(kind, self.batches, self.bodies.velocities, self.bodies.moves)
 
     @hot
-    def prepare(self, bias: XY, in_turn: bool) -> None:
-        """`bias` is a rate and a scale, as from `softness`. With `in_turn` the joints are solved oldest first."""
-        if not self.batched or in_turn != self.in_turn:
-            self.make_batches(in_turn)
-        for pins in self.batches:
-            pins.bias_rate, pins.bias_scale = bias
-        for joint in prefetching(self.awake):
-            joint.assign_lane(self.bodies)
+    def prepare(self, bias: XY) -> None:
+        self.bias = bias
+        for joint in prefetching(self.pinned):
+            joint.reaction = (0.0, 0.0, 0.0)
+            joint.assign_lane(self.bodies, bias)
         self.run(PREPARE_PINS)
-        for joint in self.with_axes:
-            joint.update_axes(self.bodies)
-            for axis in joint.axes:
-                axis.rescale(self.bodies.h)
+        for joint in self.with_rows:
+            joint.reaction = (0.0, 0.0, 0.0)
+            self.point_rows(joint)
+            for row in joint.rows:
+                row.load(self.bodies.h)
+
+    @hot
+    def point_rows(self, joint: JointConstraint) -> None:
+        joint.measure(self.bodies, 0.0)
+        joint.decouple()
+        joint.point_rows(self.bodies, joint.rows)
 
     @hot
     def warm_start(self) -> None:
-        for joint in self.with_axes:
-            for axis in joint.axes:
-                axis.push(joint, self.bodies, axis.impulse())
+        for joint in self.with_rows:
+            for row in joint.rows:
+                row.apply(self.bodies, row.impulse)
         self.run(WARM_START_PINS)
 
     @hot
     def solve(self) -> None:
-        for joint in self.with_axes:
-            for axis in joint.axes:
-                axis.solve(joint, self.bodies, True)
+        rate, scale = self.bias
+        for joint in self.with_rows:
+            for row in joint.rows:
+                row.aim(self.bodies, rate, HUGE)
+                if row.role == SPRING:
+                    row.wind_spring(self.bodies.h)
+                else:
+                    soft = scale < 1.0 and row.is_rigid() and not row.has_room()
+                    row.preload, row.weight = 0.0, inverse(row.response) * (scale / (1.0 - scale) if soft else HUGE)
+                row.solve_alone(self.bodies)
         self.run(SOLVE_PINS)
 
     @hot
     def relax(self) -> None:
         self.run(MEASURE_PINS)
-        for joint in self.with_axes:
-            joint.update_axes(self.bodies)
-            for axis in joint.axes:
-                axis.solve(joint, self.bodies, False)
-            joint.accumulate_axes()
+        for joint in self.with_rows:
+            self.point_rows(joint)
+            for row in joint.rows:
+                if row.role != SPRING:
+                    row.aim(self.bodies, 0.0, 0.0)
+                    row.weight = HUGE * inverse(row.response)
+                    row.solve_alone(self.bodies)
+            joint.accumulate(joint.rows)
         self.run(RELAX_PINS)
 
     @hot
     def accumulate(self) -> None:
         """For a solver that does not relax: the impulses as they stand are the step's."""
-        for joint in self.awake:
+        for joint in self.pinned:
             pins, k = joint.pins, joint.lane
             pins.total_x[k], pins.total_y[k] = pins.impulse_x[k], pins.impulse_y[k]
-            joint.accumulate_axes()
+        for joint in self.with_rows:
+            joint.accumulate(joint.rows)
 
     @hot
     def finish(self, dt: float) -> None:
-        for joint in prefetching(self.awake):
-            joint.read_lane(self.bodies, 1.0 / dt)
-        for joint in self.with_axes:
-            for axis in joint.axes:
-                axis.rescale(self.bodies.rate)
-
-    @hot
-    def forget(self) -> None:
-        for joint in self.awake:
-            joint.forget()
-
-    @hot
-    def overloaded(self) -> list[JointConstraint]:
-        return [joint for joint in self.awake if joint.load() > joint.break_force]
+        """Store the warm start, and turn each reaction from an impulse into a force."""
+        for joint in prefetching(self.pinned):
+            pins, k = joint.pins, joint.lane
+            joint.store_pin(self.bodies, (pins.impulse_x[k], pins.impulse_y[k]))
+            joint.reaction = scaled3(along3(joint.reaction, (pins.total_x[k], pins.total_y[k], 0.0), 1.0), 1.0 / dt)
+        for joint in self.with_rows:
+            for row in joint.rows:
+                row.store(self.bodies)
+            if not joint.pinned:
+                joint.reaction = scaled3(joint.reaction, 1.0 / dt)

@@ -1,0 +1,77 @@
+"""Where convex parts that abut or overlap make one solid: which of a part's faces and corners are on the outside.
+
+          .-------.
+          | mover |-->
+    ------'-------'.------        The next tile offers its side, or its corner, as a contact.
+       tile        | next tile    But that side is covered by the first tile, and from that corner
+                                  the first tile rises toward the mover. Neither is on the outside.
+
+This needs no knowledge of how the solid was cut, so it serves separate boxes, `tiles`, polygons and chains alike.
+"""
+
+from __future__ import annotations
+
+from physics.engine.collision.convex import Convex
+from physics.engine.native import XY, hot, kernel
+from physics.engine.tuning import HUGE, ROUNDING, SAME_NORMAL
+from physics.engine.vec import along, clamp, dot, inverse, left_of, minus, norm
+
+NO_FACE = -1
+
+
+@kernel
+def face_toward(part: Convex, normal: XY) -> int:
+    """The face that has this normal, or NO_FACE if it is that of a corner."""
+    if part.count > 1:
+        for face in range(part.count):
+            if dot(part.normal(face), normal) > 1.0 - SAME_NORMAL:
+                return face
+    return NO_FACE
+
+
+@kernel
+def core_distance(part: Convex, point: XY) -> float:
+    """From the part's outline, before its radius is taken off. For a polygon it is a lower bound, negative inside."""
+    if part.count > 2:
+        furthest = -HUGE
+        for face in range(part.count):
+            furthest = max(furthest, dot(minus(point, part.corner(face)), part.normal(face)))
+        return furthest
+    offset, span = minus(point, part.corner(0)), minus(part.corner(part.count - 1), part.corner(0))
+    return norm(along(offset, span, -clamp(dot(offset, span) * inverse(dot(span, span)), 0.0, 1.0)))
+
+
+@kernel
+def face_width(part: Convex, face: int) -> float:
+    return dot(minus(part.corner(part.after(face)), part.corner(face)), left_of(part.normal(face)))
+
+
+@kernel
+def distance_along(part: Convex, face: int, point: XY) -> float:
+    return dot(minus(point, part.corner(face)), left_of(part.normal(face)))
+
+
+@hot
+def is_covered(part: Convex, face: int, distance: float, others: list[Convex], flush: float) -> bool:
+    """Whether another part lies against the face, that far along it. Steps and gaps under `flush` do not count."""
+    normal, width = part.normal(face), face_width(part, face)
+    inset = min(flush, 0.5 * width)
+    probe = along(part.corner(face), left_of(normal), clamp(distance, inset, width - inset))
+    probe = along(probe, normal, part.radius + flush)
+    for other in others:
+        if core_distance(other, probe) <= other.radius + ROUNDING * flush:
+            return True
+    return False
+
+
+@hot
+def rise_at(part: Convex, corner: int, normal: XY, others: list[Convex], flush: float) -> float:
+    """How far the parts that meet this corner rise above it along the normal. It is -HUGE if none does.
+
+    They are convex, so one that rises anywhere rises from the corner on.
+    """
+    point, rise = part.corner(corner), -HUGE
+    for other in others:
+        if core_distance(other, point) <= other.radius - part.radius + flush:
+            rise = max(rise, other.support_max(normal) + other.radius - dot(point, normal) - part.radius)
+    return rise

@@ -1,0 +1,93 @@
+"""ContactRows: a contact that has a lane in a batch, as rows for the direct solver."""
+
+from __future__ import annotations
+
+from physics.engine.dynamics.contact_batch import ContactBatch
+from physics.engine.dynamics.row import Row
+from physics.engine.dynamics.solver_bodies import SolverBodies
+from physics.engine.native import XY, cclass, hot, kernel
+from physics.engine.state.contact import ContactPair
+from physics.engine.tuning import HUGE
+from physics.engine.vec import inverse, right_of
+
+
+@cclass
+class ContactRows:
+    pair: ContactPair
+    batch: ContactBatch
+    normals: list[Row]  # one for each point
+    tangent: Row
+
+    @hot
+    def add_to(self, rows: list[Row]) -> None:
+        rows.extend(self.normals)
+        if self.pair.friction > 0.0:
+            rows.append(self.tangent)
+
+    @kernel
+    def gap(self, bodies: SolverBodies, i: int) -> float:
+        gaps = self.batch.gaps_after(self.pair.lane, bodies.move(self.tangent.slot_a), bodies.move(self.tangent.slot_b))
+        return gaps[0] if i == 0 else gaps[1]
+
+    @kernel
+    def load(self) -> float:
+        return self.normals[0].impulse + (self.normals[1].impulse if len(self.normals) == 2 else 0.0)
+
+    @kernel
+    def bound_friction(self) -> None:
+        self.tangent.high = self.pair.friction * self.load()
+        self.tangent.low = -self.tangent.high
+
+    @hot
+    def solve_alone(self, bodies: SolverBodies) -> float:
+        """One rigid sweep, with both points at once. Returns the change that friction made, in m/s."""
+        first, second = self.normals[0], self.normals[len(self.normals) - 1]
+        if first is not second and first.low < first.high and second.low < second.high:
+            excess: XY = (first.speed(bodies) - first.target, second.speed(bodies) - second.target)
+            impulses = self.batch.normal_impulses(self.pair.lane, (first.impulse, second.impulse), excess)
+            first.add(bodies, impulses[0] - first.impulse)
+            second.add(bodies, impulses[1] - second.impulse)
+        else:
+            for row in self.normals:
+                row.weight = HUGE * inverse(row.response)
+                row.solve_alone(bodies)
+        self.bound_friction()
+        self.tangent.weight = HUGE * inverse(self.tangent.response)
+        return self.tangent.solve_alone(bodies)
+
+    @kernel
+    def accumulate(self) -> None:
+        """Add the rows' impulses to the step's."""
+        batch, k = self.batch, self.pair.lane
+        batch.total1[k] += self.normals[0].impulse
+        batch.total2[k] += self.load() - self.normals[0].impulse
+        batch.friction_total[k] += self.tangent.impulse
+
+
+@hot
+def contact_rows(pair: ContactPair, batch: ContactBatch, bodies: SolverBodies) -> ContactRows:
+    rows: ContactRows = ContactRows.__new__(ContactRows)
+    k, normal = pair.lane, pair.normal
+    rows.pair, rows.batch = pair, batch
+    rows.normals = [row_of(pair, bodies, normal, batch.lever_a1[k], batch.lever_b1[k])]
+    if pair.count == 2:
+        rows.normals.append(row_of(pair, bodies, normal, batch.lever_a2[k], batch.lever_b2[k]))
+    tangent = rows.tangent = row_of(
+        pair, bodies, right_of(normal), batch.friction_lever_a[k], batch.friction_lever_b[k]
+    )
+    tangent.friction, tangent.normals, tangent.target, tangent.high = (
+        pair.friction,
+        pair.count,
+        -batch.surface_speed[k],
+        0.0,
+    )
+    return rows
+
+
+@hot
+def row_of(pair: ContactPair, bodies: SolverBodies, direction: XY, lever_a: float, lever_b: float) -> Row:
+    row: Row = Row.__new__(Row)
+    row.body_a, row.body_b, row.slot_a, row.slot_b = pair.body_a, pair.body_b, pair.body_a.slot, pair.body_b.slot
+    row.point(bodies, direction, lever_a, lever_b)
+    row.high, row.is_firm = HUGE, True
+    return row

@@ -1,0 +1,163 @@
+"""AxisConstraint: one way in which two bodies can move against each other, and the rows that hold, drive or limit it."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from physics.engine.dynamics.row import Row
+from physics.engine.dynamics.softness import spring_terms
+from physics.engine.dynamics.solver_bodies import SolverBodies
+from physics.engine.native import XY, Cached, cclass, cfunc, kernel
+from physics.engine.record import Record
+from physics.engine.state.body import BodyState
+from physics.engine.tuning import HUGE, STIFFEST
+from physics.engine.vec import along, clamp, cross, dot, inverse
+
+# What a row does for its axis.
+LOCK = 0
+SPRING = 1
+MOTOR = 2
+LOW_LIMIT = 3
+HIGH_LIMIT = 4
+
+
+@cclass
+class AxisConstraint(Record):
+    """Its Jacobian is a direction and a lever on each body, as in `Row.point`."""
+
+    direction: XY
+    lever_a: float
+    lever_b: float
+    value: float  # the distance or angle
+    spring_mass: float  # the effective mass, with the joint's locked axes holding
+
+    rest: float  # the value that a lock or a spring holds
+    locked: bool
+    hertz: float  # of the spring, or 0
+    damping_ratio: float
+    motor_speed: float
+    motor_force: float  # 0 for no motor
+    limited: bool
+    low: float
+    high: float
+
+    # The warm start.
+    holding_force: Cached[float]
+    driving_force: Cached[float]
+    limit_force: Cached[float]
+
+    @cfunc
+    def tune(self, locked: bool, spring: Any, motor: Any, limits: Any) -> None:
+        self.locked, self.limited = locked, limits is not None
+        self.hertz, self.damping_ratio = (0.0, 0.0) if spring is None else (spring.hertz, spring.damping_ratio)
+        self.motor_speed = 0.0 if motor is None else motor.speed
+        self.motor_force = 0.0 if motor is None else HUGE if motor.max_force is None else motor.max_force
+        self.low, self.high = (0.0, 0.0) if limits is None else limits
+        if not locked and spring is None:
+            self.holding_force = 0.0
+        if self.motor_force == 0.0:
+            self.driving_force = 0.0
+        if limits is None:
+            self.limit_force = 0.0
+
+    @kernel
+    def roles(self) -> int:
+        """A bit for each row that it needs."""
+        holding: int = 1 << LOCK if self.locked else 1 << SPRING if self.hertz > 0.0 else 0
+        limits: int = 1 << LOW_LIMIT | 1 << HIGH_LIMIT if self.limited else 0
+        return holding | limits | (1 << MOTOR if self.motor_force > 0.0 else 0)
+
+    @kernel
+    def point(self, direction: XY, lever_a: float, lever_b: float, value: float) -> None:
+        self.direction, self.lever_a, self.lever_b, self.value = direction, lever_a, lever_b, value
+
+    @kernel
+    def response(self, a: BodyState, b: BodyState, other: AxisConstraint) -> float:
+        """The speed along this axis for a unit of impulse along the other."""
+        turning = a.inverse_inertia * self.lever_a * other.lever_a + b.inverse_inertia * self.lever_b * other.lever_b
+        return (a.inverse_mass + b.inverse_mass) * dot(self.direction, other.direction) + turning
+
+    @kernel
+    def bypass(self, a: BodyState, b: BodyState, lock: AxisConstraint) -> None:
+        """Take in the push that a locked axis would answer with, and its error (Gram-Schmidt).
+
+        Then the two do not disturb each other when they are solved in turn.
+        """
+        share = self.response(a, b, lock) * inverse(lock.response(a, b, lock))
+        lever_a, lever_b = self.lever_a - share * lock.lever_a, self.lever_b - share * lock.lever_b
+        value = self.value - share * (lock.value - lock.rest)
+        self.point(along(self.direction, lock.direction, -share), lever_a, lever_b, value)
+
+
+@cclass
+class JointRow(Row):
+    axis: AxisConstraint
+    role: int
+    value: float  # its axis's, when it was last pointed
+    torque_share: float  # the torque on b about its anchor, for a unit of impulse
+    curvature: float  # the speed at which the value fell short of J v in the last substep
+
+    @kernel
+    def follow_axis(self, bodies: SolverBodies, arm_b: XY) -> None:
+        axis = self.axis
+        self.point(bodies, axis.direction, axis.lever_a, axis.lever_b)
+        self.value, self.torque_share = axis.value, axis.lever_b - cross(arm_b, axis.direction)
+
+    @kernel
+    def load(self, h: float) -> None:
+        """Set its bounds, and take its impulse from the warm start."""
+        axis, role = self.axis, self.role
+        self.high = h * axis.motor_force if role == MOTOR else 0.0 if role == HIGH_LIMIT else HUGE
+        self.low = -self.high if role <= MOTOR else 0.0 if role == LOW_LIMIT else -HUGE
+        force = axis.holding_force if role < MOTOR else axis.driving_force if role == MOTOR else axis.limit_force
+        self.impulse, self.curvature = clamp(h * force, self.low, self.high), 0.0
+        self.guess_bound()
+
+    @kernel
+    def store(self, bodies: SolverBodies) -> None:
+        """A low limit comes before its high one."""
+        axis = self.axis
+        if self.role < MOTOR:
+            axis.holding_force = bodies.next_force(axis.holding_force, self.impulse)
+        elif self.role == MOTOR:
+            axis.driving_force = bodies.next_force(axis.driving_force, self.impulse)
+        elif self.impulse != 0.0 or self.role == LOW_LIMIT:
+            axis.limit_force = self.impulse * min(bodies.rate, bodies.base_rate)
+
+    @kernel
+    def is_rigid(self) -> bool:
+        return self.role == LOCK or self.role > MOTOR
+
+    @kernel
+    def error(self, value: float) -> float:
+        """How far that value is from what the row holds. For a limit it may be on the side that is allowed."""
+        axis = self.axis
+        return value - (axis.low if self.role == LOW_LIMIT else axis.high if self.role == HIGH_LIMIT else axis.rest)
+
+    @kernel
+    def has_room(self) -> bool:
+        error = self.error(self.value)
+        return (self.role == LOW_LIMIT and error > 0.0) or (self.role == HIGH_LIMIT and error < 0.0)
+
+    @kernel
+    def aim(self, bodies: SolverBodies, bias_rate: float, top_speed: float) -> None:
+        """Set the target. An error is undone at `bias_rate`, and the room before a limit may be just used up."""
+        axis = self.axis
+        if self.role == MOTOR:
+            # It stops at a limit of its own accord, or a strong one would force its way through.
+            down, up = axis.low - self.value, axis.high - self.value
+            least = down * bodies.rate if down < 0.0 else min(down * bias_rate, top_speed)
+            most = up * bodies.rate if up > 0.0 else max(up * bias_rate, -top_speed)
+            self.target = clamp(axis.motor_speed, least, most) if axis.limited else axis.motor_speed
+        elif self.has_room():
+            self.target = -self.error(self.value) * bodies.rate
+        elif self.role != SPRING:
+            self.target = clamp(-self.error(self.value) * bias_rate, -top_speed, top_speed)
+
+    @kernel
+    def wind_spring(self, h: float) -> None:
+        pull, damping = spring_terms(self.axis.hertz, self.axis.damping_ratio, h)
+        self.preload, self.target = -self.axis.spring_mass * pull * self.error(self.value), 0.0
+        self.weight = self.axis.spring_mass * min(damping, STIFFEST)
+        if damping > STIFFEST:
+            self.preload *= STIFFEST / damping

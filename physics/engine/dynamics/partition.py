@@ -1,0 +1,220 @@
+"""Partition: what SoftSolver solves directly, and what it leaves to iteration.
+
+A mechanism is a group of bodies that rigid joints connect. Each is a block, unless it is a large net.
+
+Contacts are soft, and get one pass at a time. That fails where a contact is overloaded, and where a blow must pass
+through several. So the island of such a contact becomes one block, contacts and all, if it is small enough to afford.
+"""
+
+from __future__ import annotations
+
+from physics.engine.dynamics.block import Block
+from physics.engine.dynamics.contact_rows import contact_rows
+from physics.engine.dynamics.contact_solver import ContactSolver
+from physics.engine.dynamics.joints.constraint import JointConstraint, constraint_of
+from physics.engine.dynamics.row_system import NO_BUDGET
+from physics.engine.dynamics.union_find import unite
+from physics.engine.native import FloatArray, IntArray, cclass, hot, kernel, more_floats, more_ints
+from physics.engine.state.body import DYNAMIC, BodyState
+from physics.engine.state.contact import ContactPair, in_order
+from physics.engine.state.joint import JointState
+from physics.engine.tuning import (
+    COST_PER_LOAD,
+    COST_PER_RATIO,
+    HUGE,
+    LOOP_COST,
+    MOST_COST,
+    MOST_DIRECT_PAIRS,
+    NET_BUDGET,
+    NET_BUDGET_PER_BODY,
+    STRUCK_COST,
+    UNEQUAL_MASSES,
+)
+
+STRUCK = 0.1  # the strain of a contact that takes a blow; that of an overloaded one is over 1
+
+
+@cclass
+class Partition:
+    mechanisms: list[Block]
+    islands: list[Island]
+
+    # This step's contacts, as numbers: most are in piles that are far too large, and are not worth a second visit.
+    links: IntArray  # two slots each, with 0 for terrain
+    count: int
+    strained: IntArray  # the numbers of those that iteration may fail
+    strains: FloatArray
+    strained_count: int
+
+    # By slot, and then for the root of each island.
+    parents: IntArray
+    sizes: IntArray
+    worst: FloatArray  # strain
+
+    def __init__(self) -> None:
+        self.mechanisms, self.islands = [], []
+
+    @hot
+    def find_mechanisms(self, joints: list[JointConstraint], welds_only: bool) -> list[JointConstraint]:
+        """Returns the joints that are left to iteration."""
+        for joint in joints:
+            joint.is_direct = (joint.pin_is_rigid or not joint.pinned) and (joint.locks_angle() or not welds_only)
+        self.mechanisms = []
+        seen: set[BodyState] = set()
+        for joint in joints:
+            first = joint.held if joint.held.kind == DYNAMIC else joint.base
+            if joint.is_direct and first not in seen:
+                members: list[BodyState] = [first]
+                seen.add(first)
+                for body in members:  # which grows as we go
+                    for link in body.joints:
+                        other = link.other_than(body)
+                        if constraint_of(link).is_direct and other.kind == DYNAMIC and other not in seen:
+                            seen.add(other)
+                            members.append(other)
+                block, own = Block(), direct_joints_of(members)
+                if block.set_up(members, own, [], NET_BUDGET + NET_BUDGET_PER_BODY * len(members)):
+                    self.mechanisms.append(block)
+                else:
+                    for member in own:
+                        member.is_direct = False
+        return [joint for joint in joints if not joint.is_direct]
+
+    @hot
+    def begin(self) -> None:
+        self.count = self.strained_count = 0
+        del self.islands[:]
+
+    @hot
+    def note(self, pair: ContactPair, strain: float) -> None:
+        """Tell of a solid pair. Its strain is 0, STRUCK, or its load as a share of what a soft contact bears."""
+        a, b = pair.body_a, pair.body_b
+        self.links = more_ints(self.links, 2 * self.count + 2)
+        self.links[2 * self.count], self.links[2 * self.count + 1] = dynamic_slot(a), dynamic_slot(b)
+        if strain > 0.0:
+            self.strained = more_ints(self.strained, self.strained_count + 1)
+            self.strains = more_floats(self.strains, self.strained_count + 1)
+            self.strained[self.strained_count], self.strains[self.strained_count] = self.count, strain
+            self.strained_count += 1
+        self.count += 1
+
+    @hot
+    def find_islands(self, awake: list[BodyState]) -> None:
+        """Mark the pairs of the islands that are to be solved directly."""
+        if self.strained_count == 0:
+            return
+        slots = len(awake) + 1
+        parents = self.parents = more_ints(self.parents, slots)
+        sizes = self.sizes = more_ints(self.sizes, slots)
+        worst = self.worst = more_floats(self.worst, slots)
+        for slot in range(slots):
+            parents[slot], sizes[slot], worst[slot] = slot, 0, 0.0
+        for i in range(self.count):
+            a, b = self.links[2 * i], self.links[2 * i + 1]
+            sizes[max(a, b)] += 1
+            if a != 0 and b != 0:
+                unite(parents, a, b)
+        for block in self.mechanisms:
+            for body in block.members:
+                unite(parents, block.members[0].slot, body.slot)
+            sizes[block.members[0].slot] += 1  # a blow to one contact may go on through the joints
+        for slot in range(1, slots):
+            parents[slot] = parents[parents[slot]]  # a parent comes before its children
+            if parents[slot] != slot:
+                sizes[parents[slot]] += sizes[slot]
+        for i in range(self.strained_count):
+            root = parents[max(self.links[2 * self.strained[i]], self.links[2 * self.strained[i] + 1])]
+            worst[root] = max(worst[root], self.strains[i])
+
+        for slot in range(1, slots):
+            if worst[slot] > 0.0 and sizes[slot] <= MOST_DIRECT_PAIRS and (sizes[slot] > 1 or worst[slot] > STRUCK):
+                island = island_of(awake[slot - 1])
+                if island.is_worth_solving(worst[slot]):
+                    island.put_in_order()
+                    self.islands.append(island)
+
+    @hot
+    def blocks(self, contacts: ContactSolver) -> list[Block]:
+        """This step's: the islands, whose pairs have lanes by now, and the mechanisms that are in none of them."""
+        if len(self.islands) == 0:
+            return self.mechanisms
+        blocks: list[Block] = []
+        taken: set[BodyState] = set()
+        for island in self.islands:
+            rows = [contact_rows(pair, contacts.pool[pair.batch], contacts.bodies) for pair in island.pairs]
+            block = Block()
+            block.set_up(island.members, direct_joints_of(island.members), rows, NO_BUDGET)
+            blocks.append(block)
+            taken.update(island.members)
+        return blocks + [block for block in self.mechanisms if block.members[0] not in taken]
+
+
+@cclass
+class Island:
+    members: list[BodyState]
+    pairs: list[ContactPair]
+
+    @hot
+    def is_worth_solving(self, strain: float) -> bool:
+        """The worse iteration would do, the more it is worth. What costs is bounds that depend on each other."""
+        lightest, heaviest = HUGE, 0.0
+        cost: int = len(self.pairs) + LOOP_COST * max(len(self.pairs) - len(self.members) - 1, 0)
+        passes_on: bool = False
+        for body in self.members:
+            lightest, heaviest = min(lightest, body.mass), max(heaviest, body.mass)
+            for joint in body.joints:
+                passes_on = True
+                if joint.limits is not None or joint.motor is not None:
+                    cost += LOOP_COST
+        ratio = heaviest / lightest
+        for pair in self.pairs:
+            passes_on |= pair.terrain or ratio > UNEQUAL_MASSES
+        worth = COST_PER_LOAD * strain if strain > STRUCK else 0.0
+        if passes_on:
+            worth = max(worth, STRUCK_COST, COST_PER_RATIO * ratio)
+        return cost <= min(worth, MOST_COST)
+
+    @hot
+    def put_in_order(self) -> None:
+        """The search's order comes from history."""
+        by_id = {body.id: body for body in self.members}
+        self.members, self.pairs = [by_id[id] for id in sorted(by_id)], in_order(self.pairs)
+        for pair in self.pairs:
+            pair.is_direct = True
+
+
+@kernel
+def dynamic_slot(body: BodyState) -> int:
+    return body.slot if body.kind == DYNAMIC else 0
+
+
+@hot
+def island_of(first: BodyState) -> Island:
+    island = Island()
+    members: list[BodyState] = [first]
+    seen = {first}
+    island.members, island.pairs = members, []
+    for body in members:  # which grows as we go
+        linked: list[BodyState] = [joint.other_than(body) for joint in body.joints if constraint_of(joint).is_direct]
+        for proxy in body.proxies:
+            for pair in proxy.pairs:
+                if pair.is_solid():
+                    linked.append(pair.other_than(body))
+                    if pair.terrain or pair.body_a is body:
+                        island.pairs.append(pair)
+        for other in linked:
+            if other.kind == DYNAMIC and other not in seen:
+                seen.add(other)
+                members.append(other)
+    return island
+
+
+@hot
+def direct_joints_of(members: list[BodyState]) -> list[JointConstraint]:
+    """Oldest first."""
+    found: dict[int, JointState] = {}
+    for body in members:
+        for joint in body.joints:
+            if constraint_of(joint).is_direct:
+                found[joint.serial] = joint
+    return [constraint_of(found[serial]) for serial in sorted(found)]
