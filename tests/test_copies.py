@@ -127,7 +127,7 @@ def test_a_game_that_holds_parts_of_a_world_comes_back_whole(way):
 
 
 @pytest.mark.parametrize(
-    ("solver", "pinned"), [(SoftSolver(), "1cc0ce976d9547c6"), (LiteSolver(), "cc0989f6a5661cdb")], ids=["soft", "lite"]
+    ("solver", "pinned"), [(SoftSolver(), "7c50db4f64e7e3c9"), (LiteSolver(), "cc0989f6a5661cdb")], ids=["soft", "lite"]
 )
 def test_the_pinned_hash(solver, pinned):
     """The same compiled and interpreted, on every platform. It may change only with a deliberate change of results."""

@@ -171,7 +171,7 @@ def an_open_joint_closes_without_launching_anything(seed):
 
 @law(0)
 def what_comes_to_rest_sleeps(seed):
-    """The count that are awake after 20 s, in a bin that holds a heap, a limp chain and an arm whose motor has stalled."""
+    """The count that are awake after 20 s, of a heap, a limp chain and an arm whose motor has stalled."""
     scene = Scene(seed, sizes=(0.05, 2))
     size, ratio = scene.size, scene.spread(1, 1000)
     scene.add(scene.chain(Vec2(*p) * size for p in [(-4, 12), (-4, -1), (0, -4), (4, -1), (4, 12)]), kind="static")

@@ -37,8 +37,7 @@ def take_step(simulation: Simulation, dt: float, force_share: float, log: EventL
     for parting in simulation.partings:
         write_parting(log.tape(ENDED_EVENT), parting)
     del simulation.partings[:]
-    if news or contacts.has_sensors:
-        record_events(contacts.active, log, state.meter)
+    record_events(contacts.active if contacts.has_sensors else news, log, state.meter)
     drowsy = state.allow_sleep and islands.time_rest(dt, state.meter)
     if simulation.any_breakable:
         for joint in islands.joints:

@@ -288,7 +288,7 @@ class Block:
 
     @hot
     def correct_curvature(self) -> float:
-        """Anchors move on arcs, not along their velocities. Allow for that, and return the largest change, in m or rad."""
+        """Anchors move on arcs, not straight on. Allow for that, and return the largest change, in m or rad."""
         bodies, largest = self.bodies, 0.0
         for joint in self.joints:
             joint.measure(bodies, bodies.h)

@@ -16,7 +16,6 @@ from physics.engine.native import (
     kernel,
     more_ints,
     new_side,
-    prefetch,
     prefetching,
     vectorized,
 )
@@ -100,8 +99,6 @@ class ContactSolver:
             self.pool.append(ContactBatch())
         self.filling[colour], self.pool[self.used].colour, self.pool[self.used].count = self.used, colour, 0
         self.used += 1
-        if self.used < len(self.pool):
-            prefetch(self.pool[self.used], ContactBatch)
 
     @kernel
     def close_batch(self, batch: ContactBatch) -> None:

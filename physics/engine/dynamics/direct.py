@@ -4,7 +4,7 @@ A sweep of Gauss-Seidel passes on only the lighter body's share of a push, so 1,
 But once it is known which rows are at their bounds, one linear solve gives the rest.
 
 The bounds of the last solve are nearly always right, and a few rounds of changing the wrong ones mend most other cases
-(block pivoting). That can go round in circles, as after a blow to a pile. Then the bounds are found by an interior-point
+(block pivoting). That can go round in circles, as after a blow to a pile. Then they are found by an interior-point
 method, which takes some twenty rounds whatever the case.
 """
 

@@ -200,7 +200,7 @@ class ImpactSolver:
 
     @hot
     def add_joint(self, joint: JointConstraint) -> None:
-        """Only what is rigid can take a blow: a pin, a lock, a limit that has been reached, and a motor with no limit."""
+        """Only what is rigid takes a blow: a pin, a lock, a limit that has been reached, or an unlimited motor."""
         joint.measure(self.bodies, 0.0)
         rows: list[JointRow] = []
         model: JointRow

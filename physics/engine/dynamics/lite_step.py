@@ -40,7 +40,7 @@ class LiteStep(Solver):
         filter_one_way(self.one_way_pairs, self.world.meter, self.dt)  # it finds a contact a step late
 
     @cfunc
-    def solve(self) -> bool:
+    def solve(self) -> list[ContactPair]:
         settings, bodies, joints, dt = self.world.solver, self.bodies, self.joints, self.dt
         accumulate: bool = settings.accumulate_impulses
         iterations: int = settings.iterations
@@ -87,7 +87,7 @@ class LiteStep(Solver):
             block.finish(dt)
         for point in points:
             point.store_results(bodies, accumulate, self.world.meter)
-        return True
+        return self.contacts.active
 
     @cfunc
     def move(self) -> None:

@@ -158,7 +158,11 @@ class Island:
     def is_worth_solving(self, strain: float) -> bool:
         """The worse iteration would do, the more it is worth. What costs is bounds that depend on each other."""
         lightest, heaviest = HUGE, 0.0
-        cost: int = len(self.pairs) + LOOP_COST * max(len(self.pairs) - len(self.members) - 1, 0)
+        on_terrain: int = 0
+        for pair in self.pairs:
+            on_terrain += pair.terrain
+        between = len(self.pairs) - on_terrain
+        cost = between + min(on_terrain, 2 * len(self.members)) + LOOP_COST * max(between + 1 - len(self.members), 0)
         passes_on: bool = False
         for body in self.members:
             lightest, heaviest = min(lightest, body.mass), max(heaviest, body.mass)
@@ -167,8 +171,7 @@ class Island:
                 if joint.limits is not None or joint.motor is not None:
                     cost += LOOP_COST
         ratio = heaviest / lightest
-        for pair in self.pairs:
-            passes_on |= pair.terrain or ratio > UNEQUAL_MASSES
+        passes_on |= on_terrain > 0 or ratio > UNEQUAL_MASSES
         worth = COST_PER_LOAD * strain if strain > STRUCK else 0.0
         if passes_on:
             worth = max(worth, STRUCK_COST, COST_PER_RATIO * ratio)

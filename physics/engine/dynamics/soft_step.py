@@ -82,7 +82,7 @@ class SoftStep(Solver):
                 self.partition.note(pair, self.strain_of(pair))
 
     @cfunc
-    def solve(self) -> bool:
+    def solve(self) -> list[ContactPair]:
         bodies, contacts, joints = self.bodies, self.contact_solver, self.joints
         if self.listed_at != self.islands.listed_at:
             joints.take(self.partition.find_mechanisms(self.islands.joints, False), False)
@@ -127,8 +127,8 @@ class SoftStep(Solver):
             block.relax()
 
     @hot
-    def store_results(self) -> bool:
-        news = False
+    def store_results(self) -> list[ContactPair]:
+        news: list[ContactPair] = []
         for pair in prefetching(self.contacts.active):
             if pair.is_solid():
                 batch, lane = self.contact_solver.pool[pair.batch], pair.lane
@@ -136,7 +136,8 @@ class SoftStep(Solver):
                 if self.continuous.is_overrun(pair, min(batch.start_gap1[lane], batch.start_gap2[lane])):
                     self.continuous.watch(pair.body_a)
                     self.continuous.watch(pair.body_b)
-            news = news or has_news(pair)
+            if has_news(pair) or pair.compound:  # a shape's proxies are reported together
+                news.append(pair)
         return news
 
     @cfunc
@@ -165,6 +166,8 @@ class SoftStep(Solver):
         share = load_share(pair, self.bodies.base_rate, self.bodies.meter)
         # Once a contact is solved directly it stays so down to half the load, or it would flicker.
         if share > (0.5 if pair.was_direct else 1.0):
+            if pair.speed > BLOW_SPEED * self.bodies.meter:
+                return STRUCK  # its force is what a blow has left, and no load
             return 2.0 * share if pair.was_direct else share
         return STRUCK if is_struck(pair, BLOW_SPEED * self.bodies.meter * self.dt) else 0.0
 

@@ -54,8 +54,8 @@ class Solver(NarrowPhase):
         """Give the pairs their points, and wake what they touch."""
 
     @cfunc
-    def solve(self) -> bool:
-        """Find each body's velocity and move, and each pair's outcome. False if no pair has any news."""
+    def solve(self) -> list[ContactPair]:
+        """Find each body's velocity and move, and each pair's outcome. Returns in order the pairs that may have news."""
         raise NotImplementedError
 
     @cfunc

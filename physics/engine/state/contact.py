@@ -49,6 +49,7 @@ class ContactPair(ContactManifold):
     sensor: bool
     one_way: bool
     belt: bool
+    compound: bool  # either has several proxies
     terrain: bool  # one body is not dynamic
     friction: float
     restitution: float
@@ -77,6 +78,7 @@ class ContactPair(ContactManifold):
         a, b = self.a.shape, self.b.shape
         self.sensor, self.one_way = a.sensor or b.sensor, a.is_one_way() or b.is_one_way()
         self.belt = dot(a.surface_velocity, a.surface_velocity) + dot(b.surface_velocity, b.surface_velocity) > 0.0
+        self.compound = len(a.proxies) + len(b.proxies) > 2
         self.terrain = self.body_a.kind != DYNAMIC or self.body_b.kind != DYNAMIC
         self.friction, self.restitution = sqrt(a.friction * b.friction), max(a.restitution, b.restitution)
 
@@ -151,13 +153,23 @@ def merged(left: list[ContactPair], right: list[ContactPair]) -> list[ContactPai
         left.extend(right)
         return left
     both: list[ContactPair] = []
-    i: int = 0
+    done: int = 0
     for pair in right:
-        while i < len(left) and left[i].precedes(pair):
+        # Stride ahead and then halve the stride, so that a few new pairs need not look at all the old ones.
+        at: int = done
+        stride: int = 1
+        while at + stride <= len(left) and left[at + stride - 1].precedes(pair):
+            at += stride
+            stride *= 2
+        while stride > 1:
+            stride //= 2
+            if at + stride <= len(left) and left[at + stride - 1].precedes(pair):
+                at += stride
+        for i in range(done, at):
             both.append(left[i])
-            i += 1
         both.append(pair)
-    both.extend(left[i:])
+        done = at
+    both.extend(left[done:])
     return both
 
 

@@ -1,4 +1,4 @@
-"""AxisConstraint: one way in which two bodies can move against each other, and the rows that hold, drive or limit it."""
+"""AxisConstraint: one way for two bodies to move against each other, and the rows that hold, drive or limit it."""
 
 from __future__ import annotations
 
