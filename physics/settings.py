@@ -8,7 +8,8 @@ from physics.limits import HEAVIEST, MOST_PASSES
 class SoftSolver(Frozen):
     """The default solver: soft constraints, speculative contacts and continuous collision.
 
-    More `substeps` make stacks and chains stiffer, and cost more time.
+    More `substeps` make large piles and nets stiffer, and cost more time. They are counted for each 1/60 s of a step
+    that is longer than that.
     """
 
     substeps: int

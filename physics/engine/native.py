@@ -91,6 +91,10 @@ def prefetch(thing: object, kind: type) -> None:
     """Ask the processor for an object of that class that will soon be needed."""
 
 
+def prefetch_part(items: list[Any], index: int, part: int, parts: int) -> None:
+    """The same for one part of a large item, if there is one. Asking for too much at once makes the processor wait."""
+
+
 def prefetch_floats(numbers: Floats, count: int) -> None:
     """The same for an array."""
 

@@ -89,6 +89,13 @@ cdef inline void prefetch_item(list items, Index index, object like) noexcept:
         fetch(<char*>PyList_GET_ITEM(items, index), Py_TYPE(like).tp_basicsize)
 
 
+cdef inline void prefetch_part(list items, Index index, Index part, Index parts) noexcept:
+    cdef Index size
+    if 0 < index < PyList_GET_SIZE(items):
+        size = Py_TYPE(<object>PyList_GET_ITEM(items, 0)).tp_basicsize // parts
+        fetch(<char*>PyList_GET_ITEM(items, index) + part * size, size)
+
+
 cdef inline void prefetch_floats(Floats numbers, Index count) noexcept:
     fetch(<char*>numbers, count * sizeof(double))
 

@@ -55,7 +55,7 @@ class Block:
     contacts: list[ContactRows]
     joint_rows: list[JointRow]
     spin_dampers: list[Row]  # one for each member
-    swing_dampers: list[Row]  # one for each joint, or None
+    swing_dampers: list[Row]  # one for each joint; only a rod's is among the rows
     ends: IntArray  # for each joint, the places of its two bodies among the members
     groups: IntArray  # for each member, the first of those that it turns with
     inertias: FloatArray  # of each group
@@ -88,7 +88,8 @@ class Block:
                 self.joint_rows.extend(joint.pin_rows)
                 self.joint_rows.extend(joint.rows)
             self.find_groups()
-            self.spin_dampers = [new_damper(None, body, rows) for body in members]
+            nowhere: BodyState = BodyState.__new__(BodyState)
+            self.spin_dampers = [new_damper(nowhere, body, rows) for body in members]
             rows.extend(self.joint_rows)
         for contact in contacts:
             contact.add_to(rows)
@@ -125,17 +126,14 @@ class Block:
             row.weight = rigid_weight(row, FIRM * mass if row.role == MOTOR else mass, reach)
         for i in range(len(self.spin_dampers)):
             damper, body = self.spin_dampers[i], self.members[i]
-            damper.slot_b, damper.impulse, damper.weight = body.slot, 0.0, 0.0
+            damper.read_bodies()
+            damper.impulse = damper.weight = 0.0
             damper.point(bodies, (0.0, 0.0), 0.0, 1.0)
             self.inertias[i] = 0.0
             self.inertias[self.groups[i]] += HUGE if body.fixed_rotation else body.inertia
         for damper in self.swing_dampers:
-            damper.slot_a, damper.slot_b, damper.impulse, damper.weight = (
-                damper.body_a.slot,
-                damper.body_b.slot,
-                0.0,
-                0.0,
-            )
+            damper.read_bodies()
+            damper.impulse = damper.weight = 0.0
 
         for contact in self.contacts:
             pair, tangent = contact.pair, contact.tangent
@@ -403,8 +401,8 @@ class Block:
 
 
 @hot
-def new_damper(a: BodyState | None, b: BodyState, rows: list[Row]) -> Row:
+def new_damper(a: BodyState, b: BodyState, rows: list[Row]) -> Row:
     damper: Row = Row.__new__(Row)
-    damper.body_a, damper.body_b, damper.bound = a, b, AT_LOW  # type: ignore[assignment]
+    damper.body_a, damper.body_b, damper.bound = a, b, AT_LOW
     rows.append(damper)
     return damper

@@ -87,7 +87,8 @@ def contact_rows(pair: ContactPair, batch: ContactBatch, bodies: SolverBodies) -
 @hot
 def row_of(pair: ContactPair, bodies: SolverBodies, direction: XY, lever_a: float, lever_b: float) -> Row:
     row: Row = Row.__new__(Row)
-    row.body_a, row.body_b, row.slot_a, row.slot_b = pair.body_a, pair.body_b, pair.body_a.slot, pair.body_b.slot
+    row.body_a, row.body_b = pair.body_a, pair.body_b
+    row.read_bodies()
     row.point(bodies, direction, lever_a, lever_b)
     row.high, row.is_firm = HUGE, True
     return row

@@ -16,12 +16,15 @@ from physics.engine.native import (
     kernel,
     more_ints,
     new_side,
+    prefetch_part,
     prefetching,
     vectorized,
 )
 from physics.engine.state.contact import ContactPair
 from physics.engine.state.prefetch import bodies_of_pair
 from physics.engine.tuning import (
+    AHEAD,
+    CACHED_BATCHES,
     COLOURS,
     CONTACT_DAMPING,
     CONTACT_STIFFNESS,
@@ -48,19 +51,22 @@ class ContactSolver:
     batches: list[ContactBatch]  # this step's, in the order of solving
     pool: list[ContactBatch]  # in the order of opening, kept from step to step
     used: int
+    assigned: int  # lanes
+    room: IntArray  # by colour: the free lanes of its latest batch
     filling: IntArray  # by colour: its latest batch, or -1
 
     def __init__(self, bodies: SolverBodies, meter: float) -> None:
         self.bodies, self.meter, self.graph, self.batches, self.pool = bodies, meter, ConstraintGraph(), [], []
+        self.room = more_ints(self.room, DIRECT + 1)
         self.filling = more_ints(self.filling, DIRECT + 1)
 
     @hot
     def prepare(self, pairs: list[ContactPair]) -> list[ContactPair]:
         """Give each solid pair a lane. Returns those that have restitution."""
         self.graph.clear(self.bodies.count)
-        self.used = 0
+        self.used = self.assigned = 0
         for colour in range(DIRECT + 1):
-            self.filling[colour] = -1
+            self.filling[colour], self.room[colour] = -1, 0
         bouncy: list[ContactPair] = []
         for pair in prefetching(pairs, bodies_of_pair):
             if pair.is_solid():
@@ -80,16 +86,23 @@ class ContactSolver:
 
     @hot
     def assign_lane(self, pair: ContactPair) -> None:
-        if pair.was_direct and not pair.is_direct:
-            shed_overload(pair, self.bodies.base_rate, self.meter)
-        pair.was_direct, pair.is_direct = pair.is_direct, False
-        colour = DIRECT if pair.was_direct else self.graph.take_colour(pair.body_a, pair.body_b)
-        if self.filling[colour] < 0 or self.pool[self.filling[colour]].count == LANES:
+        colour: int = DIRECT
+        if pair.is_direct:
+            pair.was_direct, pair.is_direct = True, False
+        else:
+            colour = self.graph.take_colour(pair.body_a, pair.body_b)
+            if pair.was_direct:
+                shed_overload(pair, self.bodies.base_rate, self.meter)
+                pair.was_direct = False
+        if self.room[colour] == 0:
             self.open_batch(colour)
-        batch = self.pool[self.filling[colour]]
-        pair.batch, pair.lane = self.filling[colour], batch.count
+        pair.batch, pair.lane = self.filling[colour], LANES - self.room[colour]
+        self.room[colour] -= 1
+        batch = self.pool[pair.batch]
         batch.assign_lane(pair.lane, pair, self.bodies.h)
-        batch.count += 1
+        batch.count = pair.lane + 1
+        self.assigned += 1
+        prefetch_part(self.pool, self.assigned // LANES + AHEAD // 2, self.assigned % LANES, LANES)
         if batch.count == LANES:
             self.close_batch(batch)
 
@@ -98,7 +111,7 @@ class ContactSolver:
         if self.used == len(self.pool):
             self.pool.append(ContactBatch())
         self.filling[colour], self.pool[self.used].colour, self.pool[self.used].count = self.used, colour, 0
-        self.used += 1
+        self.used, self.room[colour] = self.used + 1, LANES
 
     @kernel
     def close_batch(self, batch: ContactBatch) -> None:
@@ -129,6 +142,8 @@ def load_share(pair: ContactPair, base_rate: float, meter: float) -> float:
     omega = 6.283185307179586 * (TERRAIN_STIFFNESS if pair.terrain else CONTACT_STIFFNESS) * base_rate
     a, b = pair.body_a, pair.body_b
     sink = (pair.normal_force[0] + pair.normal_force[1]) * (a.inverse_mass + b.inverse_mass)
+    if sink == 0.0:
+        return 0.0
     return sink / max(
         min(MOST_SINK * meter, MOST_SINK_SHARE * min(a.inner_radius, b.inner_radius)) * omega * omega, SMALLEST
     )
@@ -168,7 +183,9 @@ def run_pass(
     """One pass over all contacts: gather their bodies' numbers, work on the lanes, and put the velocities back."""
     a: Side = new_side()
     b: Side = new_side()
-    for batch in batches:
+    for i in range(len(batches)):
+        batch = batches[i]
+        upcoming = i + 1 if len(batches) > CACHED_BATCHES and batch.width > 1 else 0
         first: int = 0
         while first < batch.count:
             end = first + batch.width
@@ -176,8 +193,11 @@ def run_pass(
                 gather(a, moves, batch.slots_a, first, end)
                 gather(b, moves, batch.slots_b, first, end)
                 batch.measure_gaps(a, b, first, end)
+            prefetch_part(batches, upcoming, 0, 4)
             gather(a, velocities, batch.slots_a, first, end)
+            prefetch_part(batches, upcoming, 1, 4)
             gather(b, velocities, batch.slots_b, first, end)
+            prefetch_part(batches, upcoming, 2, 4)
             if kind == SOLVE:
                 batch.solve(a, b, first, end, rate, meter)
             elif kind == RELAX:

@@ -21,6 +21,7 @@ from physics.engine.state.joint import JointState
 from physics.engine.tuning import (
     COST_PER_LOAD,
     COST_PER_RATIO,
+    HIT_SPEED,
     HUGE,
     LOOP_COST,
     MOST_COST,
@@ -99,7 +100,7 @@ class Partition:
         self.count += 1
 
     @hot
-    def find_islands(self, awake: list[BodyState]) -> None:
+    def find_islands(self, awake: list[BodyState], meter: float) -> None:
         """Mark the pairs of the islands that are to be solved directly."""
         if self.strained_count == 0:
             return
@@ -129,7 +130,7 @@ class Partition:
         for slot in range(1, slots):
             if worst[slot] > 0.0 and sizes[slot] <= MOST_DIRECT_PAIRS and (sizes[slot] > 1 or worst[slot] > STRUCK):
                 island = island_of(awake[slot - 1])
-                if island.is_worth_solving(worst[slot]):
+                if island.is_worth_solving(worst[slot], meter):
                     island.put_in_order()
                     self.islands.append(island)
 
@@ -155,12 +156,13 @@ class Island:
     pairs: list[ContactPair]
 
     @hot
-    def is_worth_solving(self, strain: float) -> bool:
+    def is_worth_solving(self, strain: float, meter: float) -> bool:
         """The worse iteration would do, the more it is worth. What costs is bounds that depend on each other."""
-        lightest, heaviest = HUGE, 0.0
+        lightest, heaviest, fastest = HUGE, 0.0, 0.0
         on_terrain: int = 0
         for pair in self.pairs:
             on_terrain += pair.terrain
+            fastest = max(fastest, pair.speed if pair.touching else 0.0)
         between = len(self.pairs) - on_terrain
         cost = between + min(on_terrain, 2 * len(self.members)) + LOOP_COST * max(between + 1 - len(self.members), 0)
         passes_on: bool = False
@@ -172,7 +174,8 @@ class Island:
                     cost += LOOP_COST
         ratio = heaviest / lightest
         passes_on |= on_terrain > 0 or ratio > UNEQUAL_MASSES
-        worth = COST_PER_LOAD * strain if strain > STRUCK else 0.0
+        # In a heap that is being thrown about, forces are blows on their way through, and holding it up gains nothing.
+        worth = COST_PER_LOAD * strain if strain > STRUCK and fastest < HIT_SPEED * meter else 0.0
         if passes_on:
             worth = max(worth, STRUCK_COST, COST_PER_RATIO * ratio)
         return cost <= min(worth, MOST_COST)

@@ -11,7 +11,7 @@ from __future__ import annotations
 from physics.engine.dynamics.solver_bodies import SolverBodies
 from physics.engine.native import XY, XYA, cclass, kernel
 from physics.engine.state.body import BodyState
-from physics.engine.vec import clamp, dot, dot3
+from physics.engine.vec import add_to_triple, clamp, dot, dot3, each_times
 
 FREE = 0
 AT_LOW = 1
@@ -24,6 +24,8 @@ class Row:
     body_b: BodyState
     slot_a: int
     slot_b: int
+    inverse_mass_a: XYA
+    inverse_mass_b: XYA
     jacobian_a: XYA
     jacobian_b: XYA
     response: float  # J M⁻¹ Jᵀ: the speed for a unit of impulse, and one over the effective mass
@@ -51,9 +53,16 @@ class Row:
     barriers: XY
 
     @kernel
+    def read_bodies(self) -> None:
+        """In each step, before the rest."""
+        a, b = self.body_a, self.body_b
+        self.slot_a, self.inverse_mass_a = a.slot, (a.inverse_mass, a.inverse_mass, a.inverse_inertia)
+        self.slot_b, self.inverse_mass_b = b.slot, (b.inverse_mass, b.inverse_mass, b.inverse_inertia)
+
+    @kernel
     def point(self, bodies: SolverBodies, direction: XY, lever_a: float, lever_b: float) -> None:
         """Its speed is direction · (b's velocity - a's) + lever_b × b's spin - lever_a × a's spin."""
-        a, b = bodies.inverse_mass(self.slot_a), bodies.inverse_mass(self.slot_b)
+        a, b = self.inverse_mass_a, self.inverse_mass_b
         self.jacobian_a, self.jacobian_b = (
             (-direction[0], -direction[1], -lever_a),
             (direction[0], direction[1], lever_b),
@@ -67,8 +76,8 @@ class Row:
 
     @kernel
     def apply(self, bodies: SolverBodies, impulse: float) -> None:
-        bodies.push(self.slot_a, self.jacobian_a, impulse)
-        bodies.push(self.slot_b, self.jacobian_b, impulse)
+        add_to_triple(bodies.velocities, self.slot_a, each_times(self.jacobian_a, self.inverse_mass_a), impulse)
+        add_to_triple(bodies.velocities, self.slot_b, each_times(self.jacobian_b, self.inverse_mass_b), impulse)
 
     @kernel
     def add(self, bodies: SolverBodies, change: float) -> None:

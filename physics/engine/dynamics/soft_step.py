@@ -87,7 +87,7 @@ class SoftStep(Solver):
         if self.listed_at != self.islands.listed_at:
             joints.take(self.partition.find_mechanisms(self.islands.joints, False), False)
             self.listed_at = self.islands.listed_at
-        self.partition.find_islands(self.islands.awake)
+        self.partition.find_islands(self.islands.awake, bodies.meter)
         bouncy = contacts.prepare(self.contacts.active)
         joints.prepare(softness(JOINT_STIFFNESS * bodies.base_rate, JOINT_DAMPING, bodies.h))
         self.blocks = self.partition.blocks(contacts)
@@ -185,7 +185,8 @@ class SoftStep(Solver):
             find_manifold(manifold, a, b, SPECULATIVE * meter, TOUCH * meter)
             if a.radius + b.radius == 0.0:  # the point of a round shape moves as it rolls
                 pair.recycle_budget = min(RECYCLE * meter, RECYCLE_SHARE * smaller)
-        remove_ghost(pair, manifold, meter)
+        if manifold.count > 0 and (pair.body_a.only_proxy is None or pair.body_b.only_proxy is None or pair.terrain):
+            remove_ghost(pair, manifold, meter)
         if manifold.count > 0:
             pair.adopt(manifold)
         else:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from physics.engine.native import XY, XYA, FloatArray, cclass, hot, kernel, more_floats
+from physics.engine.native import XY, XYA, FloatArray, Floats, cclass, hot, kernel, more_floats, vectorized
 from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.tuning import HUGE, MOST_RIM_TRAVEL
-from physics.engine.vec import add_to_triple, clamp, each_times, inverse, set_triple, triple
+from physics.engine.vec import clamp, set_triple, triple
 
 
 @cclass
@@ -21,7 +21,6 @@ class SolverBodies:
     top_rim_speed: float
 
     velocities: FloatArray
-    inverse_masses: FloatArray
     moves: FloatArray  # so far in this step
     gains: FloatArray  # what gravity and forces add to the velocity in a substep
     decays: FloatArray  # the share of the velocity that damping leaves
@@ -38,7 +37,6 @@ class SolverBodies:
     def make_room(self, bodies: int) -> None:
         size = 3 * (bodies + 1)
         self.velocities = more_floats(self.velocities, size)
-        self.inverse_masses = more_floats(self.inverse_masses, size)
         self.moves = more_floats(self.moves, size)
         self.gains = more_floats(self.gains, size)
         self.decays = more_floats(self.decays, size)
@@ -46,20 +44,18 @@ class SolverBodies:
         self.warm_start = more_floats(self.warm_start, size)
         self.count = bodies + 1
         self.start(0, (0.0, 0.0, 0.0))
-        set_triple(self.inverse_masses, 0, (0.0, 0.0, 0.0))
 
     @kernel
     def load(self, body: BodyState) -> None:
         slot, h, push = body.slot, self.h, body.acceleration
         dynamic: bool = body.kind == DYNAMIC
         self.start(slot, (body.velocity[0], body.velocity[1], body.angular_velocity))
-        set_triple(self.inverse_masses, slot, (body.inverse_mass, body.inverse_mass, body.inverse_inertia))
         set_triple(self.gains, slot, (h * push[0], h * push[1], h * push[2]))
         linear = decay(h * body.damping) if dynamic else 1.0
         set_triple(self.decays, slot, (linear, linear, decay(h * body.angular_damping) if dynamic else 1.0))
         top_spin = self.top_spin if dynamic and body.rotation_radius > 0.0 else HUGE
-        if top_spin < HUGE and len(body.joints) == 0:  # a small body can turn further, because it cannot reach far
-            top_spin = max(top_spin, self.top_rim_speed * inverse(body.rotation_radius))
+        if 0.0 < body.rotation_radius * top_spin < self.top_rim_speed and len(body.joints) == 0:
+            top_spin = self.top_rim_speed / body.rotation_radius  # a small body cannot reach far
         set_triple(self.top_speeds, slot, (HUGE, HUGE, top_spin))
 
     @kernel
@@ -81,14 +77,6 @@ class SolverBodies:
         return triple(self.moves, slot)
 
     @kernel
-    def inverse_mass(self, slot: int) -> XYA:
-        return triple(self.inverse_masses, slot)
-
-    @kernel
-    def push(self, slot: int, jacobian: XYA, impulse: float) -> None:
-        add_to_triple(self.velocities, slot, each_times(jacobian, self.inverse_mass(slot)), impulse)
-
-    @kernel
     def next_force(self, force: float, impulse: float) -> float:
         """The warm start after a substep that ended with this impulse.
 
@@ -108,23 +96,16 @@ class SolverBodies:
         A contact's Jacobian is fixed through a step. So applying its impulses again only adds again all that they
         have done to each body, which takes no pass over the contacts.
         """
-        velocities, decays, gains, tops = self.velocities, self.decays, self.gains, self.top_speeds
-        warm_start = self.warm_start
-        for i in range(3, 3 * self.count):
-            velocities[i] = clamp(velocities[i] * decays[i] + gains[i], -tops[i], tops[i]) + warm_start[i]
+        accelerate_all(3 * self.count, self.velocities, self.decays, self.gains, self.top_speeds, self.warm_start)
 
     @kernel
     def track_warm_start(self, sign: float) -> None:
         """Called with -1 before a pass over the contacts and with 1 after it, this notes what the pass did."""
-        velocities, warm_start = self.velocities, self.warm_start
-        for i in range(3, 3 * self.count):
-            warm_start[i] += sign * velocities[i]
+        add_to_all(3 * self.count, self.warm_start, self.velocities, sign)
 
     @kernel
     def integrate_positions(self) -> None:
-        velocities, moves, h = self.velocities, self.moves, self.h
-        for i in range(3, 3 * self.count):
-            moves[i] += h * velocities[i]
+        add_to_all(3 * self.count, self.moves, self.velocities, self.h)
 
     @kernel
     def largest(self) -> float:
@@ -134,6 +115,20 @@ class SolverBodies:
             velocity, move = self.velocity(slot), self.move(slot)
             total += abs(velocity[0]) + abs(velocity[1]) + abs(velocity[2]) + abs(move[0]) + abs(move[1]) + abs(move[2])
         return total
+
+
+@vectorized
+def accelerate_all(
+    end: int, velocities: Floats, decays: Floats, gains: Floats, tops: Floats, warm_start: Floats
+) -> None:
+    for i in range(3, end):
+        velocities[i] = clamp(velocities[i] * decays[i] + gains[i], -tops[i], tops[i]) + warm_start[i]
+
+
+@vectorized
+def add_to_all(end: int, numbers: Floats, others: Floats, factor: float) -> None:
+    for i in range(3, end):
+        numbers[i] += factor * others[i]
 
 
 @kernel

@@ -163,7 +163,7 @@ class JointConstraint(JointState):
     @hot
     def point_rows(self, bodies: SolverBodies, rows: list[JointRow]) -> None:
         for row in rows:
-            row.slot_a, row.slot_b = self.base.slot, self.held.slot
+            row.read_bodies()
             row.follow_axis(bodies, self.arm_b)
 
     @kernel
