@@ -1,5 +1,6 @@
 """Compile the engine. translate.py turns its source into one Cython unit."""
 
+import os
 import runpy
 from pathlib import Path
 
@@ -11,7 +12,8 @@ TRANSLATE = runpy.run_path("translate.py")
 UNIT = Path("build/unit/engine.pyx")
 
 # No fused multiply-add and no fast-math: every build must give the interpreter's bits.
-MSVC_FLAGS = ["/O2", "/fp:strict"]
+# MSVC's /fp:precise fuses none from Visual Studio 2022 on.
+MSVC_FLAGS = ["/O2", "/fp:precise"]
 UNIX_FLAGS = [
     "-O3",
     "-g0",
@@ -36,5 +38,6 @@ with TRANSLATE["rules_of_unchecked_code"]():
     [extension] = cythonize(
         Extension("physics.engine._compiled", [UNIT.as_posix()]), compiler_directives=TRANSLATE["DIRECTIVES"]
     )
-extension.optional = True  # with no C compiler the install goes on, and the engine runs interpreted
+# With no C compiler the install goes on, and the engine runs interpreted. A wheel for others must not be built so.
+extension.optional = os.environ.get("PHYSICS_REQUIRE_COMPILED", "0") in ("", "0")
 setup(ext_modules=[extension], cmdclass={"build_ext": BuildWithFlags})

@@ -40,6 +40,30 @@ PREFETCHING_CALL = """
     if {index} + AHEAD // {nearer} < len({items}):
         {call}({items}[{index} + AHEAD // {nearer}])
 """
+GUARD = """
+collecting: Flag = PyGC_Disable()
+try:
+    pass
+except MemoryError:
+    self._ran_out_of_memory()
+    raise
+finally:
+    if collecting:
+        PyGC_Enable()
+"""
+
+
+def guard(method: ast.FunctionDef) -> None:
+    """What `guarded` does in the interpreter."""
+    marks = [ast.unparse(decorator) for decorator in method.decorator_list]
+    if not any(mark in DECORATORS for mark in marks):
+        pause, attempt = ast.parse(GUARD).body
+        assert isinstance(attempt, ast.Try)
+        if not any(mark == "edits" or mark.endswith(".setter") for mark in marks):
+            attempt.handlers = []
+        first = 1 if ast.get_docstring(method) else 0
+        attempt.body, method.body[first:] = method.body[first:], [pause, attempt]
+        method.decorator_list = [mark for mark in method.decorator_list if ast.unparse(mark) != "edits"]
 
 
 def c_type(annotation: ast.expr | None) -> ast.expr | None:
@@ -100,6 +124,11 @@ class Translator(ast.NodeTransformer):
         if "cclass" not in map(ast.unparse, node.decorator_list):
             node.body = [self.visit(member) if isinstance(member, ast.FunctionDef) else member for member in node.body]
             return node
+        if "guarded" in map(ast.unparse, node.decorator_list):
+            node.decorator_list = [mark for mark in node.decorator_list if ast.unparse(mark) != "guarded"]
+            for member in node.body:
+                if isinstance(member, ast.FunctionDef):
+                    guard(member)
         fields = {ast.unparse(n.target): ast.unparse(n.annotation) for n in node.body if isinstance(n, ast.AnnAssign)}
         base = ast.unparse(node.bases[0]) if node.bases else "object"
         node.body += ast.parse(FIELDS["transfer_source"](base, fields)).body

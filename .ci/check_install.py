@@ -11,7 +11,7 @@ import physics
 assert physics.COMPILED, "the build fell back to the interpreter"
 package = Path(physics.__file__).parent
 assert (package / "py.typed").exists()
-top_level = {path.parts[0] for path in files("physics") or ()}
+top_level = {path.parts[0] for path in files("rigid2d") or ()}
 assert {name for name in top_level if not name.endswith(".dist-info")} <= {"physics", ".."}, top_level
 
 with tempfile.TemporaryDirectory() as folder:

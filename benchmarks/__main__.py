@@ -10,12 +10,20 @@ from .cliffs import cliffs
 from .compare import calls, steps
 from .costs import costs
 from .frames import frames
+from .growth import growth
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
-parser.add_argument("parts", nargs="*", metavar="PART", help="steps, calls, costs, cliffs or frames; all unless given")
+parser.add_argument("parts", nargs="*", metavar="PART", help="steps, calls, costs, cliffs, growth or frames")
 parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the step times")
 options = parser.parse_args()
-parts = {"steps": lambda: steps(options.chart), "calls": calls, "costs": costs, "cliffs": cliffs, "frames": frames}
+parts = {
+    "steps": lambda: steps(options.chart),
+    "calls": calls,
+    "costs": costs,
+    "cliffs": cliffs,
+    "growth": growth,
+    "frames": frames,
+}
 if unknown := set(options.parts) - set(parts):
     parser.error(f"there is no part called {', '.join(unknown)}")
 if not physics.COMPILED:

@@ -45,9 +45,11 @@ def main(arguments: list[str] | None = None) -> None:
     for path in filter(None, (options.screenshot, options.record)):
         if not path.parent.is_dir():
             parser.error(f"{path} is in a folder that does not exist")
+        if path.is_dir():
+            parser.error(f"{path} is a folder: give the name of a file")
     try:
         run(options.scene, options.headless, options.steps, options.screenshot, options.record)
-    except (ValueError, OSError, physics.SimulationError) as error:
+    except (ValueError, OSError, ImportError, physics.SimulationError) as error:
         sys.exit(f"physics-demos: {error}")
 
 
@@ -56,7 +58,7 @@ def run(name: str, headless: bool, steps: int | None, screenshot: Path | None, r
         run_blind(name, 300 if steps is None else steps)
         return
     if not find_spec("pygame"):
-        sys.exit("physics-demos: this needs pygame. Install it with: pip install pygame-ce pillow tqdm")
+        sys.exit("physics-demos: this needs pygame. Install it with: pip install pygame-ce")
     os.environ.setdefault("PYGAME_HIDE_SUPPORT_PROMPT", "1")
     from . import loop
 

@@ -29,6 +29,14 @@ def tick(app: App, elapsed: float) -> bool:
     return True
 
 
+def save_picture(surface: pygame.Surface, path: Path) -> None:
+    """Left to itself, pygame writes a TGA under any name that it does not know."""
+    with path.open("wb") as file:
+        pygame.image.save(
+            surface, file, path.name if path.suffix.lower() in (".jpg", ".jpeg", ".bmp", ".tga") else "png"
+        )
+
+
 def open_display(flags: int = 0) -> pygame.Surface:
     pygame.display.init()
     pygame.font.init()
@@ -55,7 +63,7 @@ def run_window(make_app: Callable[[], App], steps: int | None, screenshot: Path 
         app.draw(surface)
         pygame.display.flip()
     if screenshot:
-        pygame.image.save(surface, screenshot)
+        save_picture(surface, screenshot)
 
 
 def run_headless(make_app: Callable[[], App], steps: int, screenshot: Path | None, record: Path | None) -> None:
@@ -78,4 +86,4 @@ def run_headless(make_app: Callable[[], App], steps: int, screenshot: Path | Non
         list(frames())
     if screenshot:
         app.draw(surface)
-        pygame.image.save(surface, screenshot)
+        save_picture(surface, screenshot)

@@ -20,7 +20,7 @@ class Frozen:
         self.__setattr__(name, None)
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and vars(other) == vars(self)
+        return type(other) is type(self) and isinstance(other, Frozen) and other._keywords() == self._keywords()
 
     def __hash__(self) -> int:
         return hash(tuple(self._keywords().values()))

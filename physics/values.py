@@ -34,12 +34,14 @@ class Vec2(NamedTuple):
         return -self + other
 
     def __mul__(self, factor: float) -> Vec2:  # type: ignore[override]
+        factor = _plain(factor)
         return Vec2(float(self.x * factor), float(self.y * factor))
 
     def __rmul__(self, factor: float) -> Vec2:  # type: ignore[override]
         return self * factor
 
     def __truediv__(self, divisor: float) -> Vec2:
+        divisor = _plain(divisor)
         return Vec2(float(self.x / divisor), float(self.y / divisor))
 
     def __neg__(self) -> Vec2:
@@ -72,7 +74,12 @@ class Vec2(NamedTuple):
 def _two(vector: Point) -> tuple[float, float]:
     if len(vector) != 2:
         raise ValueError(f"a vector must be two numbers, not {vector!r}")
-    return vector[0], vector[1]
+    return _plain(vector[0]), _plain(vector[1])
+
+
+def _plain(number: Any) -> float:
+    """A numpy float32 would bring the whole sum down to its own precision."""
+    return number if type(number) is float or not hasattr(number, "dtype") else float(number)
 
 
 class Manifold(NamedTuple):

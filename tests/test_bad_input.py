@@ -1,9 +1,7 @@
 """Bad input raises at the call, names the argument, and leaves the world as it was."""
 
-import gc
 import inspect
 import math
-import sys
 from enum import StrEnum
 
 import numpy as np
@@ -272,27 +270,17 @@ def test_a_blow_up_names_the_body_and_moves_nothing(solver, cause):
     assert calm.velocity.y == pytest.approx(-1 / 6)
 
 
-def test_a_finalizer_cannot_edit_the_world_in_mid_step():
+def test_what_a_restore_lets_go_of_cannot_edit_the_world_half_way():
     world, outcomes = World(), []
-    floor(world)
 
-    def meddle(phase, info):
-        try:
-            world.remove(*world.bodies[1:2])
-        except RuntimeError as error:
-            outcomes.append(str(error))
+    class Meddler:
+        def __del__(self):
+            with pytest.raises(RuntimeError, match="middle of a step") as caught:
+                world.clear()
+            outcomes.append(caught)
 
-    for i in range(50):
-        world.add_body(Box(1, 1), (i, 0.5))
-    thresholds = gc.get_threshold()
-    gc.callbacks.append(meddle)
-    try:
-        gc.set_threshold(10)
-        world.step()
-    finally:
-        gc.callbacks.remove(meddle)
-        gc.set_threshold(*thresholds)
-    # From 3.12 on, Python collects garbage only between bytecodes, and so never inside a compiled step.
-    assert outcomes or (physics.COMPILED and sys.version_info >= (3, 12))
-    assert all("middle of a step" in outcome for outcome in outcomes)
-    assert all(contact.b.alive for contact in world.contacts)
+    body = floor(world)
+    snapshot = world.snapshot()
+    body.data = Meddler()
+    world.restore(snapshot)
+    assert (len(outcomes), world.bodies) == (1, (body,))

@@ -9,11 +9,11 @@ import weakref
 
 import numpy as np
 import pytest
-from helpers import busy_world, digest, floor, future, run, run_python
+from helpers import PINNED_HASHES, busy_world, digest, floor, future, run, run_python
 from pytest import approx
 
 import physics
-from physics import Box, Chain, Circle, Hinge, LiteSolver, SoftSolver, World
+from physics import Box, Chain, Circle, Hinge, World
 
 
 def through_a_file(world, folder):
@@ -126,12 +126,9 @@ def test_a_game_that_holds_parts_of_a_world_comes_back_whole(way):
     assert (twin["broken"].alive, twin["broken"].b, twin["spare"].alive) == (False, twin["gone"], False)
 
 
-@pytest.mark.parametrize(
-    ("solver", "pinned"), [(SoftSolver(), "7c50db4f64e7e3c9"), (LiteSolver(), "cc0989f6a5661cdb")], ids=["soft", "lite"]
-)
-def test_the_pinned_hash(solver, pinned):
+def test_the_pinned_hash(solver):
     """The same compiled and interpreted, on every platform. It may change only with a deliberate change of results."""
-    assert digest(future(busy_world(solver), 150)) == pinned
+    assert digest(future(busy_world(solver), 150)) == PINNED_HASHES[solver]
 
 
 @pytest.mark.slow

@@ -235,3 +235,11 @@ def test_the_slingshot_can_be_won_and_undone(surface):
                 tap(pygame.K_u)
     game.draw(surface)
     assert game.gremlins == 0
+
+
+def test_a_screenshot_is_a_png_whatever_its_name_and_a_folder_is_refused(tmp_path, capsys):
+    main(["single_box", "--headless", "--steps", "1", "--screenshot", str(tmp_path / "shot")])
+    assert (tmp_path / "shot").read_bytes()[:4] == b"\x89PNG"
+    with pytest.raises(SystemExit):
+        main(["single_box", "--headless", "--screenshot", str(tmp_path)])
+    assert "is a folder" in capsys.readouterr().err

@@ -12,6 +12,7 @@ from pytest import approx
 
 import physics
 from physics import Box, Circle, Hinge, Motor, World
+from physics.geometry import outlines
 from physics.saving import files
 
 VERSION_1 = ROOT / "tests/data/world_v1.json"
@@ -214,3 +215,29 @@ def test_a_full_disk_leaves_the_old_file_whole(tmp_path, monkeypatch):
     with pytest.raises(OSError, match=r"No space.*world\.json"):
         World().save(path)
     assert (path.read_text(), os.listdir(tmp_path)) == ("old", ["world.json"])
+
+
+def test_a_lone_surrogate_is_saved_as_valid_text(tmp_path):
+    world = World()
+    world.add_body(data="a\udc80b")
+    world.save(tmp_path / "world.json")
+    assert json.loads((tmp_path / "world.json").read_text("utf-8"))["bodies"][0]["data"] == "a\udc80b"
+    assert physics.load(tmp_path / "world.json").bodies[0].data == "a\udc80b"
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="it needs named pipes")
+def test_a_pipe_is_not_replaced(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(ValueError, match="is a pipe"):
+        World().save(tmp_path / "pipe")
+    assert (tmp_path / "pipe").is_fifo()
+
+
+def test_a_saved_world_goes_on_exactly_where_polygons_would_be_cut_differently(tmp_path, monkeypatch):
+    world = busy_world()
+    run(world, 1)
+    world.save(tmp_path / "world.json")
+    ell, triangulate = world.bodies[8].shapes[0].geometry, outlines._triangulate
+    monkeypatch.setattr(outlines, "_triangulate", lambda ring: triangulate(ring)[::-1])
+    assert physics.Polygon(ell.points)._pieces != ell._pieces
+    assert future(physics.load(tmp_path / "world.json")) == future(world)

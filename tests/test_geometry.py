@@ -12,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
 
+import physics
 from physics import Box, Capsule, Chain, Circle, Polygon, Vec2, World, tiles
 
 
@@ -157,3 +158,37 @@ def test_a_body_with_no_shape_weighs_a_kilogram_and_falls():
     body = world.add_body()
     run(world, 1)
     assert (body.mass, body.velocity.y) == approx((1, -10))
+
+
+@pytest.mark.parametrize("scale", [1, 0.1, 1 / 3])
+def test_outlines_on_a_grid_keep_their_area(scale):
+    chance, tried = random.Random(1), 0
+    for _ in range(4000 if physics.COMPILED else 300):
+        cells = {(chance.randint(-6, 6), chance.randint(-4, 4)) for _ in range(chance.randint(4, 14))}
+        ring = sorted(cells, key=lambda cell: math.atan2(cell[1] - 0.01, cell[0] - 0.003))
+        if len(ring) > 2 and (oracle := shapely.Polygon(ring)).is_valid:
+            try:
+                polygon = Polygon([(x * scale, y * scale) for x, y in ring])
+            except ValueError as error:
+                assert "cross or touch" in str(error)  # rounding can bend a line of points onto another
+                continue
+            assert World().add_body(polygon).mass == approx(oracle.area * scale**2)
+            tried += 1
+    assert tried > 200
+
+
+def test_an_outline_with_points_in_line_keeps_its_area_and_a_sliver_is_refused():
+    points = [(x * 0.1, y * 0.1) for x, y in [(3, 2), (4, 1), (6, 0), (5, 0), (-1, -3), (-2, -4)]]
+    assert World().add_body(Polygon(points)).mass == approx(0.1)
+    with pytest.raises(ValueError, match="enclose an area"):
+        Polygon([(0, 0), (100, 0), (100, 1e-9)])
+
+
+def test_numpy_float32_does_not_cost_a_vector_its_precision():
+    v, two = Vec2(0.1, 1e9 + 1), np.float32(2)
+    assert (v * two, v / two, v + np.float32([2, 2]), v.dot(np.float32([2, 2]))) == (
+        v * 2,
+        v / 2,
+        v + (2, 2),
+        v.dot((2, 2)),
+    )

@@ -1,16 +1,18 @@
 """physics.pygame, checked on the pixels."""
 
+import io
 import math
+import sys
 
 import numpy as np
 import pygame
 import pytest
 from helpers import ELL, busy_world
-from PIL import Image
+from PIL import Image, ImageSequence
 from pytest import approx
 
-from physics import Box, Capsule, Circle, Polygon, World
-from physics.pygame import BodySprite, View, blit, draw, outline, record, screenshot
+from physics import Box, Capsule, Chain, Circle, Polygon, World
+from physics.pygame import BodySprite, View, blit, draw, outline, record, save_gif, screenshot
 
 RED, BLUE = (255, 0, 0), (0, 0, 255)
 both_ways = pytest.mark.parametrize("y_up", [False, True])
@@ -152,3 +154,77 @@ def test_a_picture_and_a_film(tmp_path):
         assert (picture.size, film.n_frames, film.info["duration"]) == ((800, 600), 10, 40)
         assert len(picture.getcolors(10_000)) > 10  # smooth edges
     assert world.time == approx(0.4)
+
+
+def turned_sprite(image, degrees):
+    """On white, with its middle on the middle of 101 × 101 pixels."""
+    body, surface = (
+        World(gravity=(0, 1)).add_body(position=(50.5, 50.5), angle=math.radians(degrees)),
+        pygame.Surface((101, 101)),
+    )
+    surface.fill("white")
+    blit(surface, image, body)
+    return pygame.surfarray.array3d(surface)
+
+
+@pytest.mark.parametrize("degrees", [10, 45, 89, 200])
+def test_a_turned_sprite_has_no_dark_fringe_and_stays_in_place(degrees):
+    image = pygame.Surface((41, 21), pygame.SRCALPHA)
+    pygame.draw.ellipse(image, (255, 0, 0), image.get_rect())
+    pixels = turned_sprite(image, degrees)
+    assert pixels[..., 0].min() >= 250
+    cover = 255.0 - pixels[..., 1]
+    middle = [(cover.sum(axis=axis) * np.arange(101)).sum() / cover.sum() for axis in (1, 0)]
+    assert middle == approx([50, 50], abs=0.6)
+
+
+@pytest.mark.parametrize("quarters", [1, 2, 3, -1, 5])
+def test_a_sprite_at_a_right_angle_is_exact(quarters):
+    image = pygame.surfarray.make_surface(np.random.default_rng(1).integers(0, 255, (41, 21, 3)))
+    assert np.array_equal(turned_sprite(image, 90 * quarters), np.rot90(turned_sprite(image, 0), quarters))
+
+
+def test_an_outline_heeds_both_alpha_and_a_colour_key():
+    image = pygame.Surface((40, 40), pygame.SRCALPHA)
+    image.fill("red", (10, 10, 20, 10))
+    image.fill("magenta", (10, 20, 20, 10))
+    image.set_colorkey("magenta")
+    assert World().add_body(outline(image)).mass == approx(200)
+
+
+@pytest.mark.parametrize(("fps", "count", "still"), [(30, 90, False), (40, 80, False), (7, 21, False), (1, 1400, True)])
+def test_a_gif_plays_at_the_true_speed(fps, count, still, tmp_path):
+    def frames():
+        for i in range(count):
+            surface = pygame.Surface((100, 8))
+            surface.fill("red", (0 if still else i, 2, 3, 3))
+            yield surface
+
+    save_gif(frames(), tmp_path / "film.gif", fps=fps)
+    with Image.open(tmp_path / "film.gif") as film:
+        assert sum(frame.info["duration"] for frame in ImageSequence.Iterator(film)) == 1000 * count / fps
+        film.seek(film.n_frames - 1)
+        reds = np.flatnonzero(np.array(film.convert("RGB"))[3, :, 0] > 200).tolist()
+    assert reds == [i + (0 if still else count - 1) for i in range(3)]
+
+
+def test_a_screenshot_goes_to_a_file_object_or_any_name_as_a_png(tmp_path):
+    world, file = World(), io.BytesIO()
+    screenshot(world, file)
+    screenshot(world, tmp_path / "shot")
+    assert file.getvalue()[:4] == (tmp_path / "shot").read_bytes()[:4] == b"\x89PNG"
+
+
+@pytest.mark.parametrize(("module", "package"), [("PIL", "pillow"), ("tqdm", "tqdm")])
+def test_a_missing_package_says_what_to_install(module, package, tmp_path, monkeypatch):
+    monkeypatch.setitem(sys.modules, module, None)
+    with pytest.raises(ImportError, match=f"pip install {package}"):
+        record(World(), tmp_path / "film.gif", 0.1, progress=True)
+
+
+def test_only_the_links_of_a_chain_that_are_in_view_are_drawn(monkeypatch):
+    world, drawn = World(gravity=(0, 1)), []
+    world.add_body(Chain([(10 * i, 50) for i in range(2000)]), kind="static")
+    monkeypatch.setattr("physics.pygame.drawing.line", lambda surface, start, *_: drawn.append(start.real))
+    draw(pygame.Surface((95, 95)), world)
+    assert drawn == approx(range(0, 100, 10))

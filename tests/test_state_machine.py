@@ -1,11 +1,14 @@
 """Random public calls, valid and not. For a long run: EXAMPLES=5000 pytest --hypothesis-profile=long (this file)."""
 
+import gc
 import math
 import pickle
 import tempfile
+import weakref
 from pathlib import Path
 
 import numpy as np
+import pytest
 from helpers import ELL, summary
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -164,6 +167,10 @@ def last_file(error):
     return trace.tb_frame.f_code.co_filename
 
 
+class Cycle:
+    pass
+
+
 class Machine(RuleBasedStateMachine):
     """Does everything to a world and to a twin, which is now and then replaced by a new copy."""
 
@@ -216,6 +223,40 @@ class Machine(RuleBasedStateMachine):
         assert summary(self.world, events) == summary(self.twin, self.twin.step())
         self.pair_up(events)
         assert self.open == {(contact.shape_a, contact.shape_b) for contact in self.world.contacts}
+
+    @rule(c=st.randoms(use_true_random=True))
+    def shoot_at_sleepers(self, c):
+        place, shot = point(c), (c.choice([-200, 90, 300]), c.choice([0, -40]))
+        for world in (self.world, self.twin):
+            for body in world.bodies if world.allow_sleep else ():
+                body.awake = False
+            world.add_body(Circle(0.1), place, velocity=shot, restitution=1, mass=1)
+
+    @rule(index=st.integers(0, 99))
+    def blow_up(self, index):
+        """The step fails after the contacts have been found. A copy made then must agree on all that can be read."""
+        rocket = self.world.add_body(Circle(1), (9.99e11, index), velocity=(1e12, 0))
+        with pytest.raises(physics.SimulationError) as caught:
+            self.world.step()
+        assert summary(self.world.copy(), caught.value.events) == summary(self.world, caught.value.events)
+        self.world.remove(rocket)
+        self.twin = self.world.copy()
+
+    @rule(index=st.integers(0, 99), allocations=st.integers(1, 30))
+    def finalize(self, index, allocations):
+        """The collector removes a body as soon as it can, while the world is being copied and read."""
+        if self.world.bodies:
+            body, thresholds = self.world.bodies[index % len(self.world.bodies)], gc.get_threshold()
+            cycle = Cycle()
+            cycle.me, finalizer = cycle, weakref.finalize(cycle, self.world.remove, body)
+            del cycle
+            gc.set_threshold(allocations)
+            try:
+                assert len(self.world.copy().bodies) - len(self.world.bodies) in (0, 1)
+            finally:
+                gc.set_threshold(*thresholds)
+            finalizer()
+            self.twin.remove(self.twin.body(body.id))
 
     @rule(way=st.sampled_from(["copy", "pickle", "file"]))
     def replace_twin(self, way):

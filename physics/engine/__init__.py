@@ -23,7 +23,8 @@ def _compiled_is_usable() -> bool:
         problem = "has a compiled engine that is older than its source"
     warnings.warn(
         f"physics {problem}, so it runs interpreted: the same results, but over 100 times slower. For full speed, "
-        "install a C compiler and the Python headers, then install physics again (in a checkout: pip install -e .). "
+        "install a C compiler and the Python headers, then in a checkout run pip install -e . again. "
+        "The name to install by is rigid2d: on PyPI, physics is another project. "
         "PHYSICS_INTERPRETED=1 silences this warning.",
         RuntimeWarning,
         stacklevel=2,

@@ -16,7 +16,7 @@ from physics.engine.record import Tape
 from physics.engine.simulation import Registry, Simulation
 from physics.engine.state.body import STATIC, BodyState
 from physics.engine.state.settings import WorldState
-from physics.engine.state.shape import NO_KEY, Proxy, ShapeState
+from physics.engine.state.shape import Proxy, ShapeState
 
 
 @cclass
@@ -43,6 +43,7 @@ def registry_of(simulation: Simulation) -> Registry:
 
 @hot
 def take_checkpoint(simulation: Simulation) -> Checkpoint:
+    simulation.measure_bodies()
     checkpoint, registry, tape = Checkpoint(), registry_of(simulation), Tape()
     checkpoint.registry, checkpoint.tape, checkpoint.partings = registry, tape, simulation.partings[:]
     checkpoint.data, checkpoint.paired = [body.data for body in registry.bodies], []
@@ -71,6 +72,7 @@ def transfer_members(state: WorldState, registry: Registry, tape: Tape) -> None:
 @hot
 def restore_checkpoint(simulation: Simulation, checkpoint: Checkpoint) -> None:
     registry, tape, contacts = checkpoint.registry, checkpoint.tape.reader(), simulation.contacts
+    simulation.measure_bodies()
     edited = simulation.registry is not registry
     if edited:
         restore_members(simulation, registry)
@@ -135,11 +137,8 @@ def restore_members(simulation: Simulation, registry: Registry) -> None:
 @cfunc
 def restore_proxies(contacts: ContactManager, body: BodyState) -> None:
     for proxy in body.proxies:
-        if proxy.key != NO_KEY and contacts.broad_phase.is_static(proxy.key) != (body.kind == STATIC):
-            contacts.remove_proxy(proxy)
-        if proxy.key == NO_KEY:
-            contacts.add_proxy(proxy)
-        elif body.kind != STATIC:
+        contacts.refile_proxy(proxy)
+        if body.kind != STATIC:
             contacts.broad_phase.renew(proxy.key)
 
 

@@ -11,7 +11,7 @@ from physics.engine.api.copying import (
     world_from_image,
 )
 from physics.engine.api.errors import SimulationError
-from physics.engine.api.events import Events
+from physics.engine.api.events import Events, events_from
 from physics.engine.api.joints.distance import Distance
 from physics.engine.api.joints.drag import Drag
 from physics.engine.api.joints.gear import Gear

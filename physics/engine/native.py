@@ -4,7 +4,9 @@ native.pyx gives the compiler's meaning of the types, and translate.py that of t
 decorated functions `float`, `int` and `bool` become C types, and the tuples below become structs.
 """
 
+import gc
 from collections.abc import Callable
+from functools import wraps
 from math import sqrt as sqrt
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
 from typing import final as final
@@ -17,6 +19,7 @@ XY: TypeAlias = tuple[float, float]
 XYA: TypeAlias = tuple[float, float, float]  # x, y and angle: of a place, a move, a velocity or a force
 Pose: TypeAlias = tuple[float, float, float, float]  # x, y, cosine, sine
 AABB: TypeAlias = tuple[float, float, float, float]  # an axis-aligned bounding box: lowest x and y, highest x and y
+Four: TypeAlias = tuple[float, float, float, float]
 Face: TypeAlias = tuple[float, int]  # the separation along a face's normal, and the face's number
 
 # Arrays that lie inside an object. Assign their items, never the whole.
@@ -42,6 +45,7 @@ Cached: TypeAlias = Annotated[_T, "cached"]
 
 def cfunc(function: _T) -> _T:
     """A C function, hidden from Python, that keeps Python's checks."""
+    vars(function)["is_cfunc"] = True
     return function
 
 
@@ -50,7 +54,7 @@ def hot(function: _T) -> _T:
 
     In it, `abs` is for floats alone.
     """
-    return function
+    return cfunc(function)
 
 
 def kernel(function: _T) -> _T:
@@ -61,6 +65,73 @@ def kernel(function: _T) -> _T:
 def vectorized(function: _T) -> _T:
     """A kernel that is built once for each set of vector instructions. The loader picks what the processor has."""
     return function
+
+
+def guarded(cls: _T) -> _T:
+    """For a public class: no finalizer runs inside its methods, because the garbage collector waits until they return.
+
+    If a setter or a method marked `edits` runs out of memory, the class's `_ran_out_of_memory` is told.
+    """
+    for name, member in list(vars(cls).items()):
+        if isinstance(member, property):
+            setter = member.fset and _guard(member.fset, True)
+            setattr(cls, name, property(member.fget and _guard(member.fget, False), setter))
+        elif hasattr(member, "__code__") and not hasattr(member, "is_cfunc"):
+            setattr(cls, name, _guard(member, hasattr(member, "edits")))
+    return cls
+
+
+def edits(method: _T) -> _T:
+    """Marks a method of a `guarded` class that changes the world."""
+    vars(method)["edits"] = True
+    return method
+
+
+_held_interrupts: list[tuple[Any, ...]] = []
+
+
+def _guard(method: Callable[..., Any], changes: bool) -> Callable[..., Any]:
+    @wraps(method)
+    def call(self: Any, /, *arguments: Any, **keywords: Any) -> Any:
+        collecting = gc.isenabled()
+        gc.disable()
+        handler = _hold_interrupts() if changes else None
+        try:
+            return method(self, *arguments, **keywords)
+        except MemoryError:
+            if changes:
+                self._ran_out_of_memory()
+            raise
+        finally:
+            if collecting:
+                gc.enable()
+            if handler is not None:
+                import signal
+
+                signal.signal(signal.SIGINT, handler)
+                check_signals()
+
+    return call
+
+
+def _hold_interrupts() -> Any:
+    """Compiled code never sees Ctrl-C unless it asks. Here it must be put off. Returns the handler to put back."""
+    import signal
+    import threading
+
+    handler = signal.getsignal(signal.SIGINT)
+    if not callable(handler) or getattr(handler, "__module__", "") == __name__:
+        return None  # an outer call holds them already
+    if threading.current_thread() is not threading.main_thread():
+        return None
+    return signal.signal(signal.SIGINT, lambda *given: _held_interrupts.append((handler, *given)))
+
+
+def check_signals() -> None:
+    """Let a Ctrl-C that has come in take effect."""
+    while _held_interrupts:
+        handler, *given = _held_interrupts.pop()
+        handler(*given)
 
 
 def more_floats(array: FloatArray, count: int) -> FloatArray:
@@ -110,6 +181,7 @@ _ZEROS: dict[str, Callable[[], object]] = {
     "XY": lambda: (0.0, 0.0),
     "XYA": lambda: (0.0, 0.0, 0.0),
     "Pose": lambda: (0.0, 0.0, 0.0, 0.0),
+    "Four": lambda: (0.0, 0.0, 0.0, 0.0),
     "AABB": lambda: (0.0, 0.0, 0.0, 0.0),
     "FloatArray": list,
     "IntArray": list,

@@ -15,6 +15,7 @@ ctypedef (double, double) XY
 ctypedef (double, double, double) XYA
 ctypedef (double, double, double, double) Pose
 ctypedef (double, double, double, double) AABB
+ctypedef (double, double, double, double) Four
 ctypedef (double, long long) Face
 ctypedef double[2] Two
 ctypedef long long[2] TwoInts
@@ -29,6 +30,9 @@ ctypedef double[::1] Buffer
 
 cdef extern from "Python.h":
     object PyType_GenericAlloc(PyTypeObject* kind, Py_ssize_t size)
+    int check_signals "PyErr_CheckSignals"() except -1
+    bint PyGC_Disable()
+    bint PyGC_Enable()
 
 cdef extern from *:
     """

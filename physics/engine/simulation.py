@@ -56,6 +56,8 @@ class Simulation:
     solver_settings: Any  # that the solver was made for
 
     busy: bool
+    spoilt: bool  # by running out of memory half way through a change
+    unmeasured: list[BodyState]  # that have gained shapes, and whose radii `measure_bodies` has yet to find
     registry: Registry | None
     handles: Any  # the public bodies as a tuple, or None
     clock: FloatArray  # when each stage of the last step began
@@ -65,7 +67,7 @@ class Simulation:
         self.state.meter, self.state.solver = meter, SoftSolver()
         self.frame, self.bodies, self.joints, self.partings = new_body_state(STATIC, (0.0, 0.0), 0.0, meter), {}, {}, []
         self.contacts, self.sensors = ContactManager(meter), SensorPhase(meter)
-        self.islands = Islands(self.contacts)
+        self.islands, self.unmeasured = Islands(self.contacts), []
         self.clock = more_floats(self.clock, len(STAGES) + 1)
         for i in range(len(STAGES) + 1):
             self.clock[i] = 0.0
@@ -88,7 +90,7 @@ class Simulation:
 
     @cfunc
     def add_shapes(self, body: BodyState, shapes: list[ShapeState]) -> None:
-        self.registry = None
+        self.registry, first = None, len(body.proxies)
         for shape in shapes:
             self.serial += 1
             shape.serial, shape.alive = self.serial, True
@@ -96,7 +98,23 @@ class Simulation:
                 body.proxies.append(proxy)
                 self.contacts.add_proxy(proxy)
             self.islands.wake_around(body, shape.proxies)
-        self.update_mass(body)
+        if first == 0 or body.kind == STATIC:
+            self.update_mass(body)
+            return
+        # Shapes may come one at a time by the thousand, so all that goes through every one of them waits.
+        body.add_mass(first, self.state.meter)
+        if not body.is_unmeasured:
+            body.is_unmeasured = True
+            self.unmeasured.append(body)
+        self.islands.disturb(body)
+
+    @hot
+    def measure_bodies(self) -> None:
+        for body in self.unmeasured:
+            body.is_unmeasured = False
+            body.measure_radii()
+            body.stop_recycling()
+        del self.unmeasured[:]
 
     @cfunc
     def add_joint(self, joint: JointConstraint) -> None:
@@ -109,7 +127,7 @@ class Simulation:
 
     @cfunc
     def remove_body(self, body: BodyState) -> None:
-        for joint in body.joints[:]:
+        for joint in body.joints[::-1]:
             self.remove_joint(joint)
         self.remove_proxies(body, body.proxies)
         if body.awake:
@@ -140,7 +158,7 @@ class Simulation:
         joint.alive = False
         del self.joints[joint.serial]
         for body in joint.bodies():
-            body.joints.remove(joint)
+            del body.joints[body.find_joint(joint.serial)]
         self.rejoin(constraint_of(joint))
 
     @cfunc
@@ -232,6 +250,8 @@ class Simulation:
         """After a change in what these proxies of the body may touch."""
         self.registry = None
         self.islands.disturb_touching(body, proxies)
+        for proxy in proxies:
+            self.contacts.refile_proxy(proxy)
         self.close_pairs(proxies, False)
         self.islands.wake_around(body, proxies)
 
@@ -248,12 +268,14 @@ class Simulation:
     def ignore_layers(self, a: str, b: str, on: bool) -> None:
         if set_ignored(self.contacts.filter.layers, a, b, on):
             self.registry = None
+            self.contacts.filter.number_layers()
             body: BodyState
             for body in self.bodies.values():
-                if body.kind != STATIC:  # every pair has such a body
-                    proxies = [proxy for proxy in body.proxies if proxy.shape.layer in (a, b)]
-                    if proxies:
-                        self.refilter(body, proxies)
+                proxies = [proxy for proxy in body.proxies if proxy.shape.layer in (a, b)]
+                for proxy in proxies:
+                    self.contacts.refile_proxy(proxy)
+                if proxies and body.kind != STATIC:  # every pair has such a body
+                    self.refilter(body, proxies)
 
     @cfunc
     def ignore_bodies(self, a: BodyState, b: BodyState, on: bool) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from time import perf_counter
 
 from physics.engine.contacts.events import ENDED_EVENT, EventLog, record_events, write_parting
-from physics.engine.native import cfunc, hot
+from physics.engine.native import cfunc, check_signals, hot
 from physics.engine.simulation import Simulation
 from physics.engine.vec import clamp
 from physics.limits import HEAVIEST
@@ -16,6 +16,7 @@ def take_step(simulation: Simulation, dt: float, force_share: float, log: EventL
     """The pipeline. The forces act for `force_share` of the step."""
     state, contacts, islands, clock = simulation.state, simulation.contacts, simulation.islands, simulation.clock
     solver = simulation.current_solver()
+    simulation.measure_bodies()
     clock[0] = perf_counter()
 
     solver.predict(dt, force_share)
@@ -68,6 +69,13 @@ def advance_by(simulation: Simulation, elapsed: float, most_steps: int, log: Eve
     due = (before + elapsed) / dt + 1e-9
     count: int = int(min(due, float(most_steps)))
     for i in range(count):
+        if i > 0:
+            try:
+                check_signals()
+            except BaseException:  # such as Ctrl-C: the rest of the time is dropped
+                spend_forces(simulation, 0.0)
+                state.unstepped_time = state.lag = 0.0
+                raise
         take_step(simulation, dt, clamp(i + 1.0 - before / dt, 0.0, 1.0), log)
     # Time beyond the last step allowed is dropped: a slow machine plays in slow motion, and does not fall behind.
     state.unstepped_time = max(before + elapsed - count * dt, 0.0) if due < most_steps + 1.0 else 0.0

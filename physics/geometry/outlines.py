@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from reprlib import repr as brief
 from typing import TypeAlias
 
@@ -42,11 +43,31 @@ def convex_pieces(outline: Outline) -> tuple[Outline, ...]:
         raise ValueError(f"points must enclose an area, but {brief(outline)} lie on one line")
     if sum(turns) < 0:
         corners, turns = corners[::-1], [-turn for turn in turns]
-    if 0 < min(turns) and max(turns) < math.pi - STRAIGHT and sum(turns) < 3 * math.pi:
+    if _is_convex(turns):
         return (corners,)
     _refuse_crossings(corners)
-    pieces = (_corners([corners[i] for i in ring]) for ring in _merge(corners, _triangulate(corners)))
-    return tuple(piece for piece in pieces if len(piece) >= 3 and max(map(abs, _turns(piece))) < math.pi - STRAIGHT)
+    rings = (_corners([corners[i] for i in ring]) for ring in _merge(corners, _triangulate(corners)))
+    return checked_pieces(outline, tuple(ring for ring in rings if len(ring) >= 3 and _is_convex(_turns(ring))))
+
+
+def checked_pieces(outline: Outline, pieces: tuple[Outline, ...]) -> tuple[Outline, ...]:
+    """Refuse pieces that are not convex, or do not make up the outline's area."""
+    whole = abs(_area(outline))
+    missing = abs(sum(map(_area, pieces)) - whole)
+    if not (
+        pieces and missing <= 1e-6 * whole and all(len(piece) > 2 and _is_convex(_turns(piece)) for piece in pieces)
+    ):
+        raise ValueError(f"points must enclose an area that is more than a sliver, but are {brief(outline)}")
+    return pieces
+
+
+def _area(ring: Sequence[Vec2]) -> float:
+    x, y = ring[0]
+    return math.fsum((a.x - x) * (b.y - y) - (a.y - y) * (b.x - x) for a, b in pairwise(ring)) / 2
+
+
+def _is_convex(turns: list[float]) -> bool:
+    return 0 < min(turns) and max(turns) < math.pi - STRAIGHT and sum(turns) < 3 * math.pi
 
 
 def _turn(before: Vec2, corner: Vec2, after: Vec2) -> float:
@@ -93,7 +114,13 @@ def _triangulate(ring: Outline) -> list[list[int]]:
     points = np.array(ring) - ring[0]
     found = mapbox_earcut.triangulate_float64(points, np.array([len(ring)], dtype=np.uint32))
     triangles: list[list[int]] = found.reshape(-1, 3).tolist()
-    return [[a, b, c] if _turn(ring[a], ring[b], ring[c]) > 0 else [c, b, a] for a, b, c in triangles]
+    # Points in line can give triangles of no area, which have no winding and would be merged with the wrong side.
+    turns = [_turns([ring[i] for i in triangle]) for triangle in triangles]
+    return [
+        triangle if turn[0] > 0 else triangle[::-1]
+        for triangle, turn in zip(triangles, turns, strict=True)
+        if max(map(abs, turn)) < math.pi - STRAIGHT
+    ]
 
 
 def _merge(ring: Outline, triangles: list[list[int]]) -> list[list[int]]:

@@ -42,8 +42,8 @@ def draw(
     if not isinstance(world, World):
         raise TypeError(f"world must be a World, not {world!r}")
     canvas = _Canvas(surface, view or default_view(surface.get_size(), world))
-    for shape in canvas.shapes_in_view(world):
-        canvas.draw_shape(shape, color(shape) if color else None)
+    for shape, parts in canvas.shapes_in_view(world):
+        canvas.draw_shape(shape, parts, color(shape) if color else None)
     for joint in world.joints if joints else ():
         canvas.draw_joint(joint)
     for contact in world.contacts if contacts or normals else ():
@@ -109,7 +109,7 @@ class _Canvas:
     def pixel(self, point: Vec2) -> complex:
         return complex(self.left + self.scale * point.x, self.top + self.down * point.y)
 
-    def shapes_in_view(self, world: World) -> list[Shape]:
+    def shapes_in_view(self, world: World) -> list[tuple[Shape, list[int]]]:
         a, b = (
             self.center + self.flipped(corner - self.middle) / self.scale
             for corner in (0j, complex(*self.surface.get_size()))
@@ -119,7 +119,7 @@ class _Canvas:
     def placed(self, origin: complex, turn: complex, local: list[complex]) -> list[complex]:
         return [origin + (turn * p).conjugate() for p in local] if self.y_up else [origin + turn * p for p in local]
 
-    def draw_shape(self, shape: Shape, color: Color | None) -> None:
+    def draw_shape(self, shape: Shape, parts: list[int], color: Color | None) -> None:
         body, geometry, surface = shape.body, shape.geometry, self.surface
         (x, y), kind = body.draw_position, body.kind
         origin = complex(self.left + self.scale * x, self.top + self.down * y)
@@ -133,13 +133,15 @@ class _Canvas:
             self.spoke(center, rim, edge)
             return
 
+        if isinstance(geometry, Chain):
+            for link in sorted(parts):
+                ends = [complex(*geometry.points[i % len(geometry.points)]) for i in (link, link + 1)]
+                start, end = self.placed(origin, turn, ends)
+                line(surface, start, end, mixed(color, JOINT, 0.35), 3)
+            return
+
         outer, inner, reach = _outlines(shape, self.scale)
         points = self.placed(origin, turn, outer)
-        if isinstance(geometry, Chain):
-            for start, end in pairwise(points + points[:1] if geometry.loop else points):
-                if abs(start - self.middle) < self.far + abs(end - start):
-                    line(surface, start, end, mixed(color, JOINT, 0.35), 3)
-            return
         inside, rim_color = (None, fill) if shape.sensor else (fill, fill if color is STATIC else edge)
         if abs(origin) + reach > self.far:
             large_polygon(surface, points, inside, rim_color)

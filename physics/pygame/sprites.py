@@ -10,6 +10,7 @@ import pygame
 from physics.checks import positive
 from physics.engine import Body
 from physics.pygame.view import View, default_view
+from physics.values import Vec2
 
 LARGEST_IMAGE = 16384  # pixels across, once zoomed
 
@@ -36,16 +37,36 @@ def _posed(image: pygame.Surface, body: Body, view: View, scale: float) -> tuple
     degrees = math.degrees(body.draw_angle if view.y_up else -body.draw_angle) % 360
     if zoom * max(image.get_size()) > LARGEST_IMAGE:
         raise ValueError(f"scale {scale} and the view's {view.scale} make the image over {LARGEST_IMAGE} pixels wide")
-    if degrees or abs(zoom - 1) > 1e-9:
+    quarters, offset = round(degrees / 90), Vec2(0.0, 0.0)
+    square = abs(degrees - 90 * quarters) < 1e-6
+    if abs(zoom - 1) > 1e-9 or not square:
         # A clear border gives smooth edges, and turns a colour key into alpha, which rotozoom needs.
         framed = pygame.Surface((image.get_width() + 4, image.get_height() + 4), pygame.SRCALPHA)
         framed.blit(image, (2, 2))
+        image = framed.premul_alpha()  # or smoothing would mix in the black of the clear pixels
         if abs(zoom - 1) > 1e-9:
-            framed = pygame.transform.smoothscale(framed, [max(round(side * zoom), 1) for side in framed.get_size()])
-        image = pygame.transform.rotozoom(framed, degrees, 1) if degrees else framed
-    corner = view.to_screen(body.draw_position) - (image.get_width() / 2, image.get_height() / 2)
+            image = pygame.transform.smoothscale(image, [max(round(side * zoom), 1) for side in image.get_size()])
+        if not square:
+            offset = _rotozoom_offset(degrees)
+            image = pygame.transform.rotozoom(image, degrees, 1)
+        _unmultiply(image)
+    if square and quarters % 4:
+        image = pygame.transform.rotate(image, 90 * quarters)
+    corner = view.to_screen(body.draw_position) - (image.get_width() / 2, image.get_height() / 2) - offset
     left, top = (round(min(max(side, -1e9), 1e9)) for side in corner)
     return image, image.get_rect(topleft=(left, top))
+
+
+def _rotozoom_offset(degrees: float) -> Vec2:
+    """How far rotozoom puts the image's middle from that of its result. It turns about a pixel's centre."""
+    half = Vec2(0.5, 0.5)
+    return half - half.rotated(-math.radians(degrees))
+
+
+def _unmultiply(image: pygame.Surface) -> None:
+    alpha, colors = pygame.surfarray.pixels_alpha(image), pygame.surfarray.pixels3d(image)
+    edge = ((alpha > 0) & (alpha < 255)).nonzero()
+    colors[edge] = (colors[edge] * (255 / alpha[edge])[:, None] + 0.5).clip(0, 255)
 
 
 class BodySprite(pygame.sprite.Sprite):

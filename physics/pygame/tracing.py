@@ -20,7 +20,7 @@ def outline(
 ) -> list[Polygon]:
     """A polygon for each island of an image's solid pixels, largest first, to pass to `add_body`.
 
-    Solid pixels have an alpha over `threshold`, or are not the colour key. Holes are filled. The outline is within
+    Solid pixels have an alpha over `threshold`, and are not the colour key. Holes are filled. The outline is within
     `tolerance` pixels of their edge. It lines up with `blit` when given the same `scale` (units to a pixel) and the
     view's `y_up`.
     """
@@ -29,6 +29,10 @@ def outline(
     tolerance, scale = not_negative(tolerance, "tolerance"), positive(scale, "scale")
     down = -scale if flag(y_up, "y_up") else scale
     mask = pygame.mask.from_surface(image, whole(threshold, "threshold", 0, 254))
+    if image.get_colorkey() is not None and image.get_masks()[3]:  # pygame has gone by the key alone
+        unkeyed = image.copy()
+        unkeyed.set_colorkey(None)
+        mask = mask.overlap_mask(pygame.mask.from_surface(unkeyed, threshold), (0, 0))
     if mask.count() == 0:
         raise ValueError(f"image {image!r} is empty: no pixel has an alpha over {threshold}")
     middle = complex(*image.get_size()) / 2 + (1 + 1j)  # _solid adds a border

@@ -25,9 +25,12 @@ def write(document: dict[str, Any], path: str | os.PathLike[str]) -> None:
     for entry in document["bodies"]:
         _check_data(entry.get("data"), f"the data of body {entry['id']}")
     document["cache"] = {"checksum": _checksum(document), **document["cache"]}
-    content = (_layout(document, "") + "\n").encode(errors="surrogatepass")
+    content = (_layout(document, "") + "\n").encode(errors="backslashreplace")  # a lone surrogate, as JSON escapes it
     if len(content) > LARGEST_FILE:
         raise ValueError(f"this world takes {len(content)} bytes, and the limit for a file is {LARGEST_FILE}")
+
+    if target.exists() and not (target.is_file() or target.is_dir()):
+        raise ValueError(f"path {path} is a pipe or a device, which saving would replace: give that of a file")
 
     # Renaming is atomic, so the old file stays whole until the new one is.
     draft = target.with_name(f".{os.urandom(8).hex()}.tmp")

@@ -7,7 +7,8 @@ from types import TracebackType
 from typing import Any, TypeVar, get_args
 
 from physics.checks import whole
-from physics.geometry import Geometry, tiles
+from physics.geometry import Geometry, Polygon, tiles
+from physics.geometry.outlines import checked_pieces
 from physics.limits import LARGEST_ID
 
 _T = TypeVar("_T")
@@ -108,3 +109,23 @@ def body_ids(document: dict[str, Any]) -> tuple[dict[int, int], int]:
                 raise ValueError(f"id {id} is also that of bodies[{ids[id]}]; leave it out to get a new one")
     spare = max([whole(document.get("next_id", 0), "next_id", 0, LARGEST_ID), *(id + 1 for id in ids)])
     return ids | dict(enumerate(unnamed, spare)), spare + len(unnamed)
+
+
+def saved_pieces(cache: Any) -> dict[int, dict[int, Any]]:
+    """How each concave polygon was cut, by the index of its body and then of its shape."""
+    found: dict[int, dict[int, Any]] = {}
+    with Place("cache"):
+        for place, row in each(cache if isinstance(cache, dict) else {}, "pieces"):
+            with place:
+                body, shape, pieces = row
+                found.setdefault(body, {})[shape] = pieces
+    return found
+
+
+def recut(polygon: Any, pieces: Any) -> None:
+    """Give a polygon that has just been made the pieces that it was saved with."""
+    with Place("its pieces in the cache"):
+        if not isinstance(polygon, Polygon) or not all(pieces):
+            raise ValueError(f"they are not those of {brief(polygon)}; it is safe to delete the whole cache")
+        outlines = tuple(tuple(pick(polygon.points, index, "a corner") for index in piece) for piece in pieces)
+        vars(polygon)["_pieces"] = checked_pieces(polygon.points, outlines)

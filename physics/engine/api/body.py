@@ -10,7 +10,7 @@ from physics.engine.api.events import contacts_among, ground_of, pairs_of
 from physics.engine.api.queries import checked_geometry
 from physics.engine.api.results import Contacts
 from physics.engine.api.shape import new_shapes
-from physics.engine.native import XY, XYA, cclass, cfunc, final, hot, vec2
+from physics.engine.native import XY, XYA, cclass, cfunc, edits, final, guarded, hot, vec2
 from physics.engine.state.body import DYNAMIC, STATIC, BodyState, new_body_state
 from physics.engine.tuning import DEFAULT_FRICTION
 from physics.engine.vec import along, cross, local_point, minus, origin_of, rotate, rotation_of, world_point
@@ -43,6 +43,7 @@ def checked_mass(mass: Any) -> float:
 
 @final
 @cclass
+@guarded
 class Body:
     """A rigid body, made by `World.add_body`. Lengths are in the world's units, and angles in radians."""
 
@@ -251,14 +252,15 @@ class Body:
     @property
     def contacts(self) -> Contacts:
         """What touched it in the last step, sensors too. In each contact, `a` is this body."""
-        return Contacts(contacts_among(pairs_of(self._record), self, self._world._simulation.state.meter))
+        return Contacts(contacts_among(pairs_of(self._record), self, self._world._idle().state.meter))
 
     @property
     def ground(self) -> Contact | None:
         """The contact that holds it up, or None: the most level one within 60° of level. `b` is the ground."""
-        ground: Contact | None = ground_of(self._record, self._world._simulation.state)
+        ground: Contact | None = ground_of(self._record, self._world._idle().state)
         return ground
 
+    @edits
     def add_shape(
         self,
         geometry: Geometry,
@@ -280,15 +282,18 @@ class Body:
         shape: Shape = shapes[0].handle
         return shape
 
+    @edits
     def apply_force(self, force: Point, at: Point | None = None) -> None:
         """Push, in kg·units/s², at a world point or the centre of mass, for the next `step` or `advance`."""
         push = vector_within(force, "force", HEAVIEST)
         self._add_force(push, self._moment(push, at), "force", force)
 
+    @edits
     def apply_torque(self, torque: float) -> None:
         """Twist, in kg·units²/s², for the next `step` or `advance`."""
         self._add_force((0.0, 0.0), in_range(torque, "torque", -HEAVIEST, HEAVIEST), "torque", torque)
 
+    @edits
     def apply_impulse(self, impulse: Point, at: Point | None = None) -> None:
         """Strike, in kg·units/s, at a world point or the centre of mass. The velocity changes at once."""
         push = vector_within(impulse, "impulse", HEAVIEST)
@@ -309,6 +314,10 @@ class Body:
     def to_local(self, point: Point) -> Vec2:
         """A world point, in the body's frame."""
         return vec2(local_point(self._record.pose, vector(point, "point")))
+
+    @cfunc
+    def _ran_out_of_memory(self) -> None:
+        self._world._ran_out_of_memory()
 
     @hot
     def _editable(self) -> BodyState:

@@ -21,6 +21,7 @@ from physics.engine.state.contact import PASSING, UNDECIDED, in_order
 from physics.engine.state.settings import WorldState
 from physics.engine.state.shape import ShapeState
 from physics.engine.vec import origin_of
+from physics.geometry import Polygon
 from physics.saving.reading import keywords_of
 
 FORMAT_VERSION = 1
@@ -44,6 +45,7 @@ def changed(thing: Any, blank: Any, names: list[str]) -> dict[str, Any]:
 def describe(world: World, blank: Body) -> dict[str, Any]:
     """`blank` is a body of another world, with one shape and every default."""
     simulation = world._idle()
+    simulation.measure_bodies()
     members, filter = contents(simulation), simulation.contacts.filter
     index_of = {body: index for index, body in enumerate(members)}
     places = {shape: [index_of[body], index] for body in members for index, shape in enumerate(members[body])}
@@ -155,4 +157,15 @@ def describe_cache(simulation: Simulation, places: dict[ShapeState, list[int]]) 
         for pair in in_order(simulation.contacts.all_pairs())
         if not pair.is_blank()
     ]
-    return {"records": [cached_numbers(record) for record in cached_records(simulation)], "pairs": pairs}
+    # Another release of earcut, or another processor, might cut a concave polygon differently.
+    shape: ShapeState
+    pieces = []
+    for shape in places:
+        if isinstance(shape.geometry, Polygon) and len(shape.proxies) > 1:
+            numbers = {point: index for index, point in enumerate(shape.geometry.points)}
+            pieces.append([*places[shape], [[numbers[point] for point in piece] for piece in shape.geometry._pieces]])
+    return {
+        "pieces": pieces,
+        "records": [cached_numbers(record) for record in cached_records(simulation)],
+        "pairs": pairs,
+    }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from physics.engine.api.portable import portable
 
@@ -20,3 +20,13 @@ class SimulationError(ArithmeticError):
 
     body: Body
     events: Events
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A process pool must report this error even if the world's `data` cannot travel with it."""
+        from pickle import dumps
+
+        try:
+            dumps(vars(self))
+        except Exception:
+            return type(self), self.args
+        return type(self), self.args, vars(self)

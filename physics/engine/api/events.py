@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
+from physics.engine.api.portable import portable
 from physics.engine.api.results import Contact, ContactPoint, Contacts
 from physics.engine.contacts.events import BEGAN_EVENT, ENDED_EVENT, HIT_EVENT, EventLog, end_of_run, write_contact
-from physics.engine.native import XY, cclass, cfunc, final, vec2
+from physics.engine.native import XY, cclass, cfunc, final, guarded, vec2
 from physics.engine.record import Tape
 from physics.engine.state.body import BodyState
 from physics.engine.state.contact import ContactPair, in_order
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 @final
 @cclass
+@guarded
 class Events:
     """What happened in a `step` or an `advance`. It never changes, so the world may be edited while it is read."""
 
@@ -32,6 +34,9 @@ class Events:
     def __repr__(self) -> str:
         counts = f"{len(self.began)} began, {len(self.ended)} ended, {len(self.hits)} hits"
         return f"<Events: {counts}, {len(self.broken)} broken>"
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return events_from, (self.began, self.ended, self.hits, self.broken)
 
     @property
     def began(self) -> Contacts:
@@ -62,6 +67,13 @@ class Events:
             self._read[kind] = Contacts(() if tape is None else read_contacts(tape))
         contacts: Contacts = self._read[kind]
         return contacts
+
+
+@portable
+def events_from(began: Contacts, ended: Contacts, hits: Contacts, broken: tuple[Joint, ...]) -> Events:
+    events = Events()
+    events._read, events._log.broken = [began, ended, hits], list(broken)
+    return events
 
 
 @cfunc

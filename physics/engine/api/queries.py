@@ -15,7 +15,7 @@ from physics.engine.collision.narrow_phase import find_manifold
 from physics.engine.collision.ray import Ray
 from physics.engine.collision.surface import NO_FACE, distance_along, face_toward, is_covered, rise_at
 from physics.engine.collision.time_of_impact import NO_HIT
-from physics.engine.collision.tree import Tree
+from physics.engine.collision.tree import ALL_LAYERS, NO_OWNER, Tree
 from physics.engine.contacts.ghosts import make_one_solid
 from physics.engine.contacts.manager import ContactManager
 from physics.engine.native import AABB, IntArray, Pose, cclass, cfunc, hot, more_ints, vec2
@@ -28,7 +28,6 @@ from physics.values import Manifold, Point
 
 if TYPE_CHECKING:
     from physics.engine.api.body import Body
-    from physics.engine.api.shape import Shape
 
 
 @cfunc
@@ -53,10 +52,10 @@ def collide(a: Geometry, b: Geometry, pose_a: Point = (0, 0, 0), pose_b: Point =
     parts_b = placed_parts(checked_geometry(b, "b"), checked_pose(pose_b, "pose_b"))
     tree, manifold = Tree(), ContactManifold()
     for key in range(len(parts_b)):
-        tree.insert(key, parts_b[key].compute_aabb())
+        tree.insert(key, parts_b[key].compute_aabb(), NO_OWNER, 1)
     deepest = None
     for part in parts_a:
-        for i in range(tree.search(part.compute_aabb())):
+        for i in range(tree.search(part.compute_aabb(), NO_OWNER, ALL_LAYERS)):
             find_manifold(manifold, part, parts_b[tree.found[i]], 0.0, 0.0)
             if manifold.count > 0 and (deepest is None or -manifold.separation > deepest.depth):
                 points = [vec2(manifold.point(k)) for k in range(manifold.count)]
@@ -89,7 +88,7 @@ class Queries:
         manifold = self.ray.manifold
         bodies = set()
         for part in parts:
-            for proxy in self.contacts.proxies_near(part.compute_aabb()):
+            for proxy in self.contacts.proxies_near(part.compute_aabb(), NO_OWNER, ALL_LAYERS):
                 if overlaps(proxy.aabb, part.compute_aabb()) and self.wants(proxy.shape):
                     find_manifold(manifold, proxy, part, 0.0, 0.0)
                     if manifold.separation <= 0.0:
@@ -97,9 +96,11 @@ class Queries:
         return sorted(bodies, key=attrgetter("id"))
 
     @cfunc
-    def shapes_near(self, box: AABB) -> list[Shape]:
-        shapes = {proxy.shape.serial: proxy.shape.handle for proxy in self.contacts.proxies_near(box)}
-        return [shapes[serial] for serial in sorted(shapes)]
+    def shapes_near(self, box: AABB) -> list[Any]:
+        found: dict[int, Any] = {}
+        for proxy in self.contacts.proxies_near(box, NO_OWNER, ALL_LAYERS):
+            found.setdefault(proxy.shape.serial, (proxy.shape.handle, []))[1].append(proxy.index)
+        return [found[serial] for serial in sorted(found)]
 
     @cfunc
     def first_hit(self) -> Any:
@@ -176,7 +177,9 @@ class Queries:
             return True
         point = along(along(ray.start, ray.span, fraction), ray.normal, -ray.radius)
         others: list[Convex] = []
-        for other in self.contacts.proxies_near(padded((point[0], point[1], point[0], point[1]), 2.0 * flush)):
+        for other in self.contacts.proxies_near(
+            padded((point[0], point[1], point[0], point[1]), 2.0 * flush), NO_OWNER, ALL_LAYERS
+        ):
             if other is not proxy and make_one_solid(proxy, other) and self.wants(other.shape):
                 others.append(other)
         face = face_toward(proxy, ray.normal)
@@ -195,7 +198,7 @@ class Queries:
     def skip_enclosing_shapes(self) -> None:
         """A ray that starts in one proxy of a shape must not hit its other proxies."""
         x, y = self.ray.start
-        for proxy in self.contacts.proxies_near(padded((x, y, x, y), self.ray.radius)):
+        for proxy in self.contacts.proxies_near(padded((x, y, x, y), self.ray.radius), NO_OWNER, ALL_LAYERS):
             if len(proxy.shape.proxies) > 1 and self.ray.starts_in(proxy):
                 if self.skipped is None:
                     self.skipped = set()

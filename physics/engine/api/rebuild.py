@@ -35,7 +35,19 @@ from physics.engine.state.shape import Proxy, ShapeState
 from physics.engine.tuning import HUGE, SLOP
 from physics.engine.vec import norm, unit
 from physics.limits import HEAVIEST, LARGEST, LARGEST_ID, LONGEST_STEP
-from physics.saving.reading import Place, body_ids, checked_keys, chosen, each, geometries_in, keywords_of, made, pick
+from physics.saving.reading import (
+    Place,
+    body_ids,
+    checked_keys,
+    chosen,
+    each,
+    geometries_in,
+    keywords_of,
+    made,
+    pick,
+    recut,
+    saved_pieces,
+)
 from physics.settings import LiteSolver, Motor, SoftSolver, Spring
 
 SECTIONS = ("version", "units_per_meter", "unstepped_time", "next_id", "bodies", "joints", "ignore", "pairs", "ended")
@@ -56,7 +68,7 @@ def load(path: str | PathLike[str]) -> World:
 def rebuild(document: Any) -> World:
     if isinstance(document, dict) and whole(document.get("version", 1), "version", 1, LARGEST_ID) > FORMAT_VERSION:
         version = document["version"]
-        raise ValueError(f"version is {version}, but this release reads up to {FORMAT_VERSION}: upgrade physics")
+        raise ValueError(f"version is {version}, but this release reads up to {FORMAT_VERSION}: upgrade rigid2d")
     settings = public_fields(WorldState, World)
     checked_keys(document, (*settings, *SECTIONS, "cache"))
     world = World(units_per_meter=document.get("units_per_meter", 1.0))
@@ -70,10 +82,11 @@ def rebuild(document: Any) -> World:
     state.unstepped_time = in_range(document.get("unstepped_time", 0.0), "unstepped_time", 0.0, LONGEST_STEP)
 
     entries, (ids, next_id) = list(each(document, "bodies")), body_ids(document)
+    pieces = saved_pieces(document.get("cache"))
     found: list[Any] = [None] * len(entries)
     for id, index in sorted(ids.items()):
         with entries[index][0]:
-            found[index] = build_body(world, entries[index][1], id)
+            found[index] = build_body(world, entries[index][1], id, pieces.get(index, {}))
     state.next_id = next_id
     bodies = [body for body, _ in found]
 
@@ -95,7 +108,7 @@ def rebuild(document: Any) -> World:
 
 
 @cfunc
-def build_body(world: World, entry: Any, id: int) -> Any:
+def build_body(world: World, entry: Any, id: int, pieces: dict[int, Any]) -> Any:
     """The body, and its shapes in the order of the document."""
     simulation = world._simulation
     settings, material = public_fields(BodyState, Body), public_fields(ShapeState, Shape)
@@ -110,14 +123,14 @@ def build_body(world: World, entry: Any, id: int) -> Any:
         if name in entry and name not in keywords:
             setattr(body, name, entry[name])
 
-    shapes = build_shapes(body, entry.get("geometry", []), entry, True)
+    shapes = build_shapes(body, entry.get("geometry", []), entry, True, None)
     own = shapes[:]
     for place, shape_entry in each(entry, "shapes"):
         with place:
             checked_keys(shape_entry, ("geometry", *material, "alive"), ("geometry",))
             alive = flag(shape_entry.get("alive", True), "alive")
             # What the body says of its shapes holds for these too, unless they say otherwise.
-            more = build_shapes(body, shape_entry["geometry"], entry | shape_entry, alive)
+            more = build_shapes(body, shape_entry["geometry"], entry | shape_entry, alive, pieces.get(len(shapes)))
             shapes += more
             own += more if alive else []
     simulation.add_shapes(body._record, own)
@@ -131,12 +144,14 @@ def build_body(world: World, entry: Any, id: int) -> Any:
 
 
 @cfunc
-def build_shapes(body: Body, geometry: Any, entry: dict[str, Any], alive: bool) -> list[ShapeState]:
+def build_shapes(body: Body, geometry: Any, entry: dict[str, Any], alive: bool, pieces: Any) -> list[ShapeState]:
     """Shapes that are not on their body yet. A removed one may be a Chain, on what is now dynamic."""
     shapes: list[ShapeState] = []
     for item in geometries_in(geometry):
         if alive:
             require_mass(body._record.kind, item)
+        if pieces is not None:
+            recut(item, pieces)
         shape = new_shape(body, item)
         for name in public_fields(ShapeState, Shape):
             if name in entry and (name != "density" or entry[name] is not None):
@@ -279,7 +294,7 @@ def start_cold(pair: ContactPair, manifold: ContactManifold, entry: list[Any]) -
 
 @cfunc
 def set_cache(simulation: Simulation, cache: Any, found: list[Any]) -> None:
-    checked_keys(cache, ("checksum", "records", "pairs"), ("records", "pairs"))
+    checked_keys(cache, ("checksum", "pieces", "records", "pairs"), ("records", "pairs"))
     for (place, row), record in zip(each(cache, "records"), cached_records(simulation), strict=True):
         with place:
             read_cached(record, row)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from physics.checks import direction, flag, layer_name, not_negative, positive, vector
-from physics.engine.native import XY, cclass, cfunc, final, vec2
+from physics.engine.native import XY, cclass, cfunc, final, guarded, vec2
 from physics.engine.state.body import DYNAMIC
 from physics.engine.state.contact import UNDECIDED
 from physics.engine.state.shape import ShapeState, new_shape_state
@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 @final
 @cclass
+@guarded
 class Shape:
     """One geometry on a body, made by `World.add_body` or `Body.add_shape`. Changes take effect at the next step."""
 
@@ -142,6 +143,10 @@ class Shape:
         if checked != self._record.layer:
             self._record.layer = checked
             self._refilter()
+
+    @cfunc
+    def _ran_out_of_memory(self) -> None:
+        self._body._ran_out_of_memory()
 
     @cfunc
     def _editable(self) -> ShapeState:

@@ -21,7 +21,7 @@ from physics.engine.api.snapshot import Snapshot
 from physics.engine.checkpoint import restore_checkpoint, take_checkpoint
 from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.dynamics.solver import Runaway
-from physics.engine.native import cclass, cfunc, hot, vec2
+from physics.engine.native import cclass, cfunc, edits, guarded, hot, vec2
 from physics.engine.simulation import STAGES, Simulation
 from physics.engine.state.body import BodyState
 from physics.engine.step import advance_by, step_once
@@ -44,6 +44,7 @@ MEMBERS = (Body, Shape, Joint)
 
 
 @cclass
+@guarded
 class World:
     """Bodies and joints, and the steps that move them.
 
@@ -190,7 +191,7 @@ class World:
     @property
     def contacts(self) -> Contacts:
         """All that has begun to touch and not yet ended, sensors too, as the last step found it."""
-        return Contacts(contacts_among(self._simulation.contacts.all_pairs(), None, self._simulation.state.meter))
+        return Contacts(contacts_among(self._idle().contacts.all_pairs(), None, self._simulation.state.meter))
 
     def body(self, id: int) -> Body:
         """The body with this id."""
@@ -200,6 +201,7 @@ class World:
         body: Body = found.handle
         return body
 
+    @edits
     def add_body(
         self,
         geometry: Geometry | Iterable[Geometry] = (),
@@ -244,6 +246,7 @@ class World:
         body._set_motion(linear, angular)
         return body
 
+    @edits
     def add_joint(self, joint: SomeJoint) -> SomeJoint:
         """Add a newly made joint, and return it."""
         if not isinstance(joint, Joint):
@@ -251,6 +254,7 @@ class World:
         self._add_joint(joint)
         return joint
 
+    @edits
     def remove(self, *members: Body | Shape | Joint) -> None:
         """Remove bodies, shapes or joints. A body takes its shapes and joints with it. Removing twice is harmless."""
         for member in members:
@@ -265,6 +269,7 @@ class World:
         """Remove every body and joint. The settings, the ignored layers and the time stay."""
         self.remove(*self.bodies)
 
+    @edits
     def ignore(self, a: Body | str, b: Body | str, ignored: bool = True) -> None:
         """Let two layers, or two bodies, pass through each other unreported. `ignored=False` undoes that."""
         checked = flag(ignored, "ignored")
@@ -281,6 +286,7 @@ class World:
         else:
             raise TypeError(f"a and b must be two layer names or two bodies, not {brief(a)} and {brief(b)}")
 
+    @edits
     def step(self, dt: float | None = None) -> Events:
         """Take exactly one step, of `dt` seconds or the world's own. A step of 0 changes nothing."""
         seconds = self._simulation.state.dt if dt is None else in_range(dt, "dt", 0.0, LONGEST_STEP)
@@ -288,6 +294,7 @@ class World:
             positive(dt, "dt")
         return self._run(seconds, 0)
 
+    @edits
     def advance(self, elapsed: float, *, max_steps: int | None = 5) -> Events:
         """Take as many fixed steps as `elapsed` seconds hold, and keep the rest for the next call: once a frame.
 
@@ -350,6 +357,7 @@ class World:
         array: NDArray[float64] = state_array(self._own_all(bodies))
         return array
 
+    @edits
     def set_state(self, array: ArrayLike, bodies: Iterable[Body] | None = None) -> None:
         """Set the bodies from an array such as `state` gives. A body whose row is unchanged is not woken."""
         apply_state(self._simulation, array, self._own_all(bodies))
@@ -366,6 +374,7 @@ class World:
         snapshot._world, snapshot._checkpoint = self, take_checkpoint(self._idle())
         return snapshot
 
+    @edits
     def restore(self, snapshot: Snapshot) -> None:
         """Go back to a snapshot, in place. What was removed since comes back, and what was added is removed."""
         if not isinstance(snapshot, Snapshot):
@@ -379,8 +388,8 @@ class World:
 
         write(describe(self, World().add_body(Circle(1.0))), path)
 
-    def _shapes_near(self, left: float, bottom: float, right: float, top: float) -> list[Shape]:
-        """For drawing: in order, the shapes that may lie in a box, now or at any time in the last step."""
+    def _shapes_near(self, left: float, bottom: float, right: float, top: float) -> list[tuple[Shape, list[int]]]:
+        """For drawing: in order, the shapes that may lie in a box in the last step, and which of their parts."""
         self._idle()
         return self._queries.shapes_near((left, bottom, right, top))
 
@@ -389,10 +398,16 @@ class World:
         self._simulation = Simulation(meter)
         self._queries = Queries(self._simulation.contacts)
 
+    @cfunc
+    def _ran_out_of_memory(self) -> None:
+        self._simulation.spoilt = True
+
     @hot
     def _idle(self) -> Simulation:
         if self._simulation is None or self._simulation.busy:
             raise RuntimeError("the world is in the middle of a step, or was never set up")
+        if self._simulation.spoilt:
+            raise RuntimeError("memory ran out while this world was being changed, so it cannot go on")
         return self._simulation
 
     @cfunc

@@ -14,7 +14,7 @@ from __future__ import annotations
 from physics.engine.collision.aabb import encloses, half_perimeter, load_aabb, padded, store_aabb, swept
 from physics.engine.collision.candidates import Candidates
 from physics.engine.collision.tree import Tree
-from physics.engine.native import AABB, XY, FloatArray, IntArray, cclass, hot, kernel, more_floats, more_ints
+from physics.engine.native import AABB, XY, FloatArray, IntArray, Ints, cclass, hot, kernel, more_floats, more_ints
 from physics.engine.tuning import FAT_MARGIN, FAT_STEPS
 from physics.engine.vec import clamp
 
@@ -31,6 +31,7 @@ class BroadPhase:
     # By key.
     fat_aabbs: FloatArray
     leaves: IntArray  # its leaf in the moving tree, or minus its leaf in the static tree; 0 for a spare key
+    layers: IntArray  # its layer's number
     is_moved: IntArray
     moved: IntArray  # a list of the keys that must look for new neighbours
     moved_count: int
@@ -40,20 +41,26 @@ class BroadPhase:
         self.static_tree, self.moving_tree, self.candidates = Tree(), Tree(), Candidates()
 
     @hot
-    def add(self, aabb: AABB, swept_aabb: AABB, is_static: bool, awake: bool) -> int:
+    def add(self, aabb: AABB, swept_aabb: AABB, is_static: bool, awake: bool, owner: int, layer: int) -> int:
         if len(self.spare_keys) == 0:
             count = self.key_count + 1
             self.fat_aabbs = more_floats(self.fat_aabbs, 4 * count)
             self.leaves = more_ints(self.leaves, count)
+            self.layers = more_ints(self.layers, count)
             self.is_moved = more_ints(self.is_moved, count)
             self.moved = more_ints(self.moved, count)
             self.candidates.make_room_for_keys(count)
             self.spare_keys.append(self.key_count)
             self.is_moved[self.key_count], self.key_count = 0, count
         key: int = self.spare_keys.pop()
+        self.layers[key] = layer
         fat = swept_aabb if is_static else self.fattened(aabb, swept_aabb, (0.0, 0.0))
         store_aabb(self.fat_aabbs, key, fat)
-        self.leaves[key] = -self.static_tree.insert(key, fat) if is_static else self.moving_tree.insert(key, fat)
+        self.leaves[key] = (
+            -self.static_tree.insert(key, fat, owner, layer_bit(layer))
+            if is_static
+            else self.moving_tree.insert(key, fat, owner, layer_bit(layer))
+        )
         self.renew(key)
         self.candidates.set_aabb(key, swept_aabb)
         self.candidates.set_awake(key, awake)
@@ -115,8 +122,11 @@ class BroadPhase:
         return padded(swept(swept_aabb, ahead), min(FAT_MARGIN * self.meter, size / 16.0))
 
     @hot
-    def find_meetings(self) -> int:
-        """How many pairs of keys have met since the last call. `Candidates.met_key` names them."""
+    def find_meetings(self, layers_met: Ints) -> int:
+        """How many pairs of keys have met since the last call. `Candidates.met_key` names them.
+
+        Keys of one owner never meet. `layers_met` has, for each layer, a bit for each that it can meet.
+        """
         candidates = self.candidates
         # Only a key whose fat AABB has changed can have new neighbours. Of two such, the later finds the earlier.
         for i in range(self.moved_count):
@@ -124,9 +134,16 @@ class BroadPhase:
             self.is_moved[key] = 0
             if self.leaves[key] != 0:
                 candidates.expire(key)
-                fat = load_aabb(self.fat_aabbs, key)
-                candidates.add_all(key, self.moving_tree.search(fat), self.moving_tree.found)
+                fat, layers = load_aabb(self.fat_aabbs, key), layers_met[self.layers[key]]
+                owner = self.tree_of(key).owners[self.leaf_of(key)]
+                candidates.add_all(key, self.moving_tree.search(fat, owner, layers), self.moving_tree.found)
                 if not self.is_static(key):
-                    candidates.add_all(key, self.static_tree.search(fat), self.static_tree.found)
+                    candidates.add_all(key, self.static_tree.search(fat, owner, layers), self.static_tree.found)
         self.moved_count = 0
         return candidates.sift()
+
+
+@kernel
+def layer_bit(layer: int) -> int:
+    bit: int = 1
+    return bit << layer

@@ -8,6 +8,9 @@ from __future__ import annotations
 from physics.engine.collision.aabb import EMPTY_AABB, encloses, half_perimeter, load_aabb, overlaps, store_aabb, union
 from physics.engine.native import AABB, FloatArray, IntArray, cclass, hot, kernel, more_floats, more_ints
 
+NO_OWNER = -1
+ALL_LAYERS = -1
+
 
 @cclass
 class Tree:
@@ -18,6 +21,9 @@ class Tree:
     size: int  # nodes that there is room for
     aabbs: FloatArray  # four a node
     links: IntArray  # parent, left, right, and for a leaf its key
+    owners: IntArray  # of all the leaves under a node, or NO_OWNER if they differ
+    layers: IntArray  # a bit for each layer among them
+    coin: int  # settles ties
     stack: IntArray  # room for any search
     found: IntArray  # the keys that the last search found
 
@@ -59,6 +65,9 @@ class Tree:
             size = max(self.size, 1)
             self.aabbs = more_floats(self.aabbs, 4 * 2 * size)
             self.links = more_ints(self.links, 4 * 2 * size)
+            self.owners = more_ints(self.owners, 2 * size)
+            self.layers = more_ints(self.layers, 2 * size)
+            self.owners[0], self.layers[0] = NO_OWNER, 0
             self.stack = more_ints(self.stack, 2 * size)
             self.found = more_ints(self.found, 2 * size)
             store_aabb(self.aabbs, 0, EMPTY_AABB)
@@ -71,8 +80,9 @@ class Tree:
         return node
 
     @hot
-    def insert(self, key: int, aabb: AABB) -> int:
+    def insert(self, key: int, aabb: AABB, owner: int, layer_bit: int) -> int:
         leaf = self.new_node()
+        self.owners[leaf], self.layers[leaf] = owner, layer_bit
         self.links[4 * leaf + 3] = key
         store_aabb(self.aabbs, leaf, aabb)
         self.graft(leaf, self.root)
@@ -102,7 +112,7 @@ class Tree:
         self.replace_child(self.parent(sibling), sibling, fork)
         self.links[4 * fork + 1], self.links[4 * fork + 2] = sibling, leaf
         self.links[4 * sibling], self.links[4 * leaf] = fork, fork
-        store_aabb(self.aabbs, fork, union(self.aabb(sibling), self.aabb(leaf)))
+        self.fit(fork)
         self.improve(fork)
         self.repair(self.parent(fork))
 
@@ -125,8 +135,12 @@ class Tree:
         node = top
         while self.left(node) != 0:
             left, right = self.least_cost(self.left(node), aabb), self.least_cost(self.right(node), aabb)
-            if half_perimeter(self.aabb(node)) < min(left, right):
+            if 1.000001 * half_perimeter(self.aabb(node)) < min(left, right):
                 break
+            if abs(left - right) <= 1e-9 * left:
+                # Things on one spot would all go one way, and make a list of the tree. This is Lehmer's generator.
+                self.coin = max(self.coin, 1) * 48271 % 2147483647
+                left, right = float(self.coin & 1024), 512.0
             node = self.left(node) if left < right else self.right(node)
         return node
 
@@ -139,14 +153,27 @@ class Tree:
         return together - 0.95 * half_perimeter(self.aabb(node)) + 0.95 * half_perimeter(aabb)
 
     @kernel
+    def fit(self, node: int) -> None:
+        left, right = self.left(node), self.right(node)
+        store_aabb(self.aabbs, node, union(self.aabb(left), self.aabb(right)))
+        self.owners[node] = self.owners[left] if self.owners[left] == self.owners[right] else NO_OWNER
+        self.layers[node] = self.layers[left] | self.layers[right]
+
+    @kernel
     def repair(self, start: int) -> None:
         """Fit the nodes from `start` upward to their children, until one needs no change."""
         node = start
         while node != 0:
-            old, aabb = self.aabb(node), union(self.aabb(self.left(node)), self.aabb(self.right(node)))
-            store_aabb(self.aabbs, node, aabb)
+            old, owner, layers = self.aabb(node), self.owners[node], self.layers[node]
+            self.fit(node)
             self.improve(node)
-            if encloses(old, aabb) and encloses(aabb, old):
+            aabb = self.aabb(node)
+            if (
+                encloses(old, aabb)
+                and encloses(aabb, old)
+                and owner == self.owners[node]
+                and layers == self.layers[node]
+            ):
                 return
             node = self.parent(node)
 
@@ -168,12 +195,17 @@ class Tree:
             sibling = self.parent(nephew)
             self.replace_child(node, uncle, nephew)
             self.replace_child(sibling, nephew, uncle)
-            store_aabb(self.aabbs, sibling, union(self.aabb(self.left(sibling)), self.aabb(self.right(sibling))))
+            self.fit(sibling)
 
     @kernel
-    def search(self, aabb: AABB) -> int:
-        """Put the keys of the leaves that overlap the AABB in `found`, and return how many."""
-        if self.root == 0 or not overlaps(self.aabb(self.root), aabb):
+    def may_meet(self, node: int, aabb: AABB, owner: int, layers: int) -> bool:
+        wanted: bool = (self.layers[node] & layers != 0) & ((self.owners[node] != owner) | (owner == NO_OWNER))
+        return wanted & overlaps(self.aabb(node), aabb)
+
+    @kernel
+    def search(self, aabb: AABB, owner: int, layers: int) -> int:
+        """Put in `found` the keys that overlap the AABB, are in those layers and are not that owner's. Count them."""
+        if self.root == 0 or not self.may_meet(self.root, aabb, owner, layers):
             return 0
         queue, found = self.stack, self.found
         count: int = 0
@@ -188,8 +220,8 @@ class Tree:
             found[count] = self.key(node)
             count += left == 0
             queue[end] = left
-            end += overlaps(self.aabb(left), aabb)
+            end += self.may_meet(left, aabb, owner, layers)
             queue[end] = right
-            end += overlaps(self.aabb(right), aabb)
+            end += self.may_meet(right, aabb, owner, layers)
             done += 1
         return count

@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from physics.engine.native import cclass, cfunc, hot
+from physics.engine.collision.broad_phase import layer_bit
+from physics.engine.collision.tree import ALL_LAYERS
+from physics.engine.native import IntArray, cclass, cfunc, hot, more_ints
 from physics.engine.state.body import DYNAMIC, STATIC
 from physics.engine.state.shape import Proxy
+
+LAYER_NUMBERS = 62  # as many as an integer has bits for
 
 
 @cclass
@@ -14,9 +18,39 @@ class Filter:
     layers: dict[str, set[str]]  # the pairs that are ignored, both ways round
     bodies: dict[int, set[int]]  # by id
 
+    # For the broad phase, which need not even look at layers that are ignored. Only the first to be ignored get numbers
+    # of their own, and all the others share 0.
+    numbers: dict[str, int]
+    met: IntArray  # by number: a bit for each number that it can meet
+
     def __init__(self, layers: dict[str, set[str]], bodies: dict[int, set[int]]) -> None:
         self.layers = {layer: set(others) for layer, others in layers.items()}
         self.bodies = {id: set(others) for id, others in bodies.items()}
+
+        self.numbers, self.met = {}, more_ints(self.met, LAYER_NUMBERS)
+        self.number_layers()
+
+    @cfunc
+    def number_layers(self) -> None:
+        """After a change to `layers`. A number, once given, stays."""
+        for layer in self.layers:
+            if layer not in self.numbers and len(self.numbers) + 1 < LAYER_NUMBERS:
+                self.numbers[layer] = len(self.numbers) + 1
+        self.met[0] = ALL_LAYERS
+        number: int
+        for layer, number in self.numbers.items():
+            self.met[number] = ALL_LAYERS
+            for other in self.numbers.keys() & self.layers.get(layer, ()):
+                self.met[number] &= ~layer_bit(self.number_of(other))
+
+    @hot
+    def number_of(self, layer: str) -> int:
+        number: int = self.numbers.get(layer, 0) if self.numbers else 0
+        return number
+
+    @hot
+    def layers_met(self, layer: str) -> int:
+        return self.met[self.number_of(layer)]
 
     @hot
     def allows(self, one: Proxy, other: Proxy) -> bool:

@@ -13,12 +13,16 @@ from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import add_tip
 from physics.engine.collision.surface import NO_FACE, distance_along, face_toward, face_width, is_covered, rise_at
 from physics.engine.collision.time_of_impact import relative_travel
+from physics.engine.collision.tree import ALL_LAYERS
+from physics.engine.contacts.manager import ContactManager
 from physics.engine.native import XY, hot
 from physics.engine.state.body import DYNAMIC
 from physics.engine.state.contact import ContactPair
 from physics.engine.state.shape import Proxy
 from physics.engine.tuning import DEEPEST_INSIDE, FLUSH, FLUSH_SHARE, HUGE, ROUNDING, SPECULATIVE
 from physics.engine.vec import along, dot, left_of, opposite
+
+FEW_PAIRS = 32  # going through this many takes about as long as a search of the tree
 
 
 @hot
@@ -30,24 +34,43 @@ def make_one_solid(one: Proxy, other: Proxy) -> bool:
 
 
 @hot
-def remove_ghost(pair: ContactPair, manifold: ContactManifold, meter: float) -> None:
+def remove_ghost(pair: ContactPair, manifold: ContactManifold, contacts: ContactManager) -> None:
     """Put right the manifold that has just been found for the pair."""
+    meter = contacts.meter
     for side in range(2):
         part, mover = (pair.a if side == 0 else pair.b), (pair.b if side == 0 else pair.a)
         if manifold.count == 0 or (part.body.kind == DYNAMIC and part.body.only_proxy is not None):
             continue
-        flush = min(FLUSH * meter, FLUSH_SHARE * (mover.inner_radius or HUGE))
-        others: list[Convex] = []
-        around = padded(part.aabb, 2.0 * flush)
-        for near in mover.pairs:
-            other = near.a if near.b is mover else near.b
-            if other is not part and overlaps(around, other.aabb) and make_one_solid(part, other):
-                if overlaps(mover.swept_aabb, other.swept_aabb):  # or else the pair is there only by history
-                    others.append(other)
         normal = manifold.normal if side == 0 else opposite(manifold.normal)
+        if mover.body.kind != DYNAMIC and face_toward(mover, opposite(normal)) != NO_FACE:
+            continue  # a face of terrain holds up every corner of a body alike
+        flush = min(FLUSH * meter, FLUSH_SHARE * (mover.inner_radius or HUGE))
+        others = solid_neighbours(part, mover, 2.0 * flush, contacts)
         if len(others) > 0 and is_ghost(part, mover, manifold, normal, pair.toi, others, flush):
             meet_outer_face(part, mover, manifold, side == 1, pair.toi > 0.0, others, flush, meter)
             pair.toi = 0.0
+
+
+@hot
+def solid_neighbours(part: Proxy, mover: Proxy, margin: float, contacts: ContactManager) -> list[Convex]:
+    """Those near both that make one solid with the part. The mover's own pairs name them soonest, if it has few."""
+    around = padded(part.aabb, margin)
+    near: list[Proxy] = []
+    if len(mover.pairs) <= FEW_PAIRS:
+        for pair in mover.pairs:
+            near.append(pair.a if pair.b is mover else pair.b)
+    else:
+        near = [
+            other
+            for other in contacts.proxies_near(around, mover.body.id, ALL_LAYERS)
+            if contacts.filter.allows(mover, other)
+        ]
+    others: list[Convex] = []
+    for other in near:
+        if other is not part and overlaps(around, other.aabb) and overlaps(mover.swept_aabb, other.swept_aabb):
+            if make_one_solid(part, other):
+                others.append(other)
+    return others
 
 
 @hot
@@ -55,8 +78,6 @@ def is_ghost(
     part: Proxy, mover: Proxy, manifold: ContactManifold, normal: XY, toi: float, others: list[Convex], flush: float
 ) -> bool:
     face = face_toward(part, normal)
-    if face == NO_FACE and mover.body.kind != DYNAMIC and face_toward(mover, opposite(normal)) != NO_FACE:
-        return False  # a face of terrain holds up every corner of a body alike
     if face == NO_FACE:
         # A mover that lies flat across a seam is never quite level with it.
         allowed = flush if manifold.count == 2 else ROUNDING * flush

@@ -56,10 +56,27 @@ class ContactManager:
         self.has_sensors |= proxy.shape.sensor
         proxy.follow(proxy.body.pose)
         proxy.swept_aabb = padded(proxy.aabb, 0.5 * SPECULATIVE * self.meter)
-        proxy.key = self.broad_phase.add(proxy.aabb, proxy.swept_aabb, proxy.body.kind == STATIC, proxy.body.awake)
+        proxy.key = self.broad_phase.add(
+            proxy.aabb,
+            proxy.swept_aabb,
+            proxy.body.kind == STATIC,
+            proxy.body.awake,
+            proxy.body.id,
+            self.filter.number_of(proxy.shape.layer),
+        )
         if proxy.key == len(self.proxies):
             self.proxies.append(proxy)
         self.proxies[proxy.key] = proxy
+
+    @cfunc
+    def refile_proxy(self, proxy: Proxy) -> None:
+        """After a change to its body's kind or its layer's number, if there has been one."""
+        if proxy.key != NO_KEY:
+            same_tree = self.broad_phase.is_static(proxy.key) == (proxy.body.kind == STATIC)
+            if same_tree and self.broad_phase.layers[proxy.key] == self.filter.number_of(proxy.shape.layer):
+                return
+            self.remove_proxy(proxy)
+        self.add_proxy(proxy)
 
     @cfunc
     def remove_proxy(self, proxy: Proxy) -> None:
@@ -83,12 +100,12 @@ class ContactManager:
         self.broad_phase.move(proxy.key, proxy.aabb, proxy.swept_aabb, (move[0], move[1]))
 
     @hot
-    def proxies_near(self, aabb: AABB) -> list[Proxy]:
-        """Those whose fat AABBs overlap the given one, in no set order."""
+    def proxies_near(self, aabb: AABB, owner: int, layers: int) -> list[Proxy]:
+        """Those whose fat AABBs overlap the given one, in no set order. The rest is as for `Tree.search`."""
         proxies: list[Proxy] = []
         for side in range(2):
             tree = self.broad_phase.static_tree if side == 0 else self.broad_phase.moving_tree
-            for i in range(tree.search(aabb)):
+            for i in range(tree.search(aabb, owner, layers)):
                 proxies.append(self.proxies[tree.found[i]])
         return proxies
 
@@ -107,7 +124,7 @@ class ContactManager:
     @hot
     def find_new_pairs(self) -> None:
         candidates = self.broad_phase.candidates
-        for i in range(self.broad_phase.find_meetings()):
+        for i in range(self.broad_phase.find_meetings(self.filter.met)):
             one, other = self.proxies[candidates.met_key(i, 0)], self.proxies[candidates.met_key(i, 1)]
             if self.filter.allows(one, other):
                 self.find_or_open(one, other)

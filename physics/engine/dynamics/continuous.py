@@ -165,8 +165,11 @@ class ContinuousSolver:
 
     @hot
     def mass_of(self, body: BodyState) -> float:
-        """Its own, or just under that of the obstacle that stopped it. That passes a push along a row in order."""
-        mass: float = self.masses.get(body, body.mass if body.kind == DYNAMIC else HUGE)
+        """Its own, or just under that of the obstacle that stopped it. That passes a push along a row in order.
+
+        A sleeper is not moved: the next step's contact wakes it.
+        """
+        mass: float = self.masses.get(body, body.mass if body.kind == DYNAMIC and body.awake else HUGE)
         return mass
 
     @hot
@@ -175,7 +178,9 @@ class ContinuousSolver:
         self.stops = {}
         for body in bodies:
             for proxy in body.proxies:
-                for other in self.contacts.proxies_near(proxy.swept_aabb):
+                for other in self.contacts.proxies_near(
+                    proxy.swept_aabb, proxy.body.id, self.contacts.filter.layers_met(proxy.shape.layer)
+                ):
                     if (other.body.kind != DYNAMIC) == terrain and overlaps(proxy.swept_aabb, other.swept_aabb):
                         self.sweep_pair(proxy, other, unjam)
         stopped: dict[BodyState, None] = {}
@@ -218,7 +223,7 @@ class ContinuousSolver:
         depth = max(min(start, 0.0) + proxy.radius + other.radius - separation_along(proxy, other, normal), 0.0)
         jammed, move = start < -0.75 * allowed, other.body.move
         mine, theirs = self.mass_of(proxy.body), self.mass_of(other.body)
-        if other.body.kind != DYNAMIC:
+        if other.body.kind != DYNAMIC or not other.body.awake:
             moving = move[0] != 0.0 or move[1] != 0.0 or move[2] != 0.0
             self.add_stop(proxy.body, other, toi, moving or (jammed and unjam), scaled(normal, -depth), jammed)
         elif abs(turn) > MOST_DEPENETRATION_TURN:

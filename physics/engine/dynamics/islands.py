@@ -6,6 +6,7 @@ Islands are found when needed and never stored. A sleeping body is in no list th
 from __future__ import annotations
 
 from physics.engine.collision.aabb import overlaps
+from physics.engine.collision.tree import ALL_LAYERS, NO_OWNER
 from physics.engine.contacts.manager import ContactManager
 from physics.engine.dynamics.joints.constraint import JointConstraint, constraint_of
 from physics.engine.dynamics.union_find import find_root, unite
@@ -99,7 +100,7 @@ class Islands:
         if body.kind == STATIC:
             tree = self.contacts.broad_phase.moving_tree
             for proxy in proxies:
-                for i in range(tree.search(proxy.swept_aabb)):
+                for i in range(tree.search(proxy.swept_aabb, NO_OWNER, ALL_LAYERS)):
                     other = self.contacts.proxies[tree.found[i]]
                     if overlaps(proxy.swept_aabb, other.swept_aabb):
                         self.wake(other.body)

@@ -186,7 +186,7 @@ class SoftStep(Solver):
             if a.radius + b.radius == 0.0:  # the point of a round shape moves as it rolls
                 pair.recycle_budget = min(RECYCLE * meter, RECYCLE_SHARE * smaller)
         if manifold.count > 0 and (pair.body_a.only_proxy is None or pair.body_b.only_proxy is None or pair.terrain):
-            remove_ghost(pair, manifold, meter)
+            remove_ghost(pair, manifold, self.contacts)
         if manifold.count > 0:
             pair.adopt(manifold)
         else:

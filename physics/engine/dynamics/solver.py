@@ -55,7 +55,7 @@ class Solver(NarrowPhase):
 
     @cfunc
     def solve(self) -> list[ContactPair]:
-        """Find each body's velocity and move, and each pair's outcome. Returns in order the pairs that may have news."""
+        """Find each body's velocity and move, and each pair's outcome. Returns the pairs that may have news."""
         raise NotImplementedError
 
     @cfunc

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from typing import TYPE_CHECKING, Any
 
 from physics.engine.collision.mass_data import MassData
 from physics.engine.collision.time_of_impact import Sweep
-from physics.engine.native import XY, XYA, Pose, Saved, cclass, cfunc, hot, kernel
+from physics.engine.native import XY, XYA, Four, Pose, Saved, cclass, cfunc, hot, kernel
 from physics.engine.tuning import BARE_MASS, BARE_RADIUS, HUGE
 from physics.engine.vec import along, inverse, left_of, minus, pose_at, world_point
 
@@ -52,6 +53,8 @@ class BodyState(Sweep):
     joints: list[JointState]
     mass: float
     inertia: float
+    shapes_mass: Four  # the mass, centre and inertia of its solid shapes alone
+    is_unmeasured: bool
     given_mass: Saved[float]  # or 0
     data: Any  # the user's, which copies and files treat in ways of their own
     handle: Any  # the public Body
@@ -104,14 +107,30 @@ class BodyState(Sweep):
         return low
 
     @cfunc
+    def find_joint(self, serial: int) -> int:
+        index: int = bisect_left(self.joints, serial, key=serial_of)
+        return index
+
+    @cfunc
     def compute_mass(self, meter: float) -> None:
         """Work out its mass, centre, inertia and radii from its shapes."""
+        self.shapes_mass = (0.0, 0.0, 0.0, 0.0)
+        self.weigh_from(0, meter)
+        self.measure_radii()
+
+    @cfunc
+    def weigh_from(self, first: int, meter: float) -> None:
+        """Take the proxies from that one on into its mass, centre and inertia."""
         total: MassData = MassData.__new__(MassData)
         if self.kind == DYNAMIC:
-            for proxy in self.proxies:
+            amount, x, y, second_moment = self.shapes_mass
+            total.amount, total.center, total.second_moment = amount, (x, y), second_moment
+            for i in range(first, len(self.proxies)):
+                proxy = self.proxies[i]
                 if not proxy.shape.sensor:
                     density = proxy.shape.density / (meter * meter)
                     total.add(density * proxy.area, proxy.centroid, density * proxy.second_moment)
+            self.shapes_mass = (total.amount, total.center[0], total.center[1], total.second_moment)
             if total.amount == 0.0:
                 radius = BARE_RADIUS * meter
                 total.add(BARE_MASS, (0.0, 0.0), 0.5 * BARE_MASS * radius * radius)
@@ -124,6 +143,9 @@ class BodyState(Sweep):
         self.inverse_inertia = 0.0 if self.fixed_rotation else inverse(self.inertia)
         self.center = world_point(self.pose, self.local_center)
         self.only_proxy = self.proxies[0] if len(self.proxies) == 1 and self.kind != STATIC else None
+
+    @cfunc
+    def measure_radii(self) -> None:
         self.rotation_radius, self.extent, self.inner_radius = 0.0, 0.0, HUGE
         for proxy in self.proxies:
             proxy.rotation_radius = proxy.furthest_from(self.local_center)
@@ -135,11 +157,24 @@ class BodyState(Sweep):
 
     @cfunc
     def update_mass(self, meter: float) -> None:
-        """After a change to its shapes or its mass. If its centre moves, every point of it keeps its velocity."""
+        """After any change to its shapes or its mass."""
+        self.shapes_mass = (0.0, 0.0, 0.0, 0.0)
+        self.add_mass(0, meter)
+        self.measure_radii()
+        self.stop_recycling()
+
+    @cfunc
+    def add_mass(self, first: int, meter: float) -> None:
+        """If its centre moves, every point of it keeps its velocity."""
         old_center = self.center
-        self.compute_mass(meter)
-        self.forget_last_move()
+        self.weigh_from(first, meter)
+        self.start = (self.center[0], self.center[1], self.angle)
         self.velocity = along(self.velocity, left_of(minus(self.center, old_center)), self.angular_velocity)
+
+
+def serial_of(given: JointState) -> int:
+    joint: JointState = given
+    return joint.serial
 
 
 @cfunc

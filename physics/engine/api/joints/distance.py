@@ -9,13 +9,14 @@ from physics.engine.api.body import Body
 from physics.engine.api.joints.options import LimitedJoint
 from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.dynamics.joints.kinds import DistanceConstraint
-from physics.engine.native import cclass, cfunc
+from physics.engine.native import cclass, cfunc, guarded
 from physics.engine.vec import local_point, minus, norm
 from physics.settings import Spring
 from physics.values import Point
 
 
 @cclass
+@guarded
 class Distance(LimitedJoint):
     """Keeps two world points, one on each body, `length` apart: a rod.
 

@@ -7,12 +7,13 @@ from physics.engine.api.body import Body, checked_body
 from physics.engine.api.joints.joint import Joint, checked_force
 from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.dynamics.joints.kinds import DragConstraint
-from physics.engine.native import cclass, cfunc, vec2
+from physics.engine.native import cclass, cfunc, guarded, vec2
 from physics.engine.tuning import HUGE
 from physics.values import Point, Vec2
 
 
 @cclass
+@guarded
 class Drag(Joint):
     """Pulls the world point `anchor` of a body toward `target`, as a mouse does."""
 

@@ -7,10 +7,11 @@ from physics.engine.api.body import Body
 from physics.engine.api.joints.joint import Joint
 from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.dynamics.joints.kinds import GearConstraint
-from physics.engine.native import cclass, cfunc
+from physics.engine.native import cclass, cfunc, guarded
 
 
 @cclass
+@guarded
 class Gear(Joint):
     """Makes b turn `ratio` times as far as a. Wheels whose teeth mesh have a negative ratio: -radius a / radius b."""
 

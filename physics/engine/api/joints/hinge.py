@@ -7,13 +7,14 @@ from physics.engine.api.body import Body
 from physics.engine.api.joints.options import DrivenJoint
 from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.dynamics.joints.kinds import HingeConstraint
-from physics.engine.native import cclass, cfunc
+from physics.engine.native import cclass, cfunc, guarded
 from physics.limits import HEAVIEST, SMALLEST
 from physics.settings import Motor, Spring
 from physics.values import Point, Vec2
 
 
 @cclass
+@guarded
 class Hinge(DrivenJoint):
     """Pins two bodies together at the world point `anchor`. `limits`, `motor` and `spring` act on its angle."""
 

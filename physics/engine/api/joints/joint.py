@@ -8,7 +8,7 @@ from physics.checks import flag, in_range, vector
 from physics.engine.api.body import checked_body
 from physics.engine.api.portable import set_subclass_state, subclass_state
 from physics.engine.dynamics.joints.constraint import JointConstraint
-from physics.engine.native import cclass, cfunc, vec2
+from physics.engine.native import cclass, cfunc, guarded, vec2
 from physics.engine.state.body import BodyState
 from physics.engine.tuning import HUGE
 from physics.engine.vec import local_point, world_point
@@ -26,6 +26,7 @@ def checked_force(force: Any, name: str) -> float:
 
 
 @cclass
+@guarded
 class Joint:
     """The base of all joints. Make one of its kinds, and pass that to `World.add_joint`.
 
@@ -151,6 +152,10 @@ class Joint:
     def _anchor_on(self, body: BodyState) -> Vec2:
         joint = self._constraint
         return vec2(world_point(body.pose, joint.held_anchor if body is joint.held else joint.base_anchor))
+
+    @cfunc
+    def _ran_out_of_memory(self) -> None:
+        self._world._ran_out_of_memory()
 
     @cfunc
     def _editable(self) -> JointConstraint:

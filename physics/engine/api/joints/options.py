@@ -7,12 +7,13 @@ from typing import Any
 
 from physics.checks import optional, vector
 from physics.engine.api.joints.joint import Joint
-from physics.engine.native import cclass, cfunc
+from physics.engine.native import cclass, cfunc, guarded
 from physics.settings import Motor, Spring
 from physics.values import Point
 
 
 @cclass
+@guarded
 class SprungJoint(Joint):
     @property
     def spring(self) -> Spring | None:
@@ -30,6 +31,7 @@ class SprungJoint(Joint):
 
 
 @cclass
+@guarded
 class LimitedJoint(SprungJoint):
     @property
     def limits(self) -> tuple[float, float] | None:
@@ -56,6 +58,7 @@ class LimitedJoint(SprungJoint):
 
 
 @cclass
+@guarded
 class DrivenJoint(LimitedJoint):
     @property
     def motor(self) -> Motor | None:

@@ -9,13 +9,14 @@ from physics.engine.api.body import Body
 from physics.engine.api.joints.options import DrivenJoint
 from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.dynamics.joints.kinds import SliderConstraint, WheelConstraint
-from physics.engine.native import cclass, cfunc, vec2
+from physics.engine.native import cclass, cfunc, guarded, vec2
 from physics.engine.vec import dot, local_vector, minus, unit, world_point, world_vector
 from physics.settings import Motor, Spring
 from physics.values import Point, Vec2
 
 
 @cclass
+@guarded
 class RailJoint(DrivenJoint):
     @property
     def anchor(self) -> Vec2:
@@ -41,6 +42,7 @@ class RailJoint(DrivenJoint):
 
 
 @cclass
+@guarded
 class Slider(RailJoint):
     """Lets a body slide along `axis` through `anchor`, without turning. `limits`, `motor` and `spring` act on that."""
 
@@ -67,6 +69,7 @@ class Slider(RailJoint):
 
 
 @cclass
+@guarded
 class Wheel(RailJoint):
     """Hangs the wheel b from a at `anchor`, sprung along `axis`. The `motor` turns it; the rest act on its travel."""
 

@@ -6,12 +6,13 @@ from physics.engine.api.body import Body
 from physics.engine.api.joints.options import SprungJoint
 from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.dynamics.joints.kinds import WeldConstraint
-from physics.engine.native import cclass, cfunc
+from physics.engine.native import cclass, cfunc, guarded
 from physics.settings import Spring
 from physics.values import Point, Vec2
 
 
 @cclass
+@guarded
 class Weld(SprungJoint):
     """Fixes two bodies together at the world point `anchor`. With a `spring` it gives, in place and in angle."""
 

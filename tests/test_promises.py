@@ -1,0 +1,222 @@
+"""No crash, and copies that are exact and whole."""
+
+import copy
+import gc
+import pickle
+import random
+import signal
+import sys
+import tracemalloc
+from concurrent.futures import ProcessPoolExecutor
+
+import pytest
+from helpers import floor, future, run, run_python, told
+
+import physics
+from physics import Box, Circle, Hinge, SimulationError, Weld, World
+
+
+class Crate:
+    """It removes its body when the collector finds it."""
+
+    def __init__(self, world, x, removed):
+        self.body, self.removed, self.me = world.add_body(Box(1, 1), (x, 0.5)), removed, self
+
+    def __del__(self):
+        self.body.world.remove(self.body)
+        self.removed.append(self.body.id)
+
+
+CALLS = {
+    "clear": World.clear,
+    "remove": lambda world: world.remove(*world.bodies[::2]),
+    "ignore": lambda world: world.ignore("default", "default"),
+    "add_joint": lambda world: world.add_joint(Weld(world.bodies[0], None, (0, 0))),
+    "copy": World.copy,
+    "bodies": lambda world: [body.contacts for body in world.bodies],
+    "snapshot": lambda world: world.restore(world.snapshot()),
+    "step": World.step,
+    "layer": lambda world: setattr(world.bodies[0].shapes[0], "layer", "other"),
+    "rays": lambda world: world.raycast_all((-5, 0.5), (50, 0.5)),
+}
+
+
+@pytest.mark.parametrize("call", CALLS)
+def test_a_finalizer_may_remove_its_body_whenever_it_runs(call):
+    thresholds = gc.get_threshold()
+    for allocations in range(1, 60, 1 if physics.COMPILED else 12):
+        world, removed = World(), []
+        floor(world)
+        crates = [Crate(world, 0.99 * i, removed) for i in range(12)]
+        world.step()
+        gc.collect(0)
+        del crates
+        gc.set_threshold(allocations, 0)
+        try:
+            CALLS[call](world)
+        finally:
+            gc.set_threshold(*thresholds)
+        gc.collect(1)
+        assert gc.isenabled()
+        if len(removed) == 12:
+            assert len(world.bodies) <= 1
+        assert future(world.copy(), 2) == future(world, 2)
+    gc.collect()
+    assert len(removed) == 12
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="it needs a limit on address space")
+def test_a_world_that_ran_out_of_memory_refuses_to_go_on():
+    code = """
+import resource, physics
+outcomes = set()
+for spare in range(0, 60, 6):
+    world = physics.World()
+    for _ in range(1500):
+        world.add_body(physics.Circle(0.1))
+    used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
+    resource.setrlimit(resource.RLIMIT_AS, (used + (spare << 20), -1))
+    try:
+        world.step()
+    except MemoryError:
+        resource.setrlimit(resource.RLIMIT_AS, (-1, -1))
+    for call in (world.step, world.copy, world.clear, lambda: world.contacts):
+        try:
+            call()
+        except RuntimeError as error:
+            outcomes.add(str(error)[:14])
+        else:
+            outcomes.add("went on")
+    assert world.bodies[0].position == (0, 0)
+print(outcomes)
+"""
+    assert run_python(code) == "{'memory ran out'}"
+
+
+@pytest.mark.skipif(not hasattr(signal, "setitimer"), reason="it needs a timer")
+def test_ctrl_c_stops_a_long_advance_between_two_steps():
+    world = World(allow_sleep=False)
+    floor(world)
+    for i in range(20):
+        world.add_body(Box(1, 1), (i % 5, i // 5 + 0.6))
+    twin = world.copy()
+    handler = signal.signal(signal.SIGALRM, lambda *_: signal.raise_signal(signal.SIGINT))
+    try:
+        signal.setitimer(signal.ITIMER_REAL, 0.05)
+        with pytest.raises(KeyboardInterrupt):
+            world.advance(10_000, max_steps=None)
+    finally:
+        signal.signal(signal.SIGALRM, handler)
+    assert 0 < world.time < 10_000
+    run(twin, world.time)
+    assert future(world, 3) == future(twin, 3)
+
+
+@pytest.mark.slow
+def test_a_ricochet_into_a_sleeper_leaves_copies_exact():
+    chance = random.Random(1)
+    for _ in range(100):
+        world = World()
+        floor(world)
+        world.add_body(Box(1, 10), (2.5, 5), kind="static")
+        crate = world.add_body(Box(0.5, 0.5), (chance.uniform(0, 1), 0.25))
+        run(world, 1)
+        world.add_body(Circle(0.1), (1.5, 0.25), velocity=(chance.uniform(60, 300), 0), restitution=1, mass=1)
+        start = crate.position
+        world.step()
+        assert crate.awake or crate.position == start
+        assert future(world.copy(), 4) == future(world, 4)
+
+
+class Game(World):
+    __slots__ = ("__dict__", "score")
+
+    def __init__(self):
+        super().__init__()
+        self.score, self.log = 7, []
+
+    def add_body(self, *arguments, damping=0.5, **keywords):
+        self.log.append("added")
+        return super().add_body(*arguments, damping=damping, **keywords)
+
+
+class Door(Hinge):
+    def __init__(self, body, name):
+        super().__init__(body, None, body.position, break_force=1e6)
+        self.name, self.handle = name, lambda: None
+
+    def __getstate__(self):
+        return {"name": self.name}
+
+
+COPIERS = {"copy": copy.copy, "deepcopy": copy.deepcopy, "pickle": lambda thing: pickle.loads(pickle.dumps(thing))}
+
+
+@pytest.mark.parametrize("way", COPIERS)
+def test_subclasses_are_copied_whole_and_none_of_their_methods_runs(way):
+    game = Game()
+    game.add_joint(Door(game.add_body(Circle(1), damping=0), "front"))
+    twin = COPIERS[way](game)
+    assert (type(twin), twin.score, twin.log, twin.bodies[0].damping) == (Game, 7, ["added"], 0)
+    assert (type(twin.joints[0]), vars(twin.joints[0])) == (Door, {"name": "front"})
+
+
+@pytest.mark.parametrize("way", ["deepcopy", "pickle"])
+def test_a_joint_that_is_copied_before_it_is_added_still_breaks(way):
+    world = World()
+    world, joint = COPIERS[way]((world, Hinge(world.add_body(Circle(1), mass=100), None, (0, 0), break_force=1)))
+    world.add_joint(joint)
+    assert world.step().broken == (joint,)
+
+
+def test_events_are_pickled_with_their_world():
+    world = World()
+    floor(world)
+    box = world.add_body(Box(1, 1), (0, 0.51), velocity=(0, -3))
+    world.add_joint(Hinge(world.add_body(Circle(1), (9, 9)), None, (9, 9), break_force=1))
+    events = world.step()
+    twin, copied = COPIERS["pickle"]((world, events))
+    assert (told(copied.began), told(copied.hits), copied.ended) == (told(events.began), told(events.hits), ())
+    assert copied.hits[0].b is twin.body(box.id)
+    assert copied.broken[0].a is twin.bodies[2]
+
+
+def blow_up(with_odd_data):
+    world = World()
+    world.add_body(Circle(1), (9.99e11, 0), velocity=(1e12, 0), data=(lambda: None) if with_odd_data else "rocket")
+    world.step()
+
+
+def test_a_process_pool_reports_the_real_error():
+    with ProcessPoolExecutor(1) as pool:
+        plain, odd = (pool.submit(blow_up, flag).exception() for flag in (False, True))
+    assert (type(plain), plain.body.data, plain.events.hits) == (SimulationError, "rocket", ())
+    assert (type(odd), odd.args) == (SimulationError, plain.args)
+
+
+def test_what_cannot_meet_is_never_even_a_candidate():
+    """Memory stands in for time here: a candidate for each two bodies would take hundreds of megabytes."""
+    count, world = 3000 if physics.COMPILED else 400, World()
+    world.ignore("spark", "spark")
+    for _ in range(count):
+        world.add_body(Circle(0.1), layer="spark")
+    world.add_body([Box(1, 1)] * count, (9, 0))
+    tracemalloc.start()
+    try:
+        world.step()
+        assert tracemalloc.get_traced_memory()[1] < 2000 * count
+    finally:
+        tracemalloc.stop()
+
+
+def test_shapes_added_one_at_a_time_give_the_same_body():
+    parts = [Box(1, 0.5, center=(i, i % 3)) for i in range(9)]
+    worlds = World(), World()
+    for world in worlds:
+        floor(world)
+    worlds[0].add_body(parts, (0, 2))
+    body = worlds[1].add_body(position=(0, 2))
+    for part in parts:
+        body.add_shape(part)
+    assert future(worlds[0], 60) == future(worlds[1], 60)
