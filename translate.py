@@ -29,6 +29,7 @@ DECORATORS = {
     "kernel": ["cfunc", "inline", "exceptval(check=False)", *CHECKS_OFF],
     "vectorized": ["cfunc", "exceptval(check=False)", *CHECKS_OFF],
 }
+SMALL_FUNCTION = 120  # nodes of syntax; a hot function under this is about as short as the call to it
 C_TYPES = {"int": "Index", "bool": "Flag", "tuple[float, float]": "XY"}
 
 PREFETCHING_LOOP = """
@@ -163,6 +164,8 @@ class Translator(ast.NodeTransformer):
         node.returns = c_type(node.returns) if kind else None
         if kind:
             names = DECORATORS[kind] + (["final"] if self.in_class and kind != "cfunc" else [])
+            if kind == "hot" and len(list(ast.walk(node))) < SMALL_FUNCTION:
+                names.append("inline")
             node.decorator_list = [ast.parse(f"cython.{name}", mode="eval").body for name in names]
         if kind in ("kernel", "vectorized") and isinstance(node.returns, ast.Constant):
             node.returns = ast.Name("Void" if kind == "kernel" else "Vectorized")

@@ -1,5 +1,6 @@
 """Jobs whose cost could grow as the square of their size."""
 
+import gc
 import math
 import pickle
 import time
@@ -76,9 +77,12 @@ JOBS = (
 
 def growth() -> None:
     def seconds(job: Job) -> float:
+        gc.disable()  # its full collections come at sizes of their own
         start = time.process_time()
         job()
-        return time.process_time() - start
+        taken = time.process_time() - start
+        gc.enable()
+        return taken
 
     print("| job | time for four times as much ÷ time |\n|---|--:|")
     for prepare in JOBS:

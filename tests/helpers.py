@@ -27,7 +27,7 @@ from physics import (
 
 ROOT = Path(__file__).parent.parent
 G, DT = 10.0, 1 / 60
-PINNED_HASHES = {physics.SoftSolver(): "7c50db4f64e7e3c9", physics.LiteSolver(): "cc0989f6a5661cdb"}
+PINNED_HASHES = {physics.SoftSolver(): "b6d5148871fa900c", physics.LiteSolver(): "cc0989f6a5661cdb"}
 ELL = [(0, 0), (3, 0), (3, 1), (1, 1), (1, 3), (0, 3)]
 
 

@@ -1,4 +1,5 @@
-"""The laws that the default solver keeps, each over random scenes. SEEDS=2000 runs that many of each.
+"""The laws that the default solver keeps, each over random scenes. SEEDS=2000 runs that many of each;
+docs/tuning.md says how many of those are known to miss.
 
 A law is a function of a seed that returns an error, where 0 is exact, and it states its limit.
 """

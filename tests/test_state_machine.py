@@ -235,7 +235,7 @@ class Machine(RuleBasedStateMachine):
     @rule(index=st.integers(0, 99))
     def blow_up(self, index):
         """The step fails after the contacts have been found. A copy made then must agree on all that can be read."""
-        rocket = self.world.add_body(Circle(1), (9.99e11, index), velocity=(1e12, 0))
+        rocket = self.world.add_body(Circle(1), (1e12, index), velocity=(1e12, 0))
         with pytest.raises(physics.SimulationError) as caught:
             self.world.step()
         assert summary(self.world.copy(), caught.value.events) == summary(self.world, caught.value.events)

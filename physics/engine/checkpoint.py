@@ -92,9 +92,12 @@ def restore_checkpoint(simulation: Simulation, checkpoint: Checkpoint) -> None:
     for joint in registry.joints:
         simulation.retune(joint)
 
-    for pair in contacts.all_pairs():
-        pair.clear()
-        pair.mix()
+    for shape in registry.shapes:
+        for proxy in shape.proxies:
+            for pair in proxy.pairs:
+                if pair.a is proxy:
+                    pair.clear()
+                    pair.mix()
     for i in range(0, len(checkpoint.paired), 2):
         contacts.find_or_open(checkpoint.paired[i], checkpoint.paired[i + 1]).transfer(tape)
     simulation.registry, simulation.partings = registry, checkpoint.partings[:]

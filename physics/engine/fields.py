@@ -4,6 +4,7 @@ from __future__ import annotations
 
 _MARKS = ("Saved[", "Cached[")
 _TAPE_METHODS = {"float": "real", "int": "integer", "bool": "truth", "XY": "xy", "XYA": "xya", "Pose": "pose"}
+_SIZES = {"float": 1, "int": 1, "bool": 1, "XY": 2, "Two": 2, "TwoInts": 2, "XYA": 3, "Pose": 4}  # in numbers
 
 
 def unmarked(annotation: str) -> str:
@@ -17,7 +18,8 @@ def transfer_source(base: str, annotations: dict[str, str]) -> str:
         return ""
     lines = [f"SAVED = {tuple(name for name, mark, _ in marked if mark == 'Saved')}"]
     lines += ["@cfunc", "def transfer(self, tape: Tape) -> None:", f"    {base}.transfer(self, tape)"]
-    for name, mark, kind in marked:
+    lines += [f"    tape.make_room({sum(_SIZES.get(kind, 0) for _, _, kind in marked)})"]
+    for name, mark, kind in sorted(marked, key=lambda field: field[2].startswith("list[")):  # lists make their own room
         if mark != "Saved":
             lines += [f"    {statement}" for statement in _statements(f"self.{name}", kind)]
         else:

@@ -11,7 +11,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from physics.engine.native import XY, XYA, FloatArray, Floats, Pose, cclass, cfunc, hot, more_floats
+from physics.engine.native import XY, XYA, FloatArray, Floats, Pose, cclass, cfunc, hot, kernel, more_floats
 from physics.engine.vec import clamp
 
 WIDEST_INTEGER = 2.0**53
@@ -44,41 +44,52 @@ class Tape:
         reader.writer, reader.numbers, reader.things = self, self.numbers, self.things
         return reader
 
-    @cfunc
-    def extend(self) -> None:
-        if self.reading:
-            raise ValueError("there are too few numbers")
-        self.numbers = self.own_numbers = more_floats(self.own_numbers, 2 * self.end + 32)
-        self.end = 2 * self.end + 32
+    @hot
+    def make_room(self, count: int) -> None:
+        """For that many numbers, before any of the methods below."""
+        if self.at + count > self.end and not self.reading:
+            self.numbers = self.own_numbers = more_floats(self.own_numbers, 2 * self.end + count)
+            self.end = 2 * self.end + count
+        elif self.at + count > self.end and not self.cache_only:  # a cache's length has been checked
+            raise ValueError("there are too few numbers: is this pickle from another release?")
 
     @hot
+    def write(self, value: float) -> None:
+        """One number, with the room for it."""
+        self.make_room(1)
+        self.real(value)
+
+    @hot
+    def write_xy(self, value: XY) -> None:
+        self.write(value[0])
+        self.write(value[1])
+
+    @kernel
     def real(self, value: float) -> float:
-        if self.at == self.end:
-            self.extend()
         self.at += 1
         if not self.reading:
             self.numbers[self.at - 1] = value
         return self.numbers[self.at - 1]
 
-    @hot
+    @kernel
     def integer(self, value: int) -> int:
         return int(clamp(self.real(float(value)), -WIDEST_INTEGER, WIDEST_INTEGER))
 
-    @hot
+    @kernel
     def truth(self, value: bool) -> bool:
         return self.real(1.0 if value else 0.0) != 0.0
 
-    @hot
+    @kernel
     def xy(self, value: XY) -> XY:
         x = self.real(value[0])
         return x, self.real(value[1])
 
-    @hot
+    @kernel
     def xya(self, value: XYA) -> XYA:
         x, y = self.xy((value[0], value[1]))
         return x, y, self.real(value[2])
 
-    @hot
+    @kernel
     def pose(self, value: Pose) -> Pose:
         x, y, cos = self.xya((value[0], value[1], value[2]))
         return x, y, cos, self.real(value[3])
@@ -102,7 +113,7 @@ def tape_of(numbers: Any, things: list[Any], cache_only: bool) -> Tape:
     tape = Tape()
     tape.things, tape.cache_only = things, cache_only
     for value in numbers:
-        tape.real(value)
+        tape.write(value)
     return tape.reader()
 
 

@@ -49,7 +49,7 @@ JOINT_STIFFNESS = 0.3  # from 0.4 a chain with a heavy end starts to jitter
 JOINT_DAMPING = 2.0
 PUSH_SPEED = 2.0  # m/s; overlap is undone no faster
 MOST_TURN = 0.785  # rad in a substep, for all but round bodies: contacts are linear in the turn
-MOST_RIM_TRAVEL = 0.4  # m in a substep: that turn on a 1 m body; a smaller one with no joints may turn as far
+MOST_RIM_TRAVEL = 0.4  # m in a substep: that turn on a 1 m body; a smaller one in no mechanism may turn as far
 COLOURS = 24  # for moving pairs, and again for pairs with terrain; both sets fit the bits of one integer
 WELL_POSED = 1e-4  # two points are solved together if their matrix's determinant is this share of its diagonal's
 BOUNCE_ROUNDS = 16  # passes in a substep for an impact to travel along a row of bodies
@@ -61,8 +61,8 @@ SLOWEST_BOUNCE = 0.001  # m/s; anything slower is the solver's own noise
 EXPLICIT_SPRING = 0.25  # rad of swing in a substep, up to which a spring keeps its energy: 9.5 Hz by default
 
 # What is solved directly.
-MOST_SINK = 0.0025  # m that a soft contact may sink under its load,
-MOST_SINK_SHARE = 0.01  # or this share of a thin body's inner radius; a tower buckles at about twice that
+MOST_SINK = 0.006  # m that a soft contact may sink under its load,
+MOST_SINK_SHARE = 0.012  # or this share of a thin body's inner radius; a tower buckles at about twice that
 BLOW_SPEED = 0.3  # m/s: that of a fall of 5 mm, from which a rebound would not be seen
 UNEQUAL_MASSES = 2.0  # up to this ratio, one pass settles most of a blow between free bodies
 MOST_DIRECT_PAIRS = 256  # in an island; at this size a violent step takes as long as a frame

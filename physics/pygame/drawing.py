@@ -42,8 +42,9 @@ def draw(
     if not isinstance(world, World):
         raise TypeError(f"world must be a World, not {world!r}")
     canvas = _Canvas(surface, view or default_view(surface.get_size(), world))
-    for shape, parts in canvas.shapes_in_view(world):
-        canvas.draw_shape(shape, parts, color(shape) if color else None)
+    shapes, canvas.links = canvas.shapes_in_view(world)
+    for shape in shapes:
+        canvas.draw_shape(shape, color(shape) if color else None)
     for joint in world.joints if joints else ():
         canvas.draw_joint(joint)
     for contact in world.contacts if contacts or normals else ():
@@ -96,6 +97,8 @@ def _outlines(shape: Shape, scale: float) -> tuple[list[complex], list[complex],
 
 
 class _Canvas:
+    links: dict[Shape, list[int]]  # of each chain, those in view
+
     def __init__(self, surface: pygame.Surface, view: View) -> None:
         self.surface, self.scale, self.y_up = surface, view.scale, view.y_up
         self.center, self.middle = complex(*view.center), complex(*view.size) / 2
@@ -109,7 +112,7 @@ class _Canvas:
     def pixel(self, point: Vec2) -> complex:
         return complex(self.left + self.scale * point.x, self.top + self.down * point.y)
 
-    def shapes_in_view(self, world: World) -> list[tuple[Shape, list[int]]]:
+    def shapes_in_view(self, world: World) -> tuple[list[Shape], dict[Shape, list[int]]]:
         a, b = (
             self.center + self.flipped(corner - self.middle) / self.scale
             for corner in (0j, complex(*self.surface.get_size()))
@@ -119,7 +122,7 @@ class _Canvas:
     def placed(self, origin: complex, turn: complex, local: list[complex]) -> list[complex]:
         return [origin + (turn * p).conjugate() for p in local] if self.y_up else [origin + turn * p for p in local]
 
-    def draw_shape(self, shape: Shape, parts: list[int], color: Color | None) -> None:
+    def draw_shape(self, shape: Shape, color: Color | None) -> None:
         body, geometry, surface = shape.body, shape.geometry, self.surface
         (x, y), kind = body.draw_position, body.kind
         origin = complex(self.left + self.scale * x, self.top + self.down * y)
@@ -134,7 +137,7 @@ class _Canvas:
             return
 
         if isinstance(geometry, Chain):
-            for link in sorted(parts):
+            for link in sorted(self.links[shape]):
                 ends = [complex(*geometry.points[i % len(geometry.points)]) for i in (link, link + 1)]
                 start, end = self.placed(origin, turn, ends)
                 line(surface, start, end, mixed(color, JOINT, 0.35), 3)

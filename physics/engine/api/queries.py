@@ -96,11 +96,14 @@ class Queries:
         return sorted(bodies, key=attrgetter("id"))
 
     @cfunc
-    def shapes_near(self, box: AABB) -> list[Any]:
-        found: dict[int, Any] = {}
+    def shapes_near(self, box: AABB) -> Any:
+        shapes: dict[int, Any] = {}
+        links: dict[Any, list[int]] = {}
         for proxy in self.contacts.proxies_near(box, NO_OWNER, ALL_LAYERS):
-            found.setdefault(proxy.shape.serial, (proxy.shape.handle, []))[1].append(proxy.index)
-        return [found[serial] for serial in sorted(found)]
+            shapes[proxy.shape.serial] = proxy.shape.handle
+            if proxy.count == 2 and proxy.radius == 0.0:
+                links.setdefault(proxy.shape.handle, []).append(proxy.index)
+        return [shapes[serial] for serial in sorted(shapes)], links
 
     @cfunc
     def first_hit(self) -> Any:

@@ -388,10 +388,13 @@ class World:
 
         write(describe(self, World().add_body(Circle(1.0))), path)
 
-    def _shapes_near(self, left: float, bottom: float, right: float, top: float) -> list[tuple[Shape, list[int]]]:
-        """For drawing: in order, the shapes that may lie in a box in the last step, and which of their parts."""
+    def _shapes_near(
+        self, left: float, bottom: float, right: float, top: float
+    ) -> tuple[list[Shape], dict[Shape, list[int]]]:
+        """For drawing: in order, the shapes that may lie in a box in the last step, and which links of each chain."""
         self._idle()
-        return self._queries.shapes_near((left, bottom, right, top))
+        shapes, links = self._queries.shapes_near((left, bottom, right, top))
+        return shapes, links
 
     @cfunc
     def _set_up(self, meter: float) -> None:

@@ -198,14 +198,13 @@ class Tree:
             self.fit(sibling)
 
     @kernel
-    def may_meet(self, node: int, aabb: AABB, owner: int, layers: int) -> bool:
-        wanted: bool = (self.layers[node] & layers != 0) & ((self.owners[node] != owner) | (owner == NO_OWNER))
-        return wanted & overlaps(self.aabb(node), aabb)
+    def is_wanted(self, node: int, owner: int, layers: int) -> int:
+        return (self.layers[node] & layers != 0) & ((self.owners[node] != owner) | (owner == NO_OWNER))
 
     @kernel
     def search(self, aabb: AABB, owner: int, layers: int) -> int:
         """Put in `found` the keys that overlap the AABB, are in those layers and are not that owner's. Count them."""
-        if self.root == 0 or not self.may_meet(self.root, aabb, owner, layers):
+        if self.root == 0 or not overlaps(self.aabb(self.root), aabb):
             return 0
         queue, found = self.stack, self.found
         count: int = 0
@@ -218,10 +217,11 @@ class Tree:
             node = queue[done]
             left, right = self.left(node), self.right(node)
             found[count] = self.key(node)
-            count += left == 0
+            wanted = self.is_wanted(node, owner, layers)
+            count += wanted & (left == 0)
             queue[end] = left
-            end += self.may_meet(left, aabb, owner, layers)
+            end += wanted & overlaps(self.aabb(left), aabb)
             queue[end] = right
-            end += self.may_meet(right, aabb, owner, layers)
+            end += wanted & overlaps(self.aabb(right), aabb)
             done += 1
         return count

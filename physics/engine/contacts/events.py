@@ -127,9 +127,10 @@ def write_contact(tape: Tape, pairs: list[ContactPair], start: int, end: int, me
             near = max(SPECULATIVE * meter, pair.gap[pair.deepest()])
             for i in range(pair.count):
                 if pair.gap[i] <= near or pair.normal_impulse[i] > 0.0:
-                    tape.truth(True)
-                    tape.xya((pair.x[i], pair.y[i], pair.gap[i]))
-                    tape.xy((pair.normal_impulse[i], pair.tangent_impulse[i]))
+                    tape.write(1.0)  # a point follows
+                    tape.write_xy(pair.point(i))
+                    tape.write(pair.gap[i])
+                    tape.write_xy((pair.normal_impulse[i], pair.tangent_impulse[i]))
     write_summary(tape, chief.a.shape, chief.b.shape, chief.point(0), chief.normal, (speed, impulse))
 
 
@@ -140,9 +141,9 @@ def write_parting(tape: Tape, parting: Parting) -> None:
 
 @hot
 def write_summary(tape: Tape, a: ShapeState, b: ShapeState, point: XY, normal: XY, speed_and_impulse: XY) -> None:
-    tape.truth(False)  # no more points
-    tape.xy(point)
-    tape.xy(normal)
-    tape.xy(speed_and_impulse)
+    tape.write(0.0)  # no more points
+    tape.write_xy(point)
+    tape.write_xy(normal)
+    tape.write_xy(speed_and_impulse)
     tape.thing(a.handle)
     tape.thing(b.handle)

@@ -8,6 +8,7 @@ An error that is there already, such as overlap, is undone by moving the bodies 
 from __future__ import annotations
 
 from physics.engine.dynamics.contact_rows import ContactRows
+from physics.engine.dynamics.contact_solver import most_sink
 from physics.engine.dynamics.direct import DirectSolver, reach_of, rigid_weight
 from physics.engine.dynamics.joints.axis import MOTOR, SPRING, JointRow
 from physics.engine.dynamics.joints.constraint import JointConstraint
@@ -129,6 +130,8 @@ class Block:
             damper.read_bodies()
             damper.impulse = damper.weight = 0.0
             damper.point(bodies, (0.0, 0.0), 0.0, 1.0)
+            if len(body.joints) > 0:
+                bodies.limit_spin(body)
             self.inertias[i] = 0.0
             self.inertias[self.groups[i]] += HUGE if body.fixed_rotation else body.inertia
         for damper in self.swing_dampers:
@@ -220,9 +223,11 @@ class Block:
     @hot
     def aim_contacts(self, closing: bool) -> bool:
         """An open gap may just close in this substep. True if there is overlap to undo."""
-        bodies, allowed = self.bodies, TOUCH * self.meter
+        bodies = self.bodies
         overlapping: bool = False
         for contact in self.contacts:
+            # Much of what a soft contact has sunk by may stay, so that a stack does not rise when it turns rigid.
+            allowed = max(TOUCH * self.meter, 0.5 * most_sink(contact.pair, self.meter))
             for i in range(len(contact.normals)):
                 row, gap = contact.normals[i], contact.gap(bodies, i)
                 row.preload, row.target, row.high = row.impulse, -max(gap, 0.0) * bodies.rate, HUGE
@@ -230,7 +235,7 @@ class Block:
                     overlapping = True
                     if closing:
                         row.target = min(
-                            OVERLAP_SHARE * (-gap - 0.5 * allowed) * bodies.base_rate, PUSH_SPEED * self.meter
+                            OVERLAP_SHARE * (-gap - 0.8 * allowed) * bodies.base_rate, PUSH_SPEED * self.meter
                         )
             contact.tangent.preload = contact.tangent.impulse
         return overlapping

@@ -137,6 +137,11 @@ class ContactSolver:
 
 
 @kernel
+def most_sink(pair: ContactPair, meter: float) -> float:
+    return min(MOST_SINK * meter, MOST_SINK_SHARE * min(pair.body_a.inner_radius, pair.body_b.inner_radius))
+
+
+@kernel
 def load_share(pair: ContactPair, base_rate: float, meter: float) -> float:
     """The pair's load, as a share of what a soft contact bears: that which sinks it by MOST_SINK."""
     omega = 6.283185307179586 * (TERRAIN_STIFFNESS if pair.terrain else CONTACT_STIFFNESS) * base_rate
@@ -144,9 +149,7 @@ def load_share(pair: ContactPair, base_rate: float, meter: float) -> float:
     sink = (pair.normal_force[0] + pair.normal_force[1]) * (a.inverse_mass + b.inverse_mass)
     if sink == 0.0:
         return 0.0
-    return sink / max(
-        min(MOST_SINK * meter, MOST_SINK_SHARE * min(a.inner_radius, b.inner_radius)) * omega * omega, SMALLEST
-    )
+    return sink / max(most_sink(pair, meter) * omega * omega, SMALLEST)
 
 
 @kernel

@@ -110,10 +110,11 @@ class Partition:
         worst = self.worst = more_floats(self.worst, slots)
         for slot in range(slots):
             parents[slot], sizes[slot], worst[slot] = slot, 0, 0.0
+        links = self.links
         for i in range(self.count):
-            a, b = self.links[2 * i], self.links[2 * i + 1]
+            a, b = links[2 * i], links[2 * i + 1]
             sizes[max(a, b)] += 1
-            if a != 0 and b != 0:
+            if a != 0 and b != 0 and parents[a] != parents[b]:
                 unite(parents, a, b)
         for block in self.mechanisms:
             for body in block.members:

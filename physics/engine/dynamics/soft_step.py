@@ -19,7 +19,7 @@ from physics.engine.dynamics.softness import softness
 from physics.engine.dynamics.solver import Solver
 from physics.engine.native import cclass, cfunc, hot, kernel, prefetching
 from physics.engine.state.contact import ContactPair
-from physics.engine.state.prefetch import corners_of_body, proxy_of_body
+from physics.engine.state.prefetch import bodies_of_pair, corners_of_body, proxy_of_body
 from physics.engine.state.settings import WorldState
 from physics.engine.tuning import (
     BLOW_SPEED,
@@ -77,7 +77,7 @@ class SoftStep(Solver):
         self.update_contacts()
         filter_one_way(self.one_way_pairs, self.world.meter, 0.0)
         self.continuous.drop_blocked_impacts()
-        for pair in self.unsure:
+        for pair in prefetching(self.unsure, bodies_of_pair):
             if pair.is_solid():
                 self.partition.note(pair, self.strain_of(pair))
 

@@ -54,9 +54,15 @@ class SolverBodies:
         linear = decay(h * body.damping) if dynamic else 1.0
         set_triple(self.decays, slot, (linear, linear, decay(h * body.angular_damping) if dynamic else 1.0))
         top_spin = self.top_spin if dynamic and body.rotation_radius > 0.0 else HUGE
-        if 0.0 < body.rotation_radius * top_spin < self.top_rim_speed and len(body.joints) == 0:
+        if 0.0 < body.rotation_radius * top_spin < self.top_rim_speed:
             top_spin = self.top_rim_speed / body.rotation_radius  # a small body cannot reach far
         set_triple(self.top_speeds, slot, (HUGE, HUGE, top_spin))
+
+    @kernel
+    def limit_spin(self, body: BodyState) -> None:
+        """For a body in a mechanism, however small: its joints are linear in the turn."""
+        if body.rotation_radius > 0.0:
+            self.top_speeds[3 * body.slot + 2] = self.top_spin
 
     @kernel
     def start(self, slot: int, velocity: XYA) -> None:
