@@ -182,7 +182,7 @@ def test_the_platformer_can_be_won(surface, fps):
     go(40.3)
     assert crate.position.x > start + 10
     go(46.5, jump=True)
-    until(lambda: ferry.body.position.x < ferry.left + 15)
+    until(lambda: ferry.body.position.x < ferry.left + 15 and ferry.body.velocity.x < 0)  # not as it leaves
     go(49.2, jump=True)
     assert player.ground.b is ferry.body
     until(lambda: ferry.body.position.x > ferry.right - 15)
