@@ -84,8 +84,8 @@ def ends_of(joint: JointConstraint) -> list[Any]:
 
 
 @cfunc
-def joint_from_outline(outline: Any, ends: list[Any]) -> JointConstraint:
-    kind = joint_kinds()[outline[0]]
+def joint_from_outline(outline: Any, ends: list[Any], kinds: dict[str, Any]) -> JointConstraint:
+    kind = kinds[outline[0]]
     joint: Joint = kind.__new__(outline[1] or kind)
     joint._adopt(ends[0], ends[1] if len(ends) == 2 else None)
     joint._constraint.serial = outline[2]
@@ -144,7 +144,8 @@ def world_from_image(fields: Any, subclass: Any) -> World:
     for body in registry.bodies:
         registry.shapes.extend(body.shapes())
     handles = {body.id: body.handle for body in registry.bodies}
-    registry.joints = [joint_from_outline(joint, [handles[id] for id in joint[3]]) for joint in image.joints]
+    kinds = joint_kinds()
+    registry.joints = [joint_from_outline(joint, [handles[id] for id in joint[3]], kinds) for joint in image.joints]
 
     checkpoint.registry, checkpoint.data = registry, [None] * len(registry.bodies)
     checkpoint.tape = tape_of(image.tape[0], image.tape[1], False)
@@ -282,6 +283,6 @@ def removed_shape(body: Body, serial: int, geometry: Any, fields: Any) -> Shape:
 @portable
 def loose_joint(outline: Any, ends: list[Any], fields: Any) -> Any:
     """One that has not been added yet, or has been removed."""
-    joint = joint_from_outline(outline, ends)
+    joint = joint_from_outline(outline, ends, joint_kinds())
     unpack([joint], fields)
     return joint.handle

@@ -29,7 +29,7 @@ class ConstraintGraph:
 
     @kernel
     def take_colour(self, a: BodyState, b: BodyState) -> int:
-        slot_a, slot_b = (a.slot if a.kind == DYNAMIC else 0), (b.slot if b.kind == DYNAMIC else 0)
+        slot_a, slot_b = dynamic_slot(a), dynamic_slot(b)
         taken = self.taken[slot_a] | self.taken[slot_b]
         first: int = OVERFLOW + 1 if slot_a == 0 or slot_b == 0 else 0
         bit: int = 1
@@ -42,3 +42,8 @@ class ConstraintGraph:
                 return colour
             bit <<= 1
         return OVERFLOW
+
+
+@kernel
+def dynamic_slot(body: BodyState) -> int:
+    return body.slot if body.kind == DYNAMIC else 0

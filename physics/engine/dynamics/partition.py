@@ -9,12 +9,13 @@ through several. So the island of such a contact becomes one block, contacts and
 from __future__ import annotations
 
 from physics.engine.dynamics.block import Block
+from physics.engine.dynamics.constraint_graph import dynamic_slot
 from physics.engine.dynamics.contact_rows import contact_rows
 from physics.engine.dynamics.contact_solver import ContactSolver
 from physics.engine.dynamics.joints.constraint import JointConstraint, constraint_of
 from physics.engine.dynamics.row_system import NO_BUDGET
 from physics.engine.dynamics.union_find import unite
-from physics.engine.native import FloatArray, IntArray, cclass, hot, kernel, more_floats, more_ints
+from physics.engine.native import FloatArray, IntArray, cclass, hot, more_floats, more_ints
 from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.state.contact import ContactPair, in_order
 from physics.engine.state.joint import JointState
@@ -188,11 +189,6 @@ class Island:
         self.members, self.pairs = [by_id[id] for id in sorted(by_id)], in_order(self.pairs)
         for pair in self.pairs:
             pair.is_direct = True
-
-
-@kernel
-def dynamic_slot(body: BodyState) -> int:
-    return body.slot if body.kind == DYNAMIC else 0
 
 
 @hot
