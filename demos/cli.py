@@ -16,7 +16,7 @@ from .scenes import SCENES, Cue
 if TYPE_CHECKING:
     from .loop import App
 
-APPS = ("sat", "platformer", "slingshot")
+APPS = ("sat", "platformer", "slingshot", "pinball")
 NAMES = (*SCENES, *APPS)
 
 
@@ -79,10 +79,16 @@ def run_blind(name: str, steps: int) -> None:
 
 
 def open_app(name: str) -> App:
+    from .pinball import Pinball
     from .platformer import Platformer
     from .sat import SatLesson
     from .slingshot import Slingshot
     from .viewer import Viewer
 
-    apps: dict[str, type[App]] = {"sat": SatLesson, "platformer": Platformer, "slingshot": Slingshot}
+    apps: dict[str, type[App]] = {
+        "sat": SatLesson,
+        "platformer": Platformer,
+        "slingshot": Slingshot,
+        "pinball": Pinball,
+    }
     return apps[name]() if name in apps else Viewer(name)

@@ -1,78 +1,39 @@
-"""A level of the platformer, from a text file. It is in pixels, with y down.
+"""The platformer's level, in pixels with y down: a Tiled map, and a bridge and a rope that hang along its lines."""
 
-#  ground     / \\  slopes     =  one-way shelf     ~  rope bridge     M---  moving platform and its track
-c  crate      o    coin       P  player            F  flag
-"""
-
-import re
-from dataclasses import dataclass
+from itertools import pairwise
 from pathlib import Path
 
-from physics import Body, Box, Circle, Hinge, Polygon, Vec2, World, tiles
-
-from .player import add_player
+from physics import Body, Box, Character, Hinge, Vec2, World
+from physics.tiled import load_map
 
 TILE = 44  # pixels, and one metre
-LEVEL = Path(__file__).parent.parent / "assets" / "platformer.txt"
-SLOPES = {"/": Polygon([(0, TILE), (TILE, TILE), (TILE, 0)]), "\\": Polygon([(0, 0), (0, TILE), (TILE, TILE)])}
-
-
-@dataclass
-class Ferry:
-    body: Body
-    left: float
-    right: float
+LEVEL = Path(__file__).parent.parent / "assets" / "platformer.tmx"
 
 
 class Level:
-    def __init__(self, path: Path = LEVEL) -> None:
-        self.rows = path.read_text(encoding="utf-8-sig", errors="replace").splitlines()
+    def __init__(self) -> None:
         self.world = world = World(gravity=(0, 30 * TILE), units_per_meter=TILE)
-        self.ferries: list[Ferry] = []
-        world.add_body(tiles(self.rows, TILE), kind="static", layer="ground")
-        starts = []
-        for row, text in enumerate(self.rows):
-            for run in re.finditer(r"=+|~+|M-*|[^ #]", text):
-                mark, corner, width = run[0][0], Vec2(run.start(), row) * TILE, len(run[0]) * TILE
-                if mark == "P":
-                    starts.append(corner + (TILE / 2, 0.4 * TILE))
-                elif not self.add(mark, corner, width):
-                    raise ValueError(
-                        f"{path}, line {row + 1}, column {run.start() + 1}: {mark!r} means nothing in a level"
-                    )
-        if len(starts) != 1:
-            raise ValueError(f"{path} must have one P for the player, not {len(starts)}")
-        self.player = add_player(world, starts[0])
+        self.layers = layers = load_map(world, LEVEL)
+        self.homes = {mover: mover.position for mover in layers["mover"]}
+        self.hero = Character(world, layers["start"][0].position, (28, 48), mass=4, layer="player")
+        world.ignore("player", "rope")
+        for line in layers["bridge"]:
+            plank, end = self.hang(line, 10, "plank", sag=26)
+            world.add_joint(Hinge(plank, None, end))
+        for line in layers["rope"]:
+            self.hang(line, 5, "rope", sag=0)
 
-    def add(self, mark: str, corner: Vec2, width: int) -> bool:
-        world, middle = self.world, corner + (width / 2, TILE / 2)
-        if mark in SLOPES:
-            world.add_body(SLOPES[mark], corner, kind="static", layer="ground")
-        elif mark == "=":
-            world.add_body(Box(width, 12), corner + (width / 2, 6), kind="static", one_way=(0, -1), layer="shelf")
-        elif mark == "c":
-            world.add_body(Box(TILE - 2, TILE - 2), middle + (0, 1), friction=0.3, layer="crate")
-        elif mark == "o":
-            world.add_body(Circle(12), middle, kind="static", sensor=True, layer="coin")
-        elif mark == "F":
-            world.add_body(Box(20, 2 * TILE), middle - (0, TILE / 2), kind="static", sensor=True, layer="flag")
-        elif mark == "M":
-            half = 1.25 * TILE
-            body = world.add_body(Box(2 * half, 16), corner + (half, 8), kind="kinematic", layer="ferry")
-            self.ferries.append(Ferry(body, corner.x + half, corner.x + width - half))
-        elif mark == "~":
-            self.add_bridge(corner + (0, 5), width)
-        else:
-            return False
-        return True
-
-    def add_bridge(self, start: Vec2, width: int) -> None:
-        count = 3 * width // (2 * TILE)
-        pitch, last = width / count, None
-        for i in range(count):
-            plank = self.world.add_body(
-                Box(pitch - 3, 10), start + ((i + 0.5) * pitch, 0), mass=1, damping=1, angular_damping=30, layer="plank"
+    def hang(self, line: Body, thickness: float, layer: str, sag: float) -> tuple[Body, Vec2]:
+        """Put hinged links in the place of a line, fixed at its start. Returns the last, and where it ends."""
+        first, span = line.position, Vec2(*line.bounds[2:]) - line.position
+        self.world.remove(line)
+        count, link = round(span.length() / 30), None
+        points = [first + span * (i / count) + (0, 4 * sag * i * (count - i) / count**2) for i in range(count + 1)]
+        for start, end in pairwise(points):
+            last, box = link, Box(start.distance_to(end), thickness)
+            link = self.world.add_body(
+                box, (start + end) / 2, angle=(end - start).angle(), mass=1, damping=0.3, layer=layer
             )
-            self.world.add_joint(Hinge(plank, last, start + (i * pitch, 0), stiffness=150_000, damping=300))
-            last = plank
-        self.world.add_joint(Hinge(plank, None, start + (width, 0)))
+            self.world.add_joint(Hinge(link, last, start))
+        assert link is not None
+        return link, points[-1]

@@ -1,70 +1,81 @@
-"""A platform game: cross the bridge and the gorge, gather coins, and climb to the flag."""
+"""A platform game: cross the bridge, ride the ferry, swing on the rope, and take the lift up to the flag."""
 
 import math
 
 import pygame
 
-from physics import Box
+from physics import Box, Hinge, Vec2
 from physics.pygame import View, blit
 
 from . import platformer_art as art
-from .art import hills, sky, stroke, timber
+from .art import hills, sky, timber
 from .level import TILE, Level
 from .loop import SIZE
-from .player import control
 from .text import banner, table
 
 WALK = {pygame.K_LEFT: -1, pygame.K_a: -1, pygame.K_RIGHT: 1, pygame.K_d: 1}
-JUMP = (pygame.K_SPACE, pygame.K_UP, pygame.K_w)
-DROP = (pygame.K_DOWN, pygame.K_s)
-EARLY_JUMP = 0.12  # s before landing that a press still counts
+JUMP, DROP = {pygame.K_SPACE, pygame.K_UP, pygame.K_w}, {pygame.K_DOWN, pygame.K_s}
+SPEED, TAKE_OFF, PUMP = 6.5 * TILE, 13 * TILE, 60 * TILE  # pixels/s, pixels/s, and the force that works a swing
 
 
-class Platformer:
+class Platformer(Level):
     def __init__(self) -> None:
-        self.level = Level()
-        self.world, self.player = self.level.world, self.level.player
-        self.view, self.terrain = View(SIZE), art.terrain(self.level.rows)
-        self.held: set[int] = set()
-        self.coins, self.won, self.facing, self.jump_until = 0, False, 1, -1.0
-        self.safe_place = self.player.position
+        super().__init__()
+        self.view, self.terrain = View(SIZE), art.terrain(self.layers["ground"])
+        self.held, self.pressed = set[int](), set[int]()
+        self.grip: Hinge | None = None
+        self.coins, self.won, self.facing, self.let_go_at = 0, False, 1, -1.0
+        self.safe_place = self.hero.body.position
 
     def handle(self, event: pygame.event.Event) -> None:
         if event.type == pygame.KEYDOWN:
             self.held.add(event.key)
-            if event.key in JUMP:
-                self.jump_until = self.world.time + EARLY_JUMP
-            elif event.key == pygame.K_r:
+            self.pressed.add(event.key)
+            if event.key == pygame.K_r:
                 Platformer.__init__(self)
         elif event.type == pygame.KEYUP:
             self.held.discard(event.key)
 
     def update(self, elapsed: float) -> None:
-        world, player = self.world, self.player
-        direction = 0 if self.won else max(-1, min(sum(WALK.get(key, 0) for key in self.held), 1))
+        world, body = self.world, self.hero.body
+        for events in world.steps(elapsed):
+            for contact in events.began.between("player", "coin"):
+                self.coins += 1
+                world.remove(contact.b)
+            self.won = self.won or bool(events.began.between("player", "flag"))
+            for mover, home in self.homes.items():
+                travel = Vec2(mover.data["travel_x"], mover.data["travel_y"])
+                mover.velocity = 6 * (home + travel * (1 - math.cos(0.9 * world.time)) / 2 - mover.position)
+
+            if (
+                body.ground
+                and body.ground.shape_b.layer == "ground"
+                and world.raycast(body.position, body.position + (0, TILE), layers="ground")
+            ):
+                self.safe_place = body.position
+            if body.position.y > self.terrain.get_height() + 2 * TILE or self.hero.crushed:
+                body.position, body.velocity = self.safe_place, (0, 0)
+            self.steer(0 if self.won else max(-1, min(sum(WALK.get(key, 0) for key in self.held), 1)))
+            self.pressed.clear()
+
+    def steer(self, direction: int) -> None:
+        world, body, jump = self.world, self.hero.body, bool(self.pressed & JUMP)
         self.facing = direction or self.facing
-        if control(player, direction, world.time <= self.jump_until):
-            self.jump_until = -1.0
-        world.ignore("player", "shelf", any(key in self.held for key in DROP))
-        for ferry in self.level.ferries:
-            goal = ferry.left + (ferry.right - ferry.left) * (1 - math.cos(0.9 * world.time)) / 2
-            ferry.body.velocity = 6 * (goal - ferry.body.position.x), 0
-
-        events = world.advance(elapsed)
-        for contact in events.began.between("player", "coin"):
-            self.coins += contact.b.alive
-            world.remove(contact.b)
-        self.won = self.won or bool(events.began.between("player", "flag"))
-
-        if player.ground and player.ground.shape_b.layer == "ground" and abs(player.ground.normal.x) < 0.01:
-            self.safe_place = player.position
-        if player.position.y > self.terrain.get_height() + 2 * TILE:
-            player.position, player.velocity = self.safe_place, (0, 0)
+        if self.grip is None:
+            self.hero.control(direction * SPEED, jump=jump * TAKE_OFF, drop=bool(self.pressed & DROP))
+            if world.time > self.let_go_at + 0.5 and (near := world.nearest(body.position, 16, layers="rope")):
+                self.grip = world.add_joint(Hinge(near.body, body, near.point, anchor_b=body.position))
+        elif jump:
+            world.remove(self.grip)
+            self.grip, self.let_go_at = None, world.time
+            body.velocity -= (0, 0.8 * TAKE_OFF)
+        else:
+            body.apply_force((direction * PUMP, 0))
 
     def draw(self, surface: pygame.Surface) -> None:
         view = self.view
         view.size = surface.get_size()
-        view.follow(self.player, (80, 110))
+        view.follow(self.hero.body, (80, 110))
         half, (width, height) = view.size / 2, self.terrain.get_size()
         view.center = round(min(max(view.center.x, half.x), width - half.x)), round(min(view.center.y, height - half.y))
 
@@ -72,19 +83,19 @@ class Platformer:
         hills(surface, (178, 208, 226), view.size.y - 330, 55, view.center.x / 6)
         hills(surface, (142, 190, 188), view.size.y - 215, 40, view.center.x / 3 + 500)
         surface.blit(self.terrain, view.to_screen((0, 0)))
-        for joint in self.world.joints:
-            ends = [view.to_screen(body.draw_position if body else joint.anchor_b) for body in (joint.a, joint.b)]
-            stroke(surface, ends[0], ends[1], (92, 62, 48), 3)
         pictures = {"coin": art.coin(), "flag": art.flag(), "crate": art.crate(), "player": art.hero(self.facing)}
-        for body in self.world.bodies:
-            shape = body.shapes[0]
+        for shape in (shape for body in self.world.bodies for shape in body.shapes):
             if shape.layer in pictures:
-                blit(surface, pictures[shape.layer], body, view)
-            elif shape.layer != "ground" and isinstance(shape.geometry, Box):
-                blit(surface, timber(round(shape.geometry.width), round(shape.geometry.height)), body, view)
+                blit(surface, pictures[shape.layer], shape.body, view)
+            elif shape.layer != "ground" and isinstance(box := shape.geometry, Box):
+                image = timber(round(box.width), round(box.height))
+                if box.center == (0, 0):
+                    blit(surface, image, shape.body, view)
+                else:
+                    surface.blit(image, image.get_rect(center=view.to_screen(box.center)))
 
-        total = sum(row.count("o") for row in self.level.rows)
-        keys = ("arrows", "walk, drop"), ("Space", "jump"), ("R", "restart")
-        table(surface, [("coins", f"{self.coins} of {total}"), *keys], topright=(view.size.x - 10, 10))
+        score = f"{self.coins} of {len(self.layers['coin'])}"
+        keys = ("arrows", "walk, swing, drop"), ("Space", "jump, let go"), ("R", "restart")
+        table(surface, [("coins", score), *keys], topright=(view.size.x - 10, 10))
         if self.won:
-            banner(surface, "You made it!", f"{self.coins} of {total} coins. Press R to play again.")
+            banner(surface, "You made it!", f"{score} coins. Press R to play again.")

@@ -5,6 +5,8 @@ from functools import cache
 
 import pygame
 
+from physics import Body, Box, Polygon, Vec2
+
 from .art import Brush, picture
 from .level import TILE
 
@@ -44,28 +46,23 @@ def flag(brush: Brush) -> None:
     brush.circle((255, 212, 76), 42, 5, 4.5)
 
 
-@cache
-def tile(mark: str, above: str, variety: int) -> pygame.Surface:
-    brush, chance = Brush(TILE, TILE), random.Random(variety)
-    if mark == "#":
-        brush.rect(EARTH, 0, 0, TILE, TILE)
-        for _ in range(3):
-            brush.rect(PEBBLE, chance.uniform(2, TILE - 10), chance.uniform(18, TILE - 6), chance.uniform(4, 8), 4, 2)
-    if mark != "#" or above != "#":
-        # Turf lies under the surface. That of a slope reaches down into the tile below.
-        left, right = {"/": (TILE, 0), "\\": (0, TILE)}.get(mark if mark != "#" else above, (0, 0))
-        lift = TILE if mark == "#" and above in "/\\" else 0
-        for color, depth in ((EARTH, 0 if mark == "#" else TILE), (GRASS, 13), (LEAF, 6)):
-            top = (0, left - lift), (TILE, right - lift)
-            brush.polygon(color, *top, (TILE, right - lift + depth), (0, left - lift + depth))
-    return brush.finish()
-
-
-def terrain(rows: list[str]) -> pygame.Surface:
-    surface = pygame.Surface((TILE * max(len(row.rstrip()) for row in rows), TILE * len(rows)), pygame.SRCALPHA)
-    for y, row in enumerate(rows):
-        for x, mark in enumerate(row):
-            if mark in "#/\\":
-                above = (rows[y - 1][x : x + 1] or " ") if y else "#"
-                surface.blit(tile(mark, above, (7 * x + 3 * y) % 5), (TILE * x, TILE * y))
+def terrain(ground: list[Body]) -> pygame.Surface:
+    """Earth, with turf wherever there is sky a little way above it."""
+    size = [round(max(body.bounds[side] for body in ground)) for side in (2, 3)]
+    surface, chance = pygame.Surface(size, pygame.SRCALPHA), random.Random(1)
+    for geometry in (shape.geometry for body in ground for shape in body.shapes):
+        if isinstance(geometry, Box):
+            size_of_box = geometry.width, geometry.height
+            surface.fill(EARTH, (geometry.center - Vec2(*size_of_box) / 2, size_of_box))
+        elif isinstance(geometry, Polygon):
+            pygame.draw.polygon(surface, EARTH, geometry.points)
+    solid = pygame.mask.from_surface(surface)
+    for _ in range(size[0] * size[1] // 700):
+        pebble = pygame.Rect(chance.randrange(size[0] - 9), chance.randrange(size[1] - 5), chance.randint(4, 8), 4)
+        if solid.get_at(pebble.topleft) and solid.get_at(pebble.topright):
+            pygame.draw.rect(surface, PEBBLE, pebble, border_radius=2)
+    for color, depth in ((GRASS, 13), (LEAF, 6)):
+        turf = solid.copy()
+        turf.erase(solid, (0, depth))
+        turf.to_surface(surface, setcolor=color, unsetcolor=None)
     return surface

@@ -9,7 +9,7 @@ from physics import Manifold, Polygon, Vec2, collide
 
 from .art import arrow, disc, polygon, stroke
 from .loop import SIZE
-from .text import ACCENT, FAINT, INK, NIGHT, shade, table, write
+from .text import ACCENT, FAINT, INK, NIGHT, font, shade, table, write
 
 ORANGE, BLUE, GREEN, RED, VIOLET = (240, 138, 93), (94, 176, 214), (124, 220, 150), (255, 84, 96), (200, 170, 255)
 RULER = 255  # pixels from the middle to where the axes are drawn
@@ -85,6 +85,10 @@ class SatLesson:
         best = max(gaps, key=lambda axis: gaps[axis])
         for axis, gap in gaps.items():
             self.draw_axis(surface, axis, gap, axis == best)
+        for axis, (text, area) in self.labels(gaps).items():
+            write(
+                surface, text, 20, FAINT if axis != best else GREEN if gaps[axis] > 0 else ACCENT, topleft=area.topleft
+            )
         for figure in (self.a, self.b):
             dim = pygame.Color(NIGHT).lerp(figure.color, 0.3)
             polygon(surface, [self.middle + corner for corner in figure.corners], dim)
@@ -122,8 +126,22 @@ class SatLesson:
             for corner in figure.corners if best else ():
                 if not low + 1e-6 < corner.dot(axis) < high - 1e-6:
                     stroke(surface, self.middle + corner, origin + axis * corner.dot(axis), (58, 66, 88), 1)
-        label = f"gap {gap:.0f}" if gap > 0 else f"overlap {-gap:.0f}"
-        write(surface, label, 20, color if best else FAINT, center=origin + across * (24 + 26 * abs(across.x)))
+
+    def labels(self, gaps: dict[Vec2, float]) -> dict[Vec2, tuple[str, pygame.Rect]]:
+        """Each stands outside its axis, and slides along that until it is clear of the other labels and axes."""
+        found: dict[Vec2, tuple[str, pygame.Rect]] = {}
+        middles = {axis: self.middle + Vec2(-axis.y, axis.x) * RULER for axis in gaps}
+        rulers = [(middle - axis * 200, middle + axis * 200) for axis, middle in middles.items()]
+        for axis, gap in gaps.items():
+            text, across = f"gap {gap:.0f}" if gap > 0 else f"overlap {-gap:.0f}", Vec2(-axis.y, axis.x)
+            area, place = pygame.Rect((0, 0), font(20).size(text)), across * (RULER + 30 + 30 * abs(across.x))
+            for slide in sorted(range(-400, 400, 10), key=abs):
+                area.center = self.middle + place + axis * slide
+                room = area.inflate(16, 16)
+                if room.collidelist([taken for _, taken in found.values()]) < 0 and not any(map(room.clipline, rulers)):
+                    break
+            found[axis] = text, area
+        return found
 
     def draw_contact(self, surface: pygame.Surface, manifold: Manifold) -> None:
         """The reference face is the one that gave the normal. The incident edge faces it most squarely."""

@@ -37,6 +37,22 @@ def table(surface: pygame.Surface, rows: Sequence[tuple[str, str]], **place: tup
         write(surface, meaning, 20, topleft=(area.x + left + 24, area.y + 10 + 19 * i))
 
 
+def flow(rows: Sequence[tuple[str, str]], width: int) -> pygame.Surface:
+    """The same as a strip of that width, in as many lines as it takes."""
+    places, x, y = [], 14, 6
+    for key, meaning in rows:
+        needed = font(20).size(key)[0] + 8 + font(20).size(meaning)[0]
+        if x > 14 and x + needed > width - 14:
+            x, y = 14, y + 19
+        places.append((x, y))
+        x += needed + 26
+    strip = pygame.Surface((width, y + 21))
+    strip.fill((14, 16, 26))
+    for (key, meaning), (x, y) in zip(rows, places, strict=True):
+        write(strip, meaning, 20, topleft=(write(strip, key, 20, ACCENT, topleft=(x, y)).right + 8, y))
+    return strip
+
+
 def banner(surface: pygame.Surface, title: str, detail: str) -> None:
     x, y = surface.get_width() // 2, surface.get_height() // 3
     shade(surface, pygame.Rect(x - 250, y - 60, 500, 130), 16)

@@ -11,7 +11,7 @@ from physics.pygame import View, draw
 
 from .loop import SIZE
 from .scenes import SCENES, Cue, Script, launch_bomb
-from .text import ACCENT, FAINT, NIGHT, shade, table, write
+from .text import ACCENT, FAINT, NIGHT, flow, shade, write
 
 HELP = (
     ("1-9  [  ]", "choose a scene"),
@@ -125,7 +125,8 @@ class Viewer:
             self.view.follow(self.cue.follow, (60, 90))
 
     def draw(self, surface: pygame.Surface) -> None:
-        width, height = surface.get_size()
+        keys = flow(HELP if self.help else [("H", "help")], surface.get_width())
+        width, height = surface.get_width(), max(surface.get_height() - keys.get_height(), 1)  # the scene is above them
         self.view.zoom(height / self.view.size.y)
         self.view.size = width, height
         surface.fill(NIGHT)
@@ -141,7 +142,7 @@ class Viewer:
         engine = "" if physics.COMPILED else " (interpreted)"
         status = "paused" if self.paused else f"step {1000 * self.step_time:.2f} ms{engine}"
         write(surface, f"{len(self.world.bodies)} bodies     {status}", 20, FAINT, midright=(width - 14, height - 14))
-        table(surface, HELP if self.help else [("H", "help")], topright=(width - 10, 50))
+        surface.blit(keys, (0, height))
 
     def solver_status(self) -> str:
         solver = self.world.solver

@@ -8,6 +8,7 @@ import pygame
 
 from demos import loop
 from demos.art import arrow
+from demos.pinball import Pinball
 from demos.platformer import Platformer
 from demos.sat import SatLesson
 from demos.scenes.crowds import add_pyramid
@@ -64,6 +65,12 @@ def reel() -> Iterator[pygame.Surface]:
     list(film(walker, 66))
     yield from film(walker, 12)
     keep("platformer.png", 400)
+
+    table = Pinball()
+    for kind in (pygame.KEYDOWN, pygame.KEYUP):
+        table.handle(pygame.event.Event(kind, key=pygame.K_SPACE))
+    yield from film(table, 36)
+    keep("pinball.png", 400)
 
 
 lesson = SatLesson()

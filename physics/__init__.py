@@ -1,5 +1,9 @@
 """A 2-D rigid-body engine. Start with `World`."""
 
+from importlib import import_module as _import_module
+from typing import TYPE_CHECKING as _TYPE_CHECKING
+
+from physics.character import Character
 from physics.engine import (
     COMPILED,
     Body,
@@ -12,6 +16,8 @@ from physics.engine import (
     Gear,
     Hinge,
     Joint,
+    Nearest,
+    Pulley,
     RayHit,
     Shape,
     SimulationError,
@@ -33,6 +39,7 @@ __all__ = [
     "Box",
     "Capsule",
     "Chain",
+    "Character",
     "Circle",
     "Contact",
     "ContactPoint",
@@ -47,7 +54,9 @@ __all__ = [
     "LiteSolver",
     "Manifold",
     "Motor",
+    "Nearest",
     "Polygon",
+    "Pulley",
     "RayHit",
     "Shape",
     "SimulationError",
@@ -63,3 +72,11 @@ __all__ = [
     "load",
     "tiles",
 ]
+
+if not _TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        """`physics.tiled` needs an extra, so it is imported when it is first used."""
+        if name == "tiled":
+            return _import_module("physics.tiled")
+        raise AttributeError(f"module 'physics' has no attribute {name!r}")

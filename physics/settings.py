@@ -56,13 +56,33 @@ class Motor(Frozen):
 
 
 class Spring(Frozen):
-    """Pulls a joint back to rest at `hertz` cycles a second, whatever the masses.
+    """Pulls a joint back to rest. Give it in one of two ways; the attributes of the other are None.
 
-    A `damping_ratio` of 0 swings for ever; 1 comes to rest soonest without overshooting.
+    `Spring(hertz, damping_ratio=1)` swings that many times a second, whatever the masses. A `damping_ratio` of 0 swings
+    for ever, and 1 comes to rest soonest without overshooting.
+
+    `Spring(stiffness=k, damping=0)` is in N/m and N·s/m, or on an angle in N·m/rad and N·m·s/rad, in a world of any
+    units.
     """
 
-    hertz: float
-    damping_ratio: float
+    hertz: float | None = None
+    damping_ratio: float | None = None
+    stiffness: float | None = None
+    damping: float | None = None
 
-    def __init__(self, hertz: float, damping_ratio: float = 1.0) -> None:
-        vars(self).update(hertz=positive(hertz, "hertz"), damping_ratio=not_negative(damping_ratio, "damping_ratio"))
+    def __init__(
+        self,
+        hertz: float | None = None,
+        damping_ratio: float | None = None,
+        *,
+        stiffness: float | None = None,
+        damping: float | None = None,
+    ) -> None:
+        if stiffness is None and damping is None:
+            ratio = 1.0 if damping_ratio is None else not_negative(damping_ratio, "damping_ratio")
+            vars(self).update(hertz=positive(hertz, "hertz"), damping_ratio=ratio)
+        elif hertz is None and damping_ratio is None:
+            drag = 0.0 if damping is None else in_range(damping, "damping", 0.0, HEAVIEST)
+            vars(self).update(stiffness=in_range(stiffness, "stiffness", 0.0, HEAVIEST), damping=drag)
+        else:
+            raise ValueError("give a spring hertz and damping_ratio, or stiffness and damping, but not some of each")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from typing import Any, NamedTuple, Protocol
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 
 class Point(Protocol):
@@ -11,6 +11,10 @@ class Point(Protocol):
 
     def __len__(self) -> int: ...
     def __getitem__(self, index: int, /) -> Any: ...
+
+
+Limits: TypeAlias = Point
+"""(low, high), of which either may be None."""
 
 
 class Vec2(NamedTuple):
@@ -60,6 +64,14 @@ class Vec2(NamedTuple):
     def length(self) -> float:
         """The length, in the vector's own units."""
         return math.hypot(self.x, self.y)
+
+    def distance_to(self, point: Point) -> float:
+        """How far it is from here to another point."""
+        return (self - point).length()
+
+    def angle(self) -> float:
+        """Its direction in radians from +x toward +y, from -π to π."""
+        return math.atan2(self.y, self.x)
 
     def normalized(self) -> Vec2:
         """The same direction with length 1. The zero vector stays zero."""

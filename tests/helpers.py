@@ -27,7 +27,7 @@ from physics import (
 
 ROOT = Path(__file__).parent.parent
 G, DT = 10.0, 1 / 60
-PINNED_HASHES = {physics.SoftSolver(): "b6d5148871fa900c", physics.LiteSolver(): "cc0989f6a5661cdb"}
+PINNED_HASHES = {physics.SoftSolver(): "b344df9e06ffd7e5", physics.LiteSolver(): "5b3fcb11a5e8fe43"}
 ELL = [(0, 0), (3, 0), (3, 1), (1, 1), (1, 3), (0, 3)]
 
 
@@ -75,6 +75,22 @@ def busy_world(solver=None, meter=1.0):
         world.add_joint(joint)
     world.ignore("bullet", "bullet")
     world.ignore(pile[0], pile[1])
+    return world
+
+
+def newer_world(solver=None):
+    """The busy world, with all that version 2 of the file format added."""
+    world = busy_world(solver)
+    world.hit_threshold = 0.25
+    world.mix("bullet", "default", restitution=0.75)
+    ring = Polygon([(-1, -1), (1, -1), (1, 1), (-1, 1)], holes=[[(-0.5, -0.5), (0.5, -0.5), (0, 0.5)]])
+    a = world.add_body(ring, (14, 5), inertia=2, local_center=(0.25, 0), floor_friction=0.5)
+    b = world.add_body(Circle(0.5), (10.5, 0.5), velocity=(-1, 0), rolling_resistance=0.125)
+    b.shapes[0].data = ["wheel"]
+    arm = world.add_body(Box(2, 0.25), (20, 5))
+    world.add_joint(physics.Pulley(a, arm, (14, 6), (21, 5), (14, 9), (21, 9), ratio=2))
+    world.add_joint(Hinge(arm, None, (19, 5), limits=(None, 0.5), spring=Spring(stiffness=30, damping=2), rest=-0.25))
+    physics.Character(world, (1, 5), (0.5, 1))
     return world
 
 

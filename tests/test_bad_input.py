@@ -53,6 +53,7 @@ BAD = {
     "count": [0, -1, 2.5, "2", 10**9, True],
     "vector": [*NOT_VECTORS, None],
     "vector or None": NOT_VECTORS,
+    "limits": [vector for vector in NOT_VECTORS if not (isinstance(vector, tuple) and None in vector)],
     "flag": [None, "no", 2, 0.5],
     "other": [3.5, b"x", object()],
 }
@@ -63,6 +64,7 @@ SHAPE = {
     "layer": "other",
     "one_way": "vector or None",
     "surface_velocity": "vector",
+    "rolling_resistance": "not negative",
 }
 BODY = {
     "position": "vector",
@@ -71,6 +73,9 @@ BODY = {
     "velocity": "vector",
     "angular_velocity": "number",
     "mass": "positive or None",
+    "inertia": "positive or None",
+    "local_center": "vector or None",
+    "floor_friction": "not negative",
     "fixed_rotation": "flag",
     "gravity_scale": "number",
     "damping": "not negative",
@@ -82,10 +87,12 @@ WORLD = {
     "allow_sleep": "flag",
     "gravity": "vector or None",
     "bounce_threshold": "not negative or None",
+    "hit_threshold": "not negative or None",
 }
 JOINT = {"collide": "flag", "break_force": "not negative or None"}
-DRIVEN = JOINT | {"limits": "vector or None", "motor": "other", "spring": "other"}
+DRIVEN = JOINT | {"limits": "limits", "motor": "other", "spring": "other", "rest": "number"}
 HINGE = DRIVEN | {"stiffness": "positive or None", "damping": "not negative"}
+ROPE = ("anchor_a", "anchor_b", "over_a", "over_b")
 O, X = (0, 0), (1, 0)  # noqa: E741
 
 
@@ -123,7 +130,55 @@ def test_arguments(world):
         (physics.tiles, {"grid": ["#"], "size": 1}, {"grid": "other", "size": "positive", "solid": "other"}),
         (physics.collide, {"a": Box(1, 1), "b": Box(1, 1)}, {"a": "other", "b": "other", "pose_a": "other"}),
         (Motor, {"speed": 1, "max_force": 1}, {"speed": "number", "max_force": "not negative or None"}),
-        (Spring, {"hertz": 1}, {"hertz": "positive", "damping_ratio": "not negative"}),
+        (Spring, {"hertz": 1}, {"hertz": "positive", "damping_ratio": "not negative or None"}),
+        (Spring, {"stiffness": 1, "damping": 1}, {"stiffness": "not negative", "damping": "not negative or None"}),
+        (Polygon, {"points": [O, X, (0, 1)]}, {"holes": "other"}),
+        (
+            physics.Pulley,
+            ends | dict.fromkeys(ROPE, X),
+            dict.fromkeys(ROPE, "vector") | JOINT | {"ratio": "positive", "length": "not negative or None"},
+        ),
+        (Weld, ends | {"anchor": O}, {"anchor_b": "vector or None"}),
+        (
+            world.mix,
+            {"layer_a": "a", "layer_b": "b"},
+            {
+                "layer_a": "other",
+                "layer_b": "other",
+                "friction": "not negative or None",
+                "restitution": "not negative or None",
+            },
+        ),
+        (world.steps, {"elapsed": 1}, {"elapsed": "not negative", "max_steps": "count"}),
+        (
+            world.nearest,
+            {"point": O, "within": 1},
+            {"point": "vector", "within": "not negative", "layers": "other", "ignore": "other"},
+        ),
+        (
+            world.cast,
+            ray[0] | {"geometry": Box(1, 1)},
+            {"geometry": "other", "start": "vector", "end": "vector", "angle": "number"},
+        ),
+        (world.raycasts, {"starts": O, "ends": X}, {"starts": "other", "ends": "other", "layers": "other"}),
+        (a.velocity_at, {}, {"point": "vector"}),
+        (a.shapes[0].can_touch, {}, {"other": "other"}),
+        (
+            physics.Character,
+            {"world": world, "position": O, "size": (1, 2)},
+            {
+                "world": "other",
+                "position": "vector",
+                "size": "vector",
+                "mass": "positive or None",
+                "layer": "other",
+                "step_height": "not negative or None",
+                "max_slope": "not negative",
+                "acceleration": "positive or None",
+                "air_control": "not negative",
+                "late_jump": "not negative",
+            },
+        ),
         (world.add_body, {"geometry": Box(1, 1)}, BODY | SHAPE | {"geometry": "other", "density": "positive or None"}),
         (a.add_shape, {"geometry": Box(1, 1)}, SHAPE | {"geometry": "other", "density": "positive or None"}),
         (a.apply_force, {"force": X}, {"force": "vector", "at": "vector or None"}),

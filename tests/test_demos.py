@@ -1,6 +1,7 @@
-"""The command, the viewer, and both games played to a win through pygame's event queue."""
+"""The command, the viewer, and the games played through pygame's event queue."""
 
 import json
+import random
 
 import numpy as np
 import pygame
@@ -11,7 +12,9 @@ from pytest import approx
 
 from demos import cli, loop
 from demos.cli import NAMES, main
-from demos.level import LEVEL, TILE, Level
+from demos.level import TILE
+from demos.pinball import Pinball
+from demos.pinball_table import LAUNCH, SIZE
 from demos.platformer import Platformer
 from demos.sat import SatLesson
 from demos.scenes import SCENES, Cue
@@ -157,12 +160,12 @@ def test_the_lessons_axes_agree_with_the_engine(surface):
 @pytest.mark.parametrize("fps", [30, 60, 144])
 def test_the_platformer_can_be_won(surface, fps):
     game = Platformer()
-    player, ferry = game.player, game.level.ferries[0]
+    player, (ferry, lift) = game.hero.body, game.layers["mover"]
 
     def until(condition):
         while not condition():
             play(game, 0, fps)
-            assert game.world.time < 90, player.position / TILE
+            assert game.world.time < 45, player.position / TILE
 
     def go(column, jump=False):
         key, way = (pygame.K_RIGHT, 1) if column * TILE > player.position.x else (pygame.K_LEFT, -1)
@@ -172,39 +175,79 @@ def test_the_platformer_can_be_won(surface, fps):
         until(lambda: way * (player.position.x - column * TILE) > -0.6 * TILE)
         post(pygame.KEYUP, key=key)
         play(game, 0.2, fps)
-        until(lambda: player.ground)
+        until(lambda: game.hero.on_ground)
 
     go(37.5)
-    crate = min(
-        (body for body in game.world.bodies if body.shapes[0].layer == "crate"), key=lambda body: body.position.x
-    )
+    crate = min(game.layers["crate"], key=lambda body: body.position.x)
     start = crate.position.x
     go(40.3)
     assert crate.position.x > start + 10
-    go(46.5, jump=True)
-    until(lambda: ferry.body.position.x < ferry.left + 15 and ferry.body.velocity.x < 0)  # not as it leaves
-    go(49.2, jump=True)
-    assert player.ground.b is ferry.body
-    until(lambda: ferry.body.position.x > ferry.right - 15)
-    go(59)
-    go(62.5, jump=True)
-    go(65.5, jump=True)
-    go(69, jump=True)
-    go(71)
-    go(76, jump=True)
-    go(77.6)
+    go(44, jump=True)
+    until(lambda: ferry.position.x < game.homes[ferry].x + 15 and ferry.velocity.x < 0)  # not as it leaves
+    go(46.6, jump=player.position.y > 13 * TILE)
+    assert player.ground.b is ferry
+    until(lambda: ferry.position.x > game.homes[ferry].x + 230)
+    go(55)
+    post(pygame.KEYDOWN, key=pygame.K_RIGHT)
+    until(lambda: player.position.x > 59 * TILE)
+    tap(pygame.K_SPACE)
+    until(lambda: game.grip)
+    until(lambda: player.position.x > 65 * TILE)
+    go(70, jump=True)
+    go(74.5)
+    until(lambda: lift.position.y > game.homes[lift].y - 15 and lift.velocity.y > 0)
+    go(76.6)
+    until(lambda: lift.position.y < game.homes[lift].y - 4 * TILE + 10)
+    go(81.5, jump=True)
+    go(85, jump=True)
+    go(87)
+    go(92, jump=True)
+    go(93.8)
     game.draw(surface)
     assert game.won
     assert game.coins >= 2
 
 
-def test_a_level_as_windows_saves_it_and_one_with_a_typo(tmp_path):
-    path, text = tmp_path / "level.txt", LEVEL.read_text()
-    path.write_bytes(text.replace("\n", " \r\n").encode("utf-8-sig"))
-    assert np.array_equal(Level(path).world.state(), Level().world.state())
-    path.write_text(text.replace("F", "f"))
-    with pytest.raises(ValueError, match="line 7, column 78: 'f'"):
-        Level(path)
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(6))
+def test_pinball_is_played_to_its_end(surface, seed):
+    """A player who flips when the ball is low. The ball must stay on the table, and never come to rest in play."""
+    game, chance, fps = Pinball(), random.Random(seed), (30, 60, 144)[seed % 3]
+    ball, struck, held = game.ball, 0, 0.0
+    while game.balls_left:
+        assert game.world.time < 600
+        assert ball.awake or ball.position.distance_to(LAUNCH) < 1, ball.position
+        assert 0 < ball.position.x < SIZE.x and 0 < ball.position.y < SIZE.y + 40
+        if ball.position.distance_to(LAUNCH) < 1:
+            post(pygame.KEYDOWN, key=pygame.K_SPACE)
+            play(game, chance.uniform(0.1, 1.2), fps)
+            post(pygame.KEYUP, key=pygame.K_SPACE)
+        if game.world.time > held:
+            low = ball.position.y > chance.uniform(590, 650) and ball.velocity.y > 0
+            for key in (pygame.K_LEFT, pygame.K_RIGHT):
+                post(pygame.KEYDOWN if low else pygame.KEYUP, key=key)
+            held = game.world.time + 0.2 * low
+        play(game, 0, fps)
+        struck += ball.velocity.y < -800 and 400 < ball.position.y < 600 and ball.position.x < 380
+    game.draw(surface)
+    assert struck > 0 and game.loops > 0
+    assert game.score > 1000 * game.loops
+
+
+def test_the_lessons_labels_keep_clear_of_each_other():
+    lesson = SatLesson()
+    for lesson.b.kind, lesson.b.angle in ((kind, i / 10) for kind in range(3) for i in range(32)):
+        areas = [area for _, area in lesson.labels(lesson.axes()).values()]
+        assert all(len(area.collidelistall(areas)) == 1 for area in areas)
+
+
+@pytest.mark.slow
+def test_the_pool_table_loses_balls_only_to_its_pockets():
+    world, script = SCENES["pool"].build()
+    for _ in range(3600):
+        script(Cue(world.step()))
+        assert (abs(world.state()[:, :2]) < (1.36, 0.73)).all()
+    assert sum(body.kind == "dynamic" for body in world.bodies) < 16
 
 
 def shoot(game, pull):

@@ -2,6 +2,7 @@
 
 import inspect
 import re
+import shutil
 
 import pytest
 from helpers import ROOT, run_python
@@ -30,6 +31,7 @@ pygame.time.set_timer(pygame.QUIT, 1000)
 @pytest.mark.parametrize("code", list(blocks("python")))
 def test_an_example_runs(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+    shutil.copy(ROOT / "assets/platformer.tmx", tmp_path)
     (tmp_path / "example.py").write_text(code, "utf-8")
     run_python(
         (RUNNER if "pygame.QUIT" in code else "import runpy\n") + "runpy.run_path('example.py', run_name='__main__')"
@@ -45,12 +47,12 @@ def test_a_file_example_loads(text, tmp_path):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.stem)
 def test_links_and_paths_lead_somewhere(page):
     text = page.read_text("utf-8")
-    assert [link for link in re.findall(r"\]\(([^)#]+)", text) if not (page.parent / link).exists()] == []
+    assert [link for link in re.findall(r"\]\((?!https:)([^)#]+)", text) if not (page.parent / link).exists()] == []
     engine_paths = re.findall(r"`((?:api|collision|contacts|dynamics|state)/[\w/]+\.py)`", text)
     assert [path for path in engine_paths if not (ROOT / "physics/engine" / path).exists()] == []
 
 
-@pytest.mark.parametrize("module", [physics, physics.pygame])
+@pytest.mark.parametrize("module", [physics, physics.pygame, physics.tiled])
 def test_every_public_name_has_a_docstring_and_a_place_in_the_reference(module):
     reference = (ROOT / "docs/reference.md").read_text("utf-8")
     for name in module.__all__:

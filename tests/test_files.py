@@ -5,7 +5,7 @@ import math
 import os
 
 import pytest
-from helpers import ROOT, busy_world, future, run, told
+from helpers import ROOT, busy_world, future, newer_world, run, told
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
@@ -16,6 +16,7 @@ from physics.geometry import outlines
 from physics.saving import files
 
 VERSION_1 = ROOT / "tests/data/world_v1.json"
+VERSION_2 = ROOT / "tests/data/world_v2.json"
 
 
 @pytest.fixture
@@ -63,8 +64,9 @@ def test_files_as_editors_save_them(load, encoding, tmp_path):
     assert future(loaded, 5) == future(world, 5)
 
 
-def test_version_1_opens_whole():
-    document, world = json.loads(VERSION_1.read_bytes()), physics.load(VERSION_1)
+@pytest.mark.parametrize("path", [VERSION_1, VERSION_2], ids=["1", "2"])
+def test_each_version_opens_whole(path):
+    document, world = json.loads(path.read_bytes()), physics.load(path)
     bodies = [entry for entry in document["bodies"] if entry.get("alive", True)]
     assert world.state().tolist() == [
         [*b["position"], b["angle"], *b["velocity"], b["angular_velocity"]] for b in bodies
@@ -127,7 +129,7 @@ BALL = {"geometry": {"type": "Circle", "radius": 1}}
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ({"version": 2, "novelty": 1}, "version is 2.*upgrade"),
+        ({"version": 3, "novelty": 1}, "version is 3.*upgrade"),
         ({"gravty": [0, 1]}, "unknown key 'gravty'; did you mean 'gravity'"),
         ({"bodies": [BALL, BALL | {"friction": "high"}]}, r"bodies\[1\]: friction must be a number, not 'high'"),
         (
@@ -169,7 +171,7 @@ def places_in(value):
 @given(st.randoms(use_true_random=False))
 def test_no_damage_to_a_file_does_worse_than_raise(tmp_path_factory, chance):
     path = tmp_path_factory.getbasetemp() / "damaged.json"
-    physics.load(VERSION_1).save(path)
+    physics.load(chance.choice([VERSION_1, VERSION_2])).save(path)
     document = json.loads(path.read_bytes())
     part = document[chance.choice(["cache", "cache", "bodies", "joints", "pairs", "ended"])]
     for parent, key in chance.sample(list(places_in(part)), chance.randint(1, 2)):
@@ -238,6 +240,33 @@ def test_a_saved_world_goes_on_exactly_where_polygons_would_be_cut_differently(t
     run(world, 1)
     world.save(tmp_path / "world.json")
     ell, triangulate = world.bodies[8].shapes[0].geometry, outlines._triangulate
-    monkeypatch.setattr(outlines, "_triangulate", lambda ring: triangulate(ring)[::-1])
+    monkeypatch.setattr(outlines, "_triangulate", lambda *rings: triangulate(*rings)[::-1])
     assert physics.Polygon(ell.points)._pieces != ell._pieces
     assert future(physics.load(tmp_path / "world.json")) == future(world)
+
+
+def test_what_version_2_added():
+    world = physics.load(VERSION_2)
+    (ring, wheel, arm, hero), (pulley, servo) = world.bodies[-4:], world.joints[-2:]
+    assert (world.hit_threshold, ring.inertia, ring.local_center, ring.floor_friction) == (0.25, 2, (0.25, 0), 0.5)
+    assert (ring.mass, wheel.shapes[0].rolling_resistance, wheel.shapes[0].data) == (3.5, 0.125, ["wheel"])
+    assert (pulley.b, pulley.over_a, pulley.ratio, pulley.length) == (arm, (14, 9), 2, 11)
+    assert (servo.limits, servo.rest, servo.spring) == ((None, 0.5), -0.25, physics.Spring(stiffness=30, damping=2))
+    assert physics.Character.of(hero).body is hero
+
+
+def test_a_file_has_the_oldest_version_that_holds_it(tmp_path):
+    path = tmp_path / "world.json"
+    for source, version in ((VERSION_1, 1), (VERSION_2, 2)):
+        physics.load(source).save(path)
+        before, after = json.loads(source.read_bytes()), json.loads(path.read_bytes())
+        assert after["version"] == version
+        assert after | {"cache": None} == before | {"cache": None}
+
+
+def test_a_world_with_the_newer_keys_goes_on_exactly(solver, tmp_path):
+    world = newer_world(solver)
+    for _ in world.steps(0.3, max_steps=None):
+        world.bodies[-2].apply_force((1, 2), (0, 0))
+    world.save(tmp_path / "world.json")
+    assert future(physics.load(tmp_path / "world.json"), 10) == future(world, 10)

@@ -8,8 +8,9 @@ from helpers import ROOT
 
 # From the top down. A module belongs to the longest name that it begins with.
 LAYERS = [
-    ["physics.pygame"],
+    ["physics.pygame", "physics.tiled"],
     ["physics"],
+    ["physics.character"],
     ["physics.engine", "physics.engine.exports"],
     ["physics.engine.api"],
     ["physics.engine.step", "physics.engine.checkpoint"],

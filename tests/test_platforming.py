@@ -1,4 +1,4 @@
-"""One-way shapes, ground, belts, and the player recipe."""
+"""One-way shapes, ground and belts."""
 
 import math
 
@@ -6,7 +6,6 @@ import pytest
 from helpers import floor, run
 from pytest import approx
 
-from demos.player import SPEED, add_player, control
 from physics import Box, Chain, Circle, Vec2, World
 
 SHELVES = {"box": Box(4, 0.4, center=(0, -0.2)), "chain": Chain([(-2, 0), (0, 0), (2, 0)])}
@@ -78,42 +77,6 @@ def test_belts_and_platforms_carry_their_riders(solver, motion):
     assert box.velocity == approx((2, 0), abs=1e-3)
 
 
-def play(player, direction, seconds):
-    for _ in range(round(60 * seconds)):
-        control(player, direction, False)
-        player.world.advance(1 / 60)
-
-
-@pytest.mark.parametrize("degrees", [0, 20, 45])
-def test_the_player_climbs_a_slope_and_stands_still_on_it(degrees):
-    world, angle = World(gravity=(0, -30), allow_sleep=False), math.radians(degrees)
-    world.add_body(Chain([(-5, 0), (1, 0), Vec2(30, 0).rotated(angle) + (1, 0)]), kind="static")
-    player = add_player(world, (0, 0.55))
-    play(player, 1, 1.5)
-    assert player.velocity.length() == approx(SPEED * math.cos(angle), rel=0.01)
-    play(player, 0, 0.5)
-    place = player.position
-    play(player, 0, 1)
-    assert player.position == approx(place, abs=1e-4)
-
-
-def test_the_player_does_not_cling_to_a_wall():
-    world = World()
-    world.add_body(Box(1, 100), (0.85, 0), kind="static")
-    player = add_player(world, (0, 0))
-    play(player, 1, 1)
-    assert player.velocity.y == approx(-10)
-
-
-def test_the_player_rides_a_platform():
-    world = World()
-    lift = world.add_body(Box(4, 1), kind="kinematic", velocity=(2, -1))
-    player = add_player(world, (0, 1.05))
-    play(player, 0, 1.5)
-    assert player.velocity == approx(lift.velocity, abs=1e-3)
-    assert player.ground.b is lift
-
-
 def test_a_belt_keeps_its_rider_awake_however_slow(solver):
     world = World(solver=solver)
     floor(world, surface_velocity=(0.02, 0))
@@ -130,3 +93,36 @@ def test_ground_is_at_most_sixty_degrees_steep(solver, degrees, is_ground):
     run(world, 0.2)
     assert ball.contacts
     assert (ball.ground is not None) == is_ground
+
+
+@pytest.mark.parametrize("overhang", [0, 0.5, -0.2])
+@pytest.mark.parametrize("speed", [0.5, 8])
+def test_a_box_slides_off_the_ledge_of_a_chain(overhang, speed):
+    world = World()
+    world.add_body(Chain([(-9, 0), (0, 0), (-overhang, -2)]), kind="static")
+    box = world.add_body(Box(1, 1), (-0.5 - speed / 2, 0.5), velocity=(speed, 0), friction=0, fixed_rotation=True)
+    run(world, 1)
+    assert box.velocity.x == approx(speed)
+
+
+@pytest.mark.parametrize("cover", [0.003, 0.01, 0.05])
+@pytest.mark.parametrize("geometry", [Box(1, 1), Circle(0.5)])
+def test_a_floor_under_a_thin_carpet_does_not_suck_things_in(cover, geometry):
+    world = World()
+    world.add_body(Box(20, 0.5), (0, -0.25), kind="static")
+    world.add_body(Box(20, cover), (0, cover / 2), kind="static")
+    body = world.add_body(geometry, (-9.3, 1), velocity=(3, -9), friction=0)
+    run(world, 1)
+    assert (*body.position, *body.velocity) == approx((-6.3, 0.5 + cover, 3, 0), abs=0.002)
+
+
+@pytest.mark.parametrize("kind", ["static", "dynamic"])
+@pytest.mark.parametrize("speed", [0.4, 3, 12])
+def test_a_box_slides_over_cracks_and_rows_of_crates(kind, speed):
+    world = World()
+    floor(world)
+    for i in range(16):
+        world.add_body(Box(0.97, 1), (i, 0.5), kind=kind, density=5)
+    box = world.add_body(Box(1, 1), (-0.1, 1.5), velocity=(speed, 0), friction=0, fixed_rotation=True)
+    run(world, 1)
+    assert box.velocity.x == approx(speed, rel=0.001)

@@ -228,3 +228,32 @@ def test_only_the_links_of_a_chain_that_are_in_view_are_drawn(monkeypatch):
     monkeypatch.setattr("physics.pygame.drawing.line", lambda surface, start, *_: drawn.append(start.real))
     draw(pygame.Surface((95, 95)), world)
     assert drawn == approx(range(0, 100, 10))
+
+
+def test_outlines_with_holes_and_islands_in_them():
+    image = pygame.Surface((60, 40), pygame.SRCALPHA)
+    for inset, alpha in ((0, 255), (4, 0), (8, 255), (14, 0), (17, 255)):
+        image.fill((0, 0, 0, alpha), image.get_rect().inflate(-2 * inset, -2 * inset))
+    image.fill((0, 0, 0, 0), (1, 1, 2, 2))
+    assert [len(polygon.holes) for polygon in outline(image)] == [0]
+    polygons = outline(image, holes=True)
+    assert [len(polygon.holes) for polygon in polygons] == [2, 1, 0]
+    assert World().add_body(polygons).mass == pytest.approx(pygame.mask.from_surface(image).count())
+
+
+def test_a_hole_is_drawn_empty_and_a_new_geometry_is_drawn():
+    world, surface = World((0, 0)), pygame.Surface((60, 60))
+    shape = world.add_body(Box(50, 50), (30, 30)).shapes[0]
+    draw(surface, world)
+    filled = surface.get_at((30, 30))
+    shape.geometry = Polygon([(-25, -25), (25, -25), (25, 25), (-25, 25)], holes=[[(-9, -9), (9, -9), (0, 12)]])
+    surface.fill("black")
+    draw(surface, world)
+    assert (surface.get_at((30, 30)), surface.get_at((10, 30))) == ((0, 0, 0, 255), filled)
+
+
+def test_a_world_shows_as_a_picture_in_a_notebook():
+    world = World()
+    world.add_body(Box(1, 1))
+    picture = pygame.image.load(io.BytesIO(world._repr_png_()), "png")
+    assert picture.get_at((400, 300)) != picture.get_at((1, 1))

@@ -23,6 +23,7 @@ GEOMETRY = [
     Circle(0.5),
     Capsule((0, 0), (1, 0), 0.3),
     Polygon(ELL),
+    Polygon([(-1, -1), (1, -1), (1, 1), (-1, 1)], holes=[[(-0.6, -0.6), (0.6, -0.6), (0, 0.6)]]),
     Chain([(-3, 1), (0, 0), (3, 0)]),
 ]
 ODD = [None, math.nan, -1, 0, 1e-9, 1e11, "x", (1e11, 0), (math.inf, 0)]
@@ -56,6 +57,9 @@ SHAPE = {
     "layer": layer,
     "one_way": lambda c: c.choice([None, (0, 1)]),
     "surface_velocity": lambda c: c.choice([(0, 0), (1, 0)]),
+    "rolling_resistance": lambda c: c.choice([0, 0.1]),
+    "geometry": lambda c: c.choice(GEOMETRY),
+    "data": number,
 }
 BODY = {
     "position": point,
@@ -67,11 +71,15 @@ BODY = {
     "fixed_rotation": truth,
     "gravity_scale": lambda c: c.choice([0, 1, -1]),
     "damping": number,
+    "floor_friction": number,
+    "inertia": number,
+    "local_center": lambda c: c.choice([None, (0.2, 0.1)]),
 }
 JOINT = {
-    "limits": lambda c: c.choice([None, (0, 1)]),
+    "limits": lambda c: c.choice([None, (0, 1), (None, 1)]),
+    "rest": number,
     "motor": lambda c: c.choice([None, Motor(1, 5), Motor(0, None)]),
-    "spring": lambda c: c.choice([None, Spring(3, 0.2)]),
+    "spring": lambda c: c.choice([None, Spring(3, 0.2), Spring(stiffness=40, damping=1)]),
     "collide": truth,
     "break_force": lambda c: c.choice([None, 20]),
     "stiffness": number,
@@ -83,6 +91,7 @@ WORLD = {
     "gravity": lambda c: c.choice([(0, -10), (0, -10), (0, 0), (3, -20)]),
     "solver": lambda c: c.choice([SoftSolver(), SoftSolver(2), LiteSolver(3)]),
     "allow_sleep": lambda c: not truth(c),
+    "hit_threshold": number,
     "dt": lambda c: c.choice([1 / 60, 1 / 25]),
 }
 
@@ -94,7 +103,7 @@ def setting(c, table):
 
 def edit(c):
     """A random change, as a function of the world, so that it can be made to a copy too."""
-    i, j, what = c.randrange(99), c.randrange(99), c.randrange(16)
+    i, j, what = c.randrange(99), c.randrange(99), c.randrange(18)
 
     def body(world, index=i):
         return world.bodies[index % len(world.bodies)]
@@ -117,6 +126,7 @@ def edit(c):
             "Wheel": [here, there],
             "Distance": [here, there],
             "Gear": [2],
+            "Pulley": [here, there, (-2, 6), (2, 6)],
         }
         kind = c.choice(list(places))
         return lambda world: world.add_joint(
@@ -144,6 +154,11 @@ def edit(c):
             lambda world: world.add_joint(physics.Drag(body(world), here, max_force=50)),
             lambda world: world.ignore(*layers, on),
             lambda world: world.ignore(body(world), body(world, j), not on),
+            lambda world: world.mix(*layers, friction=None if on else 0.1, restitution=0.5 if i % 2 else None),
+            lambda world: body(world).drop_through(),
+            lambda world: setattr(shape(world), "geometry", geometry[0]),
+            lambda world: world.cast(geometry[0], here, there),
+            lambda world: world.nearest(here, 3),
             lambda world: world.raycast_all(here, there, radius=0.1 * on),
             lambda world: world.query(geometry[0], here),
         ]
@@ -195,6 +210,17 @@ class Machine(RuleBasedStateMachine):
             events, twin_events = (self.advanced(world, elapsed) for world in (self.world, self.twin))
             assert summary(self.world, events) == summary(self.twin, twin_events)
             self.pair_up(events)
+
+    @rule(index=st.integers(0, 99), elapsed=st.sampled_from([0.004, 0.03]))
+    def push_between_steps(self, index, elapsed):
+        try:
+            for events, twin_events in zip(self.world.steps(elapsed), self.twin.steps(elapsed), strict=True):
+                assert summary(self.world, events) == summary(self.twin, twin_events)
+                self.pair_up(events)
+                for world in (self.world, self.twin) if self.world.bodies else ():
+                    world.bodies[index % len(world.bodies)].apply_force((3, 1), (0, 0))
+        except physics.SimulationError:
+            self.twin = self.world.copy()
 
     def advanced(self, world, elapsed):
         try:

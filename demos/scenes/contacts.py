@@ -146,3 +146,41 @@ def rays(world: World) -> Script:
                 cue.lines.append((Vec2(0, 0), hit.point))
 
     return shine
+
+
+@scene((0, 0), 1.9)
+def pool(world: World) -> Script:
+    """A pool table at its true size. The cloth is floor_friction, and the cushions are duller than the balls."""
+    world.gravity, world.bounce_threshold = (0, 0), 0.01
+    world.mix("ball", "cushion", friction=0.2, restitution=0.75)
+    for side in (-1, 1):
+        cushions = [
+            Polygon([(x, side * 0.635), (x + 1.1, side * 0.635), (x + 1.13, side * 0.72), (x - 0.03, side * 0.72)])
+            for x in (-1.18, 0.08)
+        ]
+        cushions.append(
+            Polygon([(side * 1.27, -0.545), (side * 1.27, 0.545), (side * 1.355, 0.6), (side * 1.355, -0.6)])
+        )
+        world.add_body(cushions, kind="static", layer="cushion")
+        for x, y in ((-1.31, 0.68), (0, 0.72), (1.31, 0.68)):
+            world.add_body(Circle(0.06), (x, side * y), kind="static", sensor=True, layer="pocket")
+    rack = [(0.6 + 0.0498 * row, 0.0575 * (i - row / 2)) for row in range(5) for i in range(row + 1)]
+    cue_ball, *balls = (
+        world.add_body(
+            Circle(0.0286), place, mass=0.17, friction=0.05, restitution=0.95, floor_friction=0.35, layer="ball"
+        )
+        for place in [(-0.6, 0.05), *rack]
+    )
+
+    def play(cue: Cue) -> None:
+        for contact in cue.events.began.between("ball", "pocket"):
+            if contact.a is cue_ball:
+                cue_ball.position, cue_ball.velocity = (-0.6, 0), (0, 0)
+            else:
+                world.remove(contact.a)
+        left = [ball for ball in balls if ball.alive]
+        if left and world.time > 0.7 and all(ball.velocity.length() < 0.01 for ball in (cue_ball, *left)):
+            target = min((ball.position for ball in left), key=cue_ball.position.distance_to)
+            cue_ball.velocity = (target - cue_ball.position).normalized() * (8 if world.time < 1 else 3)
+
+    return play

@@ -13,6 +13,7 @@ from physics import (
     Hinge,
     Motor,
     Polygon,
+    Pulley,
     Slider,
     Spring,
     Vec2,
@@ -106,3 +107,34 @@ def joints(world: World) -> None:
         world.add_joint(Weld(last, part, (10.5 - 1.2 * i, 4), break_force=400))
         last = part
     world.add_body(Circle(0.6), (7, 45), density=5)
+
+
+@scene((0, 6.5), 18)
+def wrecking_ball(world: World) -> None:
+    """A ball of a tonne, on a chain of 2 kg links, swings into a tower."""
+    floor(world)
+    top, way, last = Vec2(-1, 13), Vec2(-1, -0.25).normalized(), None
+    for i in range(20):
+        link = world.add_body(Capsule((0, 0), way * 0.5, 0.08), top + way * (0.5 * i), mass=2)
+        world.add_joint(Hinge(link, last, link.position))
+        last = link
+    world.add_joint(Hinge(world.add_body(Circle(1), top + way * 11, mass=1000), last, top + way * 10))
+    for storey in range(4):
+        for x in (2, 4, 6):
+            world.add_body(Box(0.4, 2), (x, 1 + 2.3 * storey), density=60)
+        world.add_body(Box(4.8, 0.3), (4, 2.15 + 2.3 * storey), density=60)
+
+
+@scene((0, 5.5), 16)
+def pulley(world: World) -> None:
+    """Pulleys. On the left a ball tips the balance. On the right, a ratio of 3 lets 1 kg lift 2.8 kg."""
+    floor(world)
+    tray = [Box(2.4, 0.2), *(Box(0.2, 0.8, center=(x, 0.5)) for x in (-1.1, 1.1))]
+    high, low = (
+        world.add_body(tray, (-8, 6), mass=2, fixed_rotation=True),
+        world.add_body(Box(1.4, 1.4), (-3.5, 0.7), mass=3),
+    )
+    world.add_joint(Pulley(high, low, (-8, 6.1), (-3.5, 1.4), (-8, 11), (-3.5, 11)))
+    world.add_body(Circle(0.45), (-7.5, 9), mass=1.5)
+    light, heavy = world.add_body(Circle(0.5), (3, 9), mass=1), world.add_body(Box(1.5, 1.5), (7, 0.75), mass=2.8)
+    world.add_joint(Pulley(light, heavy, (3, 9.5), (7, 1.5), (3, 11), (7, 11), ratio=3))

@@ -8,7 +8,6 @@ from __future__ import annotations
 from typing import Any
 
 from physics.engine.contacts.events import Parting
-from physics.engine.contacts.filters import Filter
 from physics.engine.contacts.manager import ContactManager
 from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.native import cclass, cfunc, hot
@@ -16,7 +15,7 @@ from physics.engine.record import Tape
 from physics.engine.simulation import Registry, Simulation
 from physics.engine.state.body import STATIC, BodyState
 from physics.engine.state.settings import WorldState
-from physics.engine.state.shape import Proxy, ShapeState
+from physics.engine.state.shape import NO_KEY, Proxy, ShapeState
 
 
 @cclass
@@ -25,18 +24,17 @@ class Checkpoint:
     tape: Tape  # the marked fields of the world, the bodies, the shapes, the joints and the pairs
     paired: list[Proxy]  # two for each pair that is not blank, in the order of the tape
     partings: list[Parting]
-    data: list[Any]  # of each body
+    data: list[Any]  # of each body, and then of each shape
 
 
 @cfunc
 def registry_of(simulation: Simulation) -> Registry:
     registry = simulation.registry
     if registry is None:
-        registry, filter = Registry(), simulation.contacts.filter
+        registry = Registry()
         registry.bodies, registry.joints = list(simulation.bodies.values()), list(simulation.joints.values())
-        registry.shapes, registry.filter = [], Filter(filter.layers, filter.bodies)
-        for body in registry.bodies:
-            registry.shapes.extend(body.shapes())
+        registry.filter = simulation.contacts.filter.copy()
+        registry.list_shapes()
         simulation.registry = registry
     return registry
 
@@ -49,6 +47,7 @@ def take_checkpoint(simulation: Simulation) -> Checkpoint:
     checkpoint.data, checkpoint.paired = [body.data for body in registry.bodies], []
     transfer_members(simulation.state, registry, tape)
     for shape in registry.shapes:
+        checkpoint.data.append(shape.data)
         for proxy in shape.proxies:
             for pair in proxy.pairs:
                 if pair.a is proxy and not pair.is_blank():
@@ -92,12 +91,14 @@ def restore_checkpoint(simulation: Simulation, checkpoint: Checkpoint) -> None:
     for joint in registry.joints:
         simulation.retune(joint)
 
-    for shape in registry.shapes:
+    for i in range(len(registry.shapes)):
+        shape = registry.shapes[i]
+        shape.data = checkpoint.data[len(registry.bodies) + i]
         for proxy in shape.proxies:
             for pair in proxy.pairs:
                 if pair.a is proxy:
                     pair.clear()
-                    pair.mix()
+                    contacts.mix(pair)
     for i in range(0, len(checkpoint.paired), 2):
         contacts.find_or_open(checkpoint.paired[i], checkpoint.paired[i + 1]).transfer(tape)
     simulation.registry, simulation.partings = registry, checkpoint.partings[:]
@@ -109,7 +110,7 @@ def restore_members(simulation: Simulation, registry: Registry) -> None:
     contacts, islands = simulation.contacts, simulation.islands
     for pair in contacts.all_pairs():
         contacts.close(pair)
-    contacts.near, contacts.active, contacts.filter = [], [], Filter(registry.filter.layers, registry.filter.bodies)
+    contacts.near, contacts.active, contacts.filter = [], [], registry.filter.copy()
     while islands.awake:
         islands.deactivate(islands.awake[-1])
     islands.joint_changes += 1
@@ -125,8 +126,13 @@ def restore_members(simulation: Simulation, registry: Registry) -> None:
     simulation.bodies, simulation.joints, simulation.handles = {}, {}, None
     for body in registry.bodies:
         body.alive, body.proxies, simulation.bodies[body.id] = True, [], body
-    for shape in registry.shapes:
-        shape.alive = True
+    for i in range(len(registry.shapes)):
+        shape = registry.shapes[i]
+        if shape.proxies is not registry.proxies[i]:
+            for proxy in shape.proxies:
+                if proxy.key != NO_KEY:
+                    contacts.remove_proxy(proxy)
+        shape.alive, shape.geometry, shape.proxies = True, registry.geometries[i], registry.proxies[i]
         shape.body.proxies.extend(shape.proxies)
     for joint in registry.joints:
         joint.alive, simulation.joints[joint.serial] = True, joint

@@ -17,11 +17,12 @@ from physics.engine.api.joints.drag import Drag
 from physics.engine.api.joints.gear import Gear
 from physics.engine.api.joints.hinge import Hinge
 from physics.engine.api.joints.joint import Joint
+from physics.engine.api.joints.pulley import Pulley
 from physics.engine.api.joints.rail import Slider, Wheel
 from physics.engine.api.joints.weld import Weld
 from physics.engine.api.queries import collide
 from physics.engine.api.rebuild import load
-from physics.engine.api.results import Contact, ContactPoint, Contacts, RayHit
+from physics.engine.api.results import Contact, ContactPoint, Contacts, Nearest, RayHit
 from physics.engine.api.shape import Shape
 from physics.engine.api.snapshot import Snapshot
 from physics.engine.api.world import World

@@ -35,8 +35,20 @@ class Registry:
 
     bodies: list[BodyState]
     shapes: list[ShapeState]  # body after body
+    geometries: list[Any]  # of each shape
+    proxies: list[list[Proxy]]
     joints: list[JointConstraint]
     filter: Filter
+
+    @cfunc
+    def list_shapes(self) -> None:
+        self.shapes = []
+        for body in self.bodies:
+            self.shapes.extend(body.shapes())
+        self.geometries, self.proxies = (
+            [shape.geometry for shape in self.shapes],
+            [shape.proxies for shape in self.shapes],
+        )
 
 
 @cclass
@@ -145,6 +157,16 @@ class Simulation:
         self.update_mass(body)
 
     @cfunc
+    def reshape(self, shape: ShapeState, geometry: Any, proxies: list[Proxy]) -> None:
+        body, old, first = shape.body, shape.proxies, shape.body.find_shape(shape.serial)
+        self.islands.disturb_touching(body, old)
+        shape.geometry, shape.proxies = geometry, proxies
+        body.proxies[first : first + len(old)] = proxies
+        self.contacts.replace_proxies(old, proxies)
+        self.update_mass(body)
+        self.islands.wake_around(body, proxies)
+
+    @cfunc
     def remove_proxies(self, body: BodyState, proxies: list[Proxy]) -> None:
         self.registry = None
         self.islands.disturb_touching(body, proxies)
@@ -208,7 +230,8 @@ class Simulation:
         self.islands.disturb_touching(body, body.proxies)
         body.kind = kind
         body.update_mass(self.state.meter)
-        body.force = body.pending_impulse = body.acceleration = body.move = (0.0, 0.0, 0.0)
+        body.drop_forces()
+        body.acceleration = body.move = (0.0, 0.0, 0.0)
         if kind == STATIC:
             body.velocity, body.angular_velocity = (0.0, 0.0), 0.0
             self.islands.deactivate(body)
@@ -239,7 +262,7 @@ class Simulation:
                         ended.append(pair)
                     self.contacts.close(pair)
                 else:
-                    pair.mix()
+                    self.contacts.mix(pair)
             if not every:
                 self.contacts.broad_phase.renew(proxy.key)
         if ended:
@@ -282,3 +305,14 @@ class Simulation:
         if set_ignored(self.contacts.filter.bodies, a.id, b.id, on):
             self.registry = None
             self.refilter_between(a, b)
+
+    @cfunc
+    def mix_layers(self, a: str, b: str, friction: Any, restitution: Any) -> None:
+        if self.contacts.filter.set_mix(a, b, friction, restitution):
+            self.registry = None
+            for pair in self.contacts.all_pairs():
+                if (pair.a.shape.layer, pair.b.shape.layer) in ((a, b), (b, a)):
+                    self.contacts.mix(pair)
+                    if not pair.is_blank():
+                        self.islands.disturb(pair.body_a)
+                        self.islands.disturb(pair.body_b)

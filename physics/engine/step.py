@@ -5,9 +5,10 @@ from __future__ import annotations
 from time import perf_counter
 
 from physics.engine.contacts.events import ENDED_EVENT, EventLog, record_events, write_parting
-from physics.engine.native import cfunc, check_signals, hot
+from physics.engine.native import XYA, cclass, cfunc, check_signals, hot, kernel
 from physics.engine.simulation import Simulation
-from physics.engine.vec import clamp
+from physics.engine.state.settings import WorldState
+from physics.engine.vec import along3, clamp, is_zero
 from physics.limits import HEAVIEST
 
 
@@ -36,7 +37,7 @@ def take_step(simulation: Simulation, dt: float, force_share: float, log: EventL
     clock[4] = perf_counter()
 
     for parting in simulation.partings:
-        write_parting(log.tape(ENDED_EVENT), parting)
+        write_parting(log.entry(ENDED_EVENT, 0.0), parting)
     del simulation.partings[:]
     record_events(contacts.active if contacts.has_sensors else news, log, state.meter)
     drowsy = state.allow_sleep and islands.time_rest(dt, state.meter)
@@ -55,32 +56,60 @@ def take_step(simulation: Simulation, dt: float, force_share: float, log: EventL
 def step_once(simulation: Simulation, dt: float, log: EventLog) -> None:
     if dt > 0.0:
         take_step(simulation, dt, 1.0, log)
-        spend_forces(simulation, 0.0)
-        simulation.state.unstepped_time = simulation.state.lag = 0.0
+        drop_spare_time(simulation)
+
+
+@cclass
+class Frame:
+    """Elapsed time, as fixed steps.
+
+    A force covers that time exactly: first the rest of a step that an earlier frame began, and last the start of one
+    that a later frame will finish.
+    """
+
+    dt: float
+    count: int  # of the steps that are due
+    begun: float  # the share of the first that earlier frames have covered
+    left: float  # s, after the last
+    covered: float  # s of those, which this frame's forces cover
+
+    @cfunc
+    def measure(self, state: WorldState, elapsed: float, most_steps: int) -> None:
+        dt, before = state.dt, state.unstepped_time
+        # The nudge keeps sixty sixtieths from falling short of sixty steps.
+        due = (before + elapsed) / dt + 1e-9
+        self.dt, self.count, self.begun = dt, int(min(due, float(most_steps))), before / dt
+        # Time beyond the last step allowed is dropped: a slow machine plays in slow motion, and does not fall behind.
+        self.left = max(before + elapsed - self.count * dt, 0.0) if due < most_steps + 1.0 else 0.0
+        self.covered = min(self.left, elapsed) if self.count > 0 else elapsed
+
+    @cfunc
+    def take(self, simulation: Simulation, index: int, log: EventLog) -> None:
+        take_step(simulation, self.dt, clamp(index + 1.0 - self.begun, 0.0, 1.0), log)
+
+    @cfunc
+    def finish(self, simulation: Simulation) -> None:
+        simulation.state.unstepped_time, simulation.state.lag = self.left, 1.0 - min(self.left / self.dt, 1.0)
+        spend_forces(simulation, self.covered)
 
 
 @cfunc
-def advance_by(simulation: Simulation, elapsed: float, most_steps: int, log: EventLog) -> None:
-    """A force covers the elapsed time exactly: first the rest of a step that an earlier call began, and last the start
-    of one that a later call will finish."""
-    state = simulation.state
-    dt, before = state.dt, state.unstepped_time
-    # The nudge keeps sixty sixtieths from falling short of sixty steps.
-    due = (before + elapsed) / dt + 1e-9
-    count: int = int(min(due, float(most_steps)))
-    for i in range(count):
+def advance_by(simulation: Simulation, frame: Frame, log: EventLog) -> None:
+    for i in range(frame.count):
         if i > 0:
             try:
                 check_signals()
-            except BaseException:  # such as Ctrl-C: the rest of the time is dropped
-                spend_forces(simulation, 0.0)
-                state.unstepped_time = state.lag = 0.0
+            except BaseException:  # such as Ctrl-C
+                drop_spare_time(simulation)
                 raise
-        take_step(simulation, dt, clamp(i + 1.0 - before / dt, 0.0, 1.0), log)
-    # Time beyond the last step allowed is dropped: a slow machine plays in slow motion, and does not fall behind.
-    state.unstepped_time = max(before + elapsed - count * dt, 0.0) if due < most_steps + 1.0 else 0.0
-    state.lag = 1.0 - min(state.unstepped_time / dt, 1.0)
-    spend_forces(simulation, min(state.unstepped_time, elapsed) if count > 0 else elapsed)
+        frame.take(simulation, i, log)
+    frame.finish(simulation)
+
+
+@hot
+def drop_spare_time(simulation: Simulation) -> None:
+    spend_forces(simulation, 0.0)
+    simulation.state.unstepped_time = simulation.state.lag = 0.0
 
 
 @hot
@@ -89,9 +118,12 @@ def spend_forces(simulation: Simulation, seconds: float) -> None:
     if simulation.state.has_forces:
         simulation.state.has_forces = False
         for body in simulation.islands.awake:
-            x = clamp(body.pending_impulse[0] + body.force[0] * seconds, -HEAVIEST, HEAVIEST)
-            y = clamp(body.pending_impulse[1] + body.force[1] * seconds, -HEAVIEST, HEAVIEST)
-            angular = clamp(body.pending_impulse[2] + body.force[2] * seconds, -HEAVIEST, HEAVIEST)
-            body.force, body.pending_impulse = (0.0, 0.0, 0.0), (x, y, angular)
-            if x != 0.0 or y != 0.0 or angular != 0.0:
+            body.pending_impulse = bounded_load(along3(body.pending_impulse, body.force, seconds))
+            body.force = (0.0, 0.0, 0.0)
+            if not (is_zero(body.pending_impulse) and is_zero(body.step_force)):
                 simulation.state.has_forces = True
+
+
+@kernel
+def bounded_load(load: XYA) -> XYA:
+    return clamp(load[0], -HEAVIEST, HEAVIEST), clamp(load[1], -HEAVIEST, HEAVIEST), clamp(load[2], -HEAVIEST, HEAVIEST)

@@ -4,6 +4,7 @@ Lengths are in metres: multiply by the world's units per metre. Many started fro
 """
 
 HUGE = 1e100  # stands for "none" in a search for the least, and is safe to multiply
+TAU = 6.283185307179586  # rad in a turn
 
 # Defaults.
 GRAVITY = 10.0  # m/s²
@@ -100,9 +101,10 @@ LITE_ABSOLUTE = 0.01  # plus this share of its box's half extent
 # Joints.
 DRAG_HERTZ = 5.0
 DRAG_DAMPING = 0.7
+PULLEY_STOP = 0.05  # m of rope that cannot be drawn over a wheel: a shorter end would have no direction
 
 # Events and sleep.
-HIT_SPEED = 1.0  # m/s of approach; a resting load stays far below it
+HIT_SPEED = 1.0  # m/s of approach, unless the world says otherwise; a resting load stays far below it
 SLEEP_SPEED = 0.05  # m/s, at a body's furthest point
 SLEEP_RATE = 0.2  # 1/s; a small body must also be slower than this times its own radius
 SLEEP_TIME = 0.5  # s that a whole island must stay that slow

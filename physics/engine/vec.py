@@ -77,6 +77,12 @@ def inverse(value: float) -> float:
 
 
 @kernel
+def closest_on_segment(start: XY, end: XY, point: XY) -> XY:
+    span = minus(end, start)
+    return along(start, span, clamp(dot(minus(point, start), span) * inverse(dot(span, span)), 0.0, 1.0))
+
+
+@kernel
 def nearest_whole(value: float) -> float:
     # From 1.5 × 2⁵² up, doubles have no room for a fraction.
     return (value + 6755399441055744.0) - 6755399441055744.0
@@ -136,6 +142,11 @@ def world_point(pose: Pose, point: XY) -> XY:
 @kernel
 def local_point(pose: Pose, point: XY) -> XY:
     return local_vector(pose, minus(point, origin_of(pose)))
+
+
+@kernel
+def is_zero(v: XYA) -> bool:
+    return v[0] == 0.0 and v[1] == 0.0 and v[2] == 0.0
 
 
 @kernel

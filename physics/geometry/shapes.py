@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from physics.checks import flag, number, positive, vector
 from physics.frozen import Frozen
-from physics.geometry.outlines import Outline, convex_pieces, distinct_points
+from physics.geometry.outlines import Outline, convex_pieces, distinct_holes, distinct_points
 from physics.limits import SMALLEST
 from physics.values import Point, Vec2
 
@@ -57,14 +57,23 @@ class Capsule(Frozen):
 
 
 class Polygon(Frozen):
-    """The inside of an outline of `points`, in either winding. It may be concave, but must not cross itself."""
+    """The inside of an outline of `points`, in either winding, less any `holes`, which are outlines inside it.
+
+    It may be concave, but no outline may cross or touch itself or another.
+    """
 
     points: Outline
+    holes: tuple[Outline, ...] = ()
     _pieces: tuple[Outline, ...]
 
-    def __init__(self, points: Iterable[Point]) -> None:
-        outline = distinct_points(points, closed=True)
-        vars(self).update(points=outline, _pieces=convex_pieces(outline))
+    def __init__(self, points: Iterable[Point], *, holes: Iterable[Iterable[Point]] = ()) -> None:
+        outline, inner = distinct_points(points, closed=True), distinct_holes(holes)
+        vars(self).update(points=outline, _pieces=convex_pieces(outline, inner))
+        if inner:
+            vars(self).update(holes=inner)
+
+    def _corners(self) -> list[Vec2]:
+        return [point for ring in (self.points, *self.holes) for point in ring]
 
 
 class Chain(Frozen):

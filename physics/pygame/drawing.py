@@ -10,8 +10,8 @@ from weakref import WeakKeyDictionary
 
 import pygame
 
-from physics.engine import Body, Distance, Gear, Joint, Shape, Slider, Weld, Wheel, World
-from physics.geometry import Box, Capsule, Chain, Circle, Geometry
+from physics.engine import Body, Distance, Gear, Joint, Pulley, Shape, Slider, Weld, Wheel, World
+from physics.geometry import Box, Capsule, Chain, Circle, Geometry, Polygon
 from physics.pygame.painting import Color, dot, inward, large_polygon, line, mixed, polygon, sides_for, unit_circle
 from physics.pygame.view import View, corners_of, default_view
 from physics.values import Vec2
@@ -82,18 +82,20 @@ def _outline(geometry: Geometry, scale: float) -> list[complex]:
     return [complex(*point) for point in geometry.points]
 
 
-_OUTLINES: WeakKeyDictionary[Shape, tuple[float, tuple[list[complex], list[complex], float]]] = WeakKeyDictionary()
+_OUTLINES: WeakKeyDictionary[Shape, tuple[float, Geometry, tuple[list[complex], list[complex], float]]] = (
+    WeakKeyDictionary()
+)
 
 
 def _outlines(shape: Shape, scale: float) -> tuple[list[complex], list[complex], float]:
     """Its outline; that a pixel further in, if it is large enough for that to show; and its reach in pixels."""
     known = _OUTLINES.get(shape)
-    if known is None or known[0] != scale:
+    if known is None or known[0] != scale or known[1] is not shape.geometry:
         outer = _outline(shape.geometry, scale)
         across = scale * max(abs(point - outer[0]) for point in outer)
         inner = [p + way / scale for p, way in zip(outer, inward(outer), strict=True)] if across > SMALL_SHAPE else []
-        known = _OUTLINES[shape] = scale, (outer, inner, scale * max(map(abs, outer)))
-    return known[1]
+        known = _OUTLINES[shape] = scale, shape.geometry, (outer, inner, scale * max(map(abs, outer)))
+    return known[2]
 
 
 class _Canvas:
@@ -146,7 +148,12 @@ class _Canvas:
         outer, inner, reach = _outlines(shape, self.scale)
         points = self.placed(origin, turn, outer)
         inside, rim_color = (None, fill) if shape.sensor else (fill, fill if color is STATIC else edge)
-        if abs(origin) + reach > self.far:
+        if isinstance(geometry, Polygon) and geometry.holes:
+            for piece in geometry._pieces if inside else ():
+                large_polygon(surface, self.placed(origin, turn, [complex(*point) for point in piece]), fill, fill)
+            for ring in (geometry.points, *geometry.holes):
+                large_polygon(surface, self.placed(origin, turn, [complex(*point) for point in ring]), None, rim_color)
+        elif abs(origin) + reach > self.far:
             large_polygon(surface, points, inside, rim_color)
         else:
             polygon(surface, points, inside, rim_color, inner and self.placed(origin, turn, inner))
@@ -175,6 +182,13 @@ class _Canvas:
         if isinstance(joint, Gear):
             if joint.b is not None:
                 line(surface, a, b, faint, 1)
+            return
+        if isinstance(joint, Pulley):
+            path = [a, self.pixel(joint.over_a), self.pixel(joint.over_b), b]
+            for start, end in pairwise(path):
+                line(surface, start, end, JOINT, 1.5)
+            for point in path:
+                dot(surface, point, size, JOINT, BACKGROUND)
             return
         if isinstance(joint, Distance | Slider | Wheel) and joint.spring is not None and a != b:
             aside = 1.5j * size * (b - a) / abs(b - a)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
+from io import BytesIO
 from os import PathLike
 from pathlib import Path
 from typing import IO
@@ -61,6 +62,12 @@ def record(
                 each_frame(events)
 
     save_gif(frames(), path, fps=fps, progress=count if progress else None)
+
+
+def png_of(world: World) -> bytes:
+    file = BytesIO()
+    pygame.image.save(_picture(world, _fitted(world), False, False), file, "png")
+    return file.getvalue()
 
 
 def _fitted(world: World) -> View:

@@ -1,117 +1,133 @@
-"""`outline`: geometry from an image."""
+"""`outline`: geometry from an image. Points are complex numbers here."""
 
 from __future__ import annotations
 
-from itertools import pairwise
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
+import numpy as np
 import pygame
 
 from physics.checks import flag, not_negative, positive, whole
 from physics.geometry import Polygon
 
 if TYPE_CHECKING:
-    from numpy import bool_
     from numpy.typing import NDArray
+
+Ring: TypeAlias = "NDArray[np.complex128]"
+
+FINEST = 0.1  # pixels; a tolerance under this changes nothing
 
 
 def outline(
-    image: pygame.Surface, *, tolerance: float = 1.0, scale: float = 1.0, y_up: bool = False, threshold: int = 127
+    image: pygame.Surface,
+    *,
+    tolerance: float = 1.0,
+    scale: float = 1.0,
+    y_up: bool = False,
+    threshold: int = 127,
+    holes: bool = False,
 ) -> list[Polygon]:
     """A polygon for each island of an image's solid pixels, largest first, to pass to `add_body`.
 
-    Solid pixels have an alpha over `threshold`, and are not the colour key. Holes are filled. The outline is within
-    `tolerance` pixels of their edge. It lines up with `blit` when given the same `scale` (units to a pixel) and the
-    view's `y_up`.
+    Solid pixels have an alpha over `threshold`, and are not the colour key. Holes are filled, unless `holes` is True.
+    The outline is within `tolerance` pixels of their edge. It lines up with `blit` when given the same `scale` (units
+    to a pixel) and the view's `y_up`.
     """
     if not isinstance(image, pygame.Surface):
         raise TypeError(f"image must be a pygame.Surface, not {image!r}")
     tolerance, scale = not_negative(tolerance, "tolerance"), positive(scale, "scale")
-    down = -scale if flag(y_up, "y_up") else scale
-    mask = pygame.mask.from_surface(image, whole(threshold, "threshold", 0, 254))
-    if image.get_colorkey() is not None and image.get_masks()[3]:  # pygame has gone by the key alone
-        unkeyed = image.copy()
-        unkeyed.set_colorkey(None)
-        mask = mask.overlap_mask(pygame.mask.from_surface(unkeyed, threshold), (0, 0))
-    if mask.count() == 0:
+    down, hollow = -scale if flag(y_up, "y_up") else scale, flag(holes, "holes")
+    solid = _solid(image, whole(threshold, "threshold", 0, 254))
+    if not solid.any():
         raise ValueError(f"image {image!r} is empty: no pixel has an alpha over {threshold}")
     middle = complex(*image.get_size()) / 2 + (1 + 1j)  # _solid adds a border
 
-    def polygon(ring: list[complex], tolerance: float) -> Polygon:
-        """Where simplifying would crush a thin part or make the outline cross itself, simplify less."""
-        while tolerance > 0.1:
-            simple = _simplified(ring, tolerance)
-            try:
-                if _area(simple) > 0.6 * _area(ring):
-                    return placed(simple)
-            except ValueError:
-                pass
-            tolerance /= 2
-        return placed(_simplified(ring, 0.0))
+    def polygon(rings: list[Ring], tolerance: float) -> Polygon:
+        """Where simplifying would make the outlines cross, simplify less."""
+        simple = [_simplified(ring, tolerance) - middle for ring in rings]
+        outer, *inner = (np.column_stack([ring.real * scale, ring.imag * down]).tolist() for ring in simple)
+        try:
+            return Polygon(outer, holes=inner)
+        except ValueError:
+            if tolerance < FINEST:
+                raise
+        return polygon(rings, tolerance / 2)
 
-    def placed(ring: list[complex]) -> Polygon:
-        return Polygon([((point - middle).real * scale, (point - middle).imag * down) for point in ring])
-
-    return [polygon(ring, tolerance) for ring in sorted(_rings(_solid(mask)), key=_area, reverse=True)]
+    islands = [rings if hollow else rings[:1] for rings, nested in _islands(solid) if hollow or not nested]
+    return [polygon(rings, tolerance) for rings in sorted(islands, key=lambda rings: -sum(map(_area, rings)))]
 
 
-def _solid(mask: pygame.mask.Mask) -> NDArray[bool_]:
-    """The pixels by x and y, in an empty border, with no holes and none that meet only at a corner."""
-    framed = pygame.mask.Mask((mask.get_size()[0] + 2, mask.get_size()[1] + 2))
-    framed.draw(mask, (1, 1))
-    solid = pygame.surfarray.array_red(framed.to_surface()) > 0
-    a, b, c, d = solid[:-1, :-1], solid[1:, :-1], solid[:-1, 1:], solid[1:, 1:]
+def _solid(image: pygame.Surface, threshold: int) -> NDArray[np.bool_]:
+    """The pixels by y and x, in an empty border, with none that meet only at a corner."""
+    solid = np.zeros((image.get_height() + 2, image.get_width() + 2), bool)
+    inside = solid[1:-1, 1:-1]
+    inside[:] = True
+    if inside.size and image.get_masks()[3]:
+        read = pygame.surfarray.pixels_alpha if image.get_bytesize() == 4 else pygame.surfarray.array_alpha
+        inside &= threshold < read(image).T
+    if inside.size and image.get_colorkey() is not None:
+        inside &= pygame.surfarray.array_colorkey(image).T > 0
+    a, b, c, d = solid[:-1, :-1], solid[:-1, 1:], solid[1:, :-1], solid[1:, 1:]
+    while (crossed := (a == d) & (b == c) & (a != b)).any():
+        a |= crossed
+        b |= crossed
+    return solid
+
+
+def _islands(solid: NDArray[np.bool_]) -> list[tuple[list[Ring], bool]]:
+    """For each, its outline and then its holes, and whether it is in another's hole.
+
+    `Mask.outline` would lose thin parts. Edges of pixels run with the solid on their right. Corners are numbered as the
+    pixel below and to the right of them.
+    """
+    width, flat = solid.shape[1], solid.ravel()
+    upright, level = np.flatnonzero(flat[1:] != flat[:-1]) + 1, np.flatnonzero(flat[width:] != flat[:-width]) + width
+    rising, forward = flat[upright], flat[level]
+    starts = np.concatenate([upright + width * rising, level + ~forward]).tolist()
+    following = dict(zip(starts, np.concatenate([upright + width * ~rising, level + forward]).tolist(), strict=True))
+
+    islands: list[tuple[list[Ring], bool]] = []
+    owners: dict[int, tuple[int, bool]] = {}  # for a corner: its island, and whether it is on a hole
+    rows = (upright // width).tolist()
+    for i, is_outline in enumerate(rising.tolist()):
+        corner, corners = starts[i], []
+        while corner in following:
+            corners.append(corner)
+            corner = following.pop(corner)
+        if corners:
+            # This is the ring's first edge in reading order, so the one before tells what it is in (Suzuki and Abe).
+            index, on_hole = owners[starts[i - 1]] if i > 0 and rows[i - 1] == rows[i] else (-1, False)
+            if is_outline:
+                islands.append(([], on_hole or (index >= 0 and islands[index][1])))
+                index = len(islands) - 1
+            y, x = np.divmod(corners, width)
+            ring = x + 1j * y
+            islands[index][0].append(ring[np.roll(ring, 1) + np.roll(ring, -1) != 2 * ring])
+            owners.update(dict.fromkeys(corners, (index, not is_outline)))
+    return islands
+
+
+def _area(ring: Ring) -> float:
+    """Negative for a hole."""
+    return float((ring.conj() * np.roll(ring, -1)).imag.sum()) / 2
+
+
+def _simplified(ring: Ring, tolerance: float) -> Ring:
+    """Ramer, Douglas and Peucker's method: in each span keep the point that is furthest off, until none is too far.
+
+    Where that would crush a thin part, simplify less.
+    """
+    if tolerance < FINEST:
+        return ring
+    path = np.roll(ring, -int(np.argmax(abs(ring - ring[0]))))
+    kept = np.arange(len(path)) == 0
     while True:
-        falling, rising = a & d & ~b & ~c, b & c & ~a & ~d
-        if not (falling.any() or rising.any()):
+        firsts, spans = np.flatnonzero(kept), np.cumsum(kept) - 1
+        start, way = path[firsts][spans], (np.roll(path[firsts], -1) - path[firsts])[spans]
+        share = ((path - start) * way.conj()).real / np.maximum(way.real**2 + way.imag**2, 0.5)
+        off = abs(path - start - share.clip(0, 1) * way)
+        furthest = np.flatnonzero((off == np.maximum.reduceat(off, firsts)[spans]) & (off > tolerance + 1e-9))
+        if len(furthest) == 0:
             break
-        b |= falling
-        a |= rising
-    empty = pygame.Surface(solid.shape, pygame.SRCALPHA)
-    pygame.surfarray.pixels_alpha(empty)[:] = 255 * ~solid
-    outside = pygame.mask.from_surface(empty).connected_component((0, 0))
-    filled: NDArray[bool_] = pygame.surfarray.array_red(outside.to_surface()) == 0
-    return filled
-
-
-def _rings(solid: NDArray[bool_]) -> list[list[complex]]:
-    """Walk round each island along the edges of its pixels. `Mask.outline` would lose thin parts."""
-    following: dict[complex, complex] = {}
-    inner = solid[1:-1, 1:-1]
-    sides = (solid[1:-1, :-2], solid[2:, 1:-1], solid[1:-1, 2:], solid[:-2, 1:-1])
-    for neighbour, (start, end) in zip(sides, pairwise((0, 1, 1 + 1j, 1j, 0)), strict=True):
-        for x, y in zip(*(inner & ~neighbour).nonzero(), strict=True):
-            following[complex(x + 1, y + 1) + start] = complex(x + 1, y + 1) + end
-    rings = []
-    for point in list(following):
-        ring = []
-        while point in following:
-            ring.append(point)
-            point = following.pop(point)
-        if ring:
-            rings.append(ring)
-    return rings
-
-
-def _area(ring: list[complex]) -> float:
-    return sum((a.conjugate() * b).imag for a, b in pairwise([*ring, ring[0]])) / 2
-
-
-def _simplified(ring: list[complex], tolerance: float) -> list[complex]:
-    """Ramer, Douglas and Peucker's method: keep the point that is furthest off, until none is too far."""
-    first = max(range(len(ring)), key=lambda i: abs(ring[i] - ring[0]))
-    path = ring[first:] + ring[: first + 1]
-    kept, spans = {0}, [(0, len(ring))]
-    while spans:
-        start, end = spans.pop()
-        off = ((_distance(path[i], path[start], path[end]), i) for i in range(start + 1, end))
-        distance, furthest = max(off, default=(0.0, start))
-        if distance > tolerance + 1e-9:
-            kept.add(furthest)
-            spans += [(start, furthest), (furthest, end)]
-    return [path[i] for i in sorted(kept)]
-
-
-def _distance(point: complex, start: complex, end: complex) -> float:
-    share = min(max(((point - start) / (end - start)).real, 0.0), 1.0) if start != end else 0.0
-    return abs(point - start - share * (end - start))
+        kept[furthest[np.unique(spans[furthest], return_index=True)[1]]] = True
+    return path[kept] if _area(path[kept]) / _area(ring) > 0.6 else _simplified(ring, tolerance / 2)

@@ -14,16 +14,20 @@ from typing import Any
 
 from physics.frozen import Frozen
 from physics.saving.reading import Place
+from physics.saving.versions import version_of
 
 LARGEST_FILE = 256 * 2**20  # bytes
 DEEPEST_DATA = 64  # lists and objects, one inside another
-CACHE_LAYOUT = 3  # raise it when a Cached field comes, goes or changes its meaning: older caches are then discarded
+CACHE_LAYOUT = 4  # raise it when a Cached field comes, goes or changes its meaning: older caches are then discarded
 
 
 def write(document: dict[str, Any], path: str | os.PathLike[str]) -> None:
     target = _checked_path(path).resolve()
     for entry in document["bodies"]:
         _check_data(entry.get("data"), f"the data of body {entry['id']}")
+        for index, shape in enumerate(entry["shapes"]):
+            _check_data(shape.get("data"), f"the data of shape {index} of body {entry['id']}")
+    document = {"version": version_of(document), **document}
     document["cache"] = {"checksum": _checksum(document), **document["cache"]}
     content = (_layout(document, "") + "\n").encode(errors="backslashreplace")  # a lone surrogate, as JSON escapes it
     if len(content) > LARGEST_FILE:
@@ -76,6 +80,8 @@ def _built(document: Any, build: Callable[[Any], Any]) -> Any:
     world = build(document)
     for index, entry in enumerate(document.get("bodies", [])):
         _check_data(entry.get("data"), f"bodies[{index}]: data")
+        for number, shape in enumerate(entry.get("shapes", [])):
+            _check_data(shape.get("data"), f"bodies[{index}]: shapes[{number}]: data")
     return world
 
 

@@ -127,5 +127,6 @@ def recut(polygon: Any, pieces: Any) -> None:
     with Place("its pieces in the cache"):
         if not isinstance(polygon, Polygon) or not all(pieces):
             raise ValueError(f"they are not those of {brief(polygon)}; it is safe to delete the whole cache")
-        outlines = tuple(tuple(pick(polygon.points, index, "a corner") for index in piece) for piece in pieces)
-        vars(polygon)["_pieces"] = checked_pieces(polygon.points, outlines)
+        corners = polygon._corners()
+        outlines = tuple(tuple(pick(corners, index, "a corner") for index in piece) for piece in pieces)
+        vars(polygon)["_pieces"] = checked_pieces(polygon.points, polygon.holes, outlines)

@@ -10,10 +10,12 @@ from physics.engine.api.events import contacts_among, ground_of, pairs_of
 from physics.engine.api.queries import checked_geometry
 from physics.engine.api.results import Contacts
 from physics.engine.api.shape import new_shapes
-from physics.engine.native import XY, XYA, cclass, cfunc, edits, final, guarded, hot, vec2
+from physics.engine.collision.aabb import EMPTY_AABB, union
+from physics.engine.native import AABB, XY, XYA, cclass, cfunc, edits, final, guarded, hot, vec2
 from physics.engine.state.body import DYNAMIC, STATIC, BodyState, new_body_state
+from physics.engine.state.contact import HOLDING, PASSING
 from physics.engine.tuning import DEFAULT_FRICTION
-from physics.engine.vec import along, cross, local_point, minus, origin_of, rotate, rotation_of, world_point
+from physics.engine.vec import along, cross, dot, local_point, minus, origin_of, rotate, rotation_of, world_point
 from physics.geometry import Chain, Geometry
 from physics.limits import HEAVIEST, LARGEST
 from physics.values import Point, Vec2
@@ -41,6 +43,16 @@ def checked_mass(mass: Any) -> float:
     return 0.0 if mass is None else in_range(mass, "mass", 1.0 / HEAVIEST, HEAVIEST)
 
 
+@cfunc
+def checked_inertia(inertia: Any) -> float:
+    return 0.0 if inertia is None else in_range(inertia, "inertia", 1.0 / HEAVIEST, HEAVIEST)
+
+
+@cfunc
+def checked_center(center: Any) -> Any:
+    return None if center is None else vector(center, "local_center")
+
+
 @final
 @cclass
 @guarded
@@ -62,6 +74,12 @@ class Body:
         from physics.engine.api.copying import reduce_body
 
         return reduce_body(self)
+
+    def __setstate__(self, data: list[Any]) -> None:
+        """For a removed body: its own `data`, and then that of each shape."""
+        handle: Any
+        for handle, value in zip((self, *self.shapes), data, strict=True):
+            handle.data = value
 
     @property
     def id(self) -> int:
@@ -173,8 +191,40 @@ class Body:
 
     @property
     def inertia(self) -> float:
-        """Its moment of inertia about the centre of mass, in kg·units²; 0 unless it is dynamic."""
+        """About the centre of mass, in kg·units²; 0 unless it is dynamic. Setting None goes back to the shapes'."""
         return self._record.inertia
+
+    @inertia.setter
+    def inertia(self, inertia: float | None) -> None:
+        self._editable().given_inertia = checked_inertia(inertia)
+        self._update_mass()
+
+    @property
+    def local_center(self) -> Vec2:
+        """Its centre of mass in its own frame. Setting it keeps the inertia, and None goes back to the shapes'."""
+        return vec2(self._record.local_center)
+
+    @local_center.setter
+    def local_center(self, local_center: Point | None) -> None:
+        self._editable().given_center = checked_center(local_center)
+        self._update_mass()
+
+    @property
+    def kinetic_energy(self) -> float:
+        """Of its motion and its spin, in kg·units²/s²."""
+        body = self._record
+        spin = body.angular_velocity
+        return 0.5 * (body.mass * dot(body.velocity, body.velocity) + body.inertia * spin * spin)
+
+    @property
+    def bounds(self) -> tuple[float, float, float, float]:
+        """The lowest x and y and the highest x and y of its shapes, or of its position if it has none."""
+        x, y = origin_of(self._record.pose)
+        bounds: AABB = (x, y, x, y) if len(self._record.proxies) == 0 else EMPTY_AABB
+        for proxy in self._record.proxies:
+            proxy.follow(self._record.pose)  # a removed body's may never have been placed
+            bounds = union(bounds, proxy.aabb)
+        return bounds
 
     @property
     def center_of_mass(self) -> Vec2:
@@ -222,6 +272,21 @@ class Body:
     @angular_damping.setter
     def angular_damping(self, angular_damping: float) -> None:
         self._editable().angular_damping = not_negative(angular_damping, "angular_damping")
+
+    @property
+    def floor_friction(self) -> float:
+        """For a game seen from above: the floor slows its sliding by this many units/s², and holds it against less.
+
+        The floor slows its spin as much, at its radius of gyration.
+        """
+        return self._record.floor_friction
+
+    @floor_friction.setter
+    def floor_friction(self, floor_friction: float) -> None:
+        checked = not_negative(floor_friction, "floor_friction")
+        if checked != self._editable().floor_friction:
+            self._record.floor_friction, self._record.floor_force = checked, (0.0, 0.0, 0.0)
+            self._world._simulation.islands.disturb(self._record)
 
     @property
     def awake(self) -> bool:
@@ -272,11 +337,25 @@ class Body:
         layer: str = "default",
         one_way: Point | None = None,
         surface_velocity: Point = (0.0, 0.0),
+        rolling_resistance: float = 0.0,
+        data: Any = None,
     ) -> Shape:
         """Add one geometry, given in the body's frame. The keywords are the attributes of `Shape`."""
         self._editable()
         geometries = [checked_geometry(geometry, "geometry")]
-        shapes = new_shapes(self, geometries, density, friction, restitution, sensor, layer, one_way, surface_velocity)
+        shapes = new_shapes(
+            self,
+            geometries,
+            density,
+            friction,
+            restitution,
+            sensor,
+            layer,
+            one_way,
+            surface_velocity,
+            rolling_resistance,
+        )
+        shapes[0].data = data
         self._editable()
         self._world._simulation.add_shapes(self._record, shapes)
         shape: Shape = shapes[0].handle
@@ -306,6 +385,18 @@ class Body:
         if max(abs(velocity[0]), abs(velocity[1]), abs(spin)) > LARGEST:
             raise ValueError(f"impulse {brief(impulse)} would take {self!r} beyond the speed limit of {LARGEST:g}")
         self._set_motion(velocity, spin)
+
+    @edits
+    def drop_through(self) -> None:
+        """Let it fall through the one-way shapes that hold it now. They are solid to it again once it is clear."""
+        self._world._simulation.islands.disturb(self._editable())
+        for pair in pairs_of(self._record):
+            if pair.side == HOLDING and (pair.b if pair.body_a is self._record else pair.a).shape.is_one_way():
+                pair.side, pair.count = PASSING, 0
+
+    def velocity_at(self, point: Point) -> Vec2:
+        """The velocity of the part of it that is at a world point, in units/s."""
+        return vec2(self._record.velocity_at(vector(point, "point")))
 
     def to_world(self, point: Point) -> Vec2:
         """The world point that lies at `point` in the body's frame."""

@@ -30,7 +30,7 @@ class Image(NamedTuple):
     serial: Any
     bodies: Any  # as from `outline_body`
     joints: Any  # as from `outline_joint`
-    ignored: Any
+    filter: Any
     paired: Any  # for each proxy of the checkpoint, its shape's serial and its index
     partings: Any  # the serials of their shapes
     tape: Any  # as from `packed`
@@ -103,14 +103,26 @@ def image_of(world: World) -> tuple[Any, Any]:
         simulation.serial,
         [outline_body(body, shapes) for body, shapes in members.items()],
         [outline_joint(joint) for joint in registry.joints],
-        (registry.filter.layers, registry.filter.bodies),
+        (registry.filter.layers, registry.filter.bodies, registry.filter.mixes),
         [(proxy.shape.serial, proxy.index) for proxy in checkpoint.paired],
         [(parting.a.serial, parting.b.serial) for parting in checkpoint.partings],
         (checkpoint.tape.written(), checkpoint.tape.things),
         packed(removed_among(members) + checkpoint.partings),
     )
     states = [joint.handle.__getstate__() for joint in registry.joints]
-    return tuple(image), ([record_of(body).data for body in members], states, world.__getstate__())
+    return tuple(image), ([handle.data for handle in handles_among(members)], states, world.__getstate__())
+
+
+@cfunc
+def handles_among(members: dict[BodyState, list[ShapeState]]) -> list[Any]:
+    handles = []
+    body: BodyState
+    shape: ShapeState
+    for body in members:
+        handles.append(body.handle)
+        for shape in members[body]:
+            handles.append(shape.handle)
+    return handles
 
 
 @cfunc
@@ -140,14 +152,13 @@ def world_from_image(fields: Any, subclass: Any) -> World:
     shapes: dict[int, ShapeState] = {}
     bodies: list[BodyState] = [body_from_outline(world, outline, shapes) for outline in image.bodies]
     registry.bodies = [bodies[i] for i in range(len(bodies)) if image.bodies[i][1]]
-    registry.shapes, registry.filter = [], Filter(*image.ignored)
-    for body in registry.bodies:
-        registry.shapes.extend(body.shapes())
+    registry.filter = Filter(*image.filter)
+    registry.list_shapes()
     handles = {body.id: body.handle for body in registry.bodies}
     kinds = joint_kinds()
     registry.joints = [joint_from_outline(joint, [handles[id] for id in joint[3]], kinds) for joint in image.joints]
 
-    checkpoint.registry, checkpoint.data = registry, [None] * len(registry.bodies)
+    checkpoint.registry, checkpoint.data = registry, [None] * (len(registry.bodies) + len(registry.shapes))
     checkpoint.tape = tape_of(image.tape[0], image.tape[1], False)
     checkpoint.paired = [proxy_of(shapes[serial], index) for serial, index in image.paired]
     checkpoint.partings = [new_parting(shapes[a], shapes[b], (0.0, 0.0), (0.0, 0.0)) for a, b in image.partings]
@@ -169,8 +180,8 @@ def proxy_of(shape: ShapeState, index: int) -> Proxy:
 def finish_world(world: World, users: Any) -> None:
     twin: World = world
     data, joint_states, state = users
-    for body, value in zip(contents(twin._simulation), data, strict=True):
-        record_of(body).data = value
+    for handle, value in zip(handles_among(contents(twin._simulation)), data, strict=True):
+        handle.data = value
     for joint, joint_state in zip(list(twin._simulation.joints.values()), joint_states, strict=True):
         finish_handle(constraint_of(joint).handle, joint_state)
     finish_handle(world, state)
@@ -194,17 +205,12 @@ def copy_world(world: World, memo: Any) -> Any:
     image, users = image_of(world)
     twin = world_from_image(image, type(world))
     if memo is not None:
+        from copy import deepcopy
+
         memo[id(world)] = twin
-        users = deep_copy(users, memo)
+        users = deepcopy(users, memo)
     finish_world(twin, users)
     return twin
-
-
-@cfunc
-def deep_copy(value: Any, memo: Any) -> Any:
-    from copy import deepcopy
-
-    return deepcopy(value, memo)
 
 
 @cfunc
@@ -227,7 +233,8 @@ def reduce_body(body: Body) -> tuple[Any, ...]:
             return getattr, (shape, "body")
     shapes = record.shapes()
     outline = outline_body(record, shapes)
-    return removed_body, (world, outline, packed([record, *shapes])), (None, {"data": record.data})
+    data = [record.data, *[shape.data for shape in shapes]]
+    return removed_body, (world, outline, packed([record, *shapes])), data
 
 
 @cfunc
@@ -238,7 +245,7 @@ def reduce_shape(shape: Shape) -> tuple[Any, ...]:
     at = record.body.find_shape(record.serial)
     if at < len(record.body.proxies) and record.body.proxies[at].shape is record:
         return find_member, (body, "shape", at)
-    return removed_shape, (body, record.serial, record.geometry, packed([record]))
+    return removed_shape, (body, record.serial, record.geometry, packed([record])), (None, {"data": record.data})
 
 
 @cfunc

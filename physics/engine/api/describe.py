@@ -5,6 +5,7 @@ Geometry, solvers, motors, springs and `data` stay the objects that they are.
 
 from __future__ import annotations
 
+from operator import itemgetter
 from typing import Any
 
 from physics.engine.api.body import Body
@@ -20,11 +21,10 @@ from physics.engine.state.body import STATIC, BodyState
 from physics.engine.state.contact import PASSING, UNDECIDED, in_order
 from physics.engine.state.settings import WorldState
 from physics.engine.state.shape import ShapeState
+from physics.engine.tuning import HIT_SPEED
 from physics.engine.vec import origin_of
 from physics.geometry import Polygon
 from physics.saving.reading import keywords_of
-
-FORMAT_VERSION = 1
 
 # The arguments that place a joint. A saved one has "local" in their stead.
 PLACING = ("anchor", "anchor_a", "anchor_b", "axis")
@@ -51,8 +51,8 @@ def describe(world: World, blank: Body) -> dict[str, Any]:
     places = {shape: [index_of[body], index] for body in members for index, shape in enumerate(members[body])}
     layers = sorted([[a, b] for a, others in filter.layers.items() for b in others if a <= b])
     ids = sorted([[one, other] for one, others in filter.bodies.items() for other in others if one < other])
-    return {
-        "version": FORMAT_VERSION,
+    mixes = sorted([(key, mix) for key, mix in filter.mixes.items() if key[0] <= key[1]], key=itemgetter(0))
+    document = {
         "units_per_meter": simulation.state.meter,
         **{name: getattr(World, name).__get__(world) for name in public_fields(WorldState, World)},
         "unstepped_time": simulation.state.unstepped_time,
@@ -60,6 +60,7 @@ def describe(world: World, blank: Body) -> dict[str, Any]:
         "bodies": [describe_body(body, shapes, blank) for body, shapes in members.items()],
         "joints": [describe_joint(joint, index_of) for joint in simulation.joints.values()],
         "ignore": layers + [[index_of[simulation.bodies[id]] for id in pair] for pair in ids],
+        "mix": [{"layers": key, "friction": mix[0], "restitution": mix[1]} for key, mix in mixes],
         "pairs": [
             {"a": places[a], "b": places[b], "touching": touching} | ({"one_way": side} if side else {})
             for (a, b), (touching, side) in touching_shapes(simulation).items()
@@ -70,6 +71,12 @@ def describe(world: World, blank: Body) -> dict[str, Any]:
         ],
         "cache": describe_cache(simulation, places),
     }
+    # Newer keys are left out where they say nothing, so that the file has the oldest version that can hold it.
+    if not mixes:
+        del document["mix"]
+    if simulation.state.hit_threshold == HIT_SPEED * simulation.state.meter:
+        del document["hit_threshold"]
+    return document
 
 
 @cfunc
@@ -79,9 +86,12 @@ def describe_body(body: BodyState, shapes: list[ShapeState], blank: Body) -> dic
     entry |= changed(body.handle, blank, public_fields(BodyState, Body))
     hidden = {
         "mass": body.given_mass,
+        "inertia": body.given_inertia,
         "rest_time": body.rest_time if body.awake else 0.0,
         "force": (body.force[0], body.force[1]),
         "torque": body.force[2],
+        "step_force": (body.step_force[0], body.step_force[1]),
+        "step_torque": body.step_force[2],
         "pending_impulse": (body.pending_impulse[0], body.pending_impulse[1]),
         "pending_angular_impulse": body.pending_impulse[2],
     }
@@ -91,12 +101,15 @@ def describe_body(body: BodyState, shapes: list[ShapeState], blank: Body) -> dic
         document["alive"] = False
     elif not body.awake and body.kind != STATIC:
         document["awake"] = False
+    if body.given_center is not None:
+        document["local_center"] = body.given_center
     if body.data is not None:
         document["data"] = body.data
     own, plain = set(body.shapes()), blank.shapes[0]
     document["shapes"] = [
         {"geometry": shape.geometry}
         | changed(shape.handle, plain, public_fields(ShapeState, Shape))
+        | ({} if shape.data is None else {"data": shape.data})
         | ({} if shape in own else {"alive": False})
         for shape in shapes
     ]
@@ -112,7 +125,7 @@ def describe_joint(joint: JointConstraint, index_of: dict[BodyState, int]) -> di
             entry[name] = index_of[joint.bodies()[0]]
         elif name == "b":
             entry[name] = None if joint.to_world else index_of[joint.held]
-        elif name not in PLACING:
+        elif name not in PLACING and (name != "rest" or joint.rest != 0.0):
             entry[name] = getattr(kind, name).__get__(joint.handle)
     entry["local"] = {
         "anchor_a": joint.held_anchor if joint.to_world else joint.base_anchor,
@@ -162,7 +175,7 @@ def describe_cache(simulation: Simulation, places: dict[ShapeState, list[int]]) 
     pieces = []
     for shape in places:
         if isinstance(shape.geometry, Polygon) and len(shape.proxies) > 1:
-            numbers = {point: index for index, point in enumerate(shape.geometry.points)}
+            numbers = {point: index for index, point in enumerate(shape.geometry._corners())}
             pieces.append([*places[shape], [[numbers[point] for point in piece] for piece in shape.geometry._pieces]])
     return {
         "pieces": pieces,

@@ -23,7 +23,10 @@ if TYPE_CHECKING:
 @cclass
 @guarded
 class Events:
-    """What happened in a `step` or an `advance`. It never changes, so the world may be edited while it is read."""
+    """What happened in a `step` or an `advance`, each kind in the order in which it happened.
+
+    It never changes, so the world may be edited while it is read.
+    """
 
     _log: EventLog
     _read: list[Any]  # by kind of event
@@ -50,7 +53,7 @@ class Events:
 
     @property
     def hits(self) -> Contacts:
-        """Impacts faster than 1 m/s, also between shapes that were already touching."""
+        """Impacts faster than the world's `hit_threshold`, also between shapes that were already touching."""
         return self._contacts(HIT_EVENT)
 
     @property
@@ -78,11 +81,12 @@ def events_from(began: Contacts, ended: Contacts, hits: Contacts, broken: tuple[
 
 @cfunc
 def read_contacts(written: Tape) -> list[Any]:
-    """The reverse of `write_contact`."""
+    """The reverse of `write_contact`, in the order of the times that come before each."""
     tape = written.reader()
     nothing: XY = (0.0, 0.0)
-    contacts = []
+    contacts, times = [], []
     while tape.at < tape.end:
+        times.append(tape.real(0.0))
         points = []
         total = nothing
         while tape.truth(False):
@@ -98,7 +102,7 @@ def read_contacts(written: Tape) -> list[Any]:
         a, b = tape.thing(None), tape.thing(None)
         fields = a.body, b.body, a, b, vec2(normal), tuple(points), vec2(point), speed, impulse
         contacts.append(tuple.__new__(Contact, fields))
-    return contacts
+    return [contacts[i] for i in sorted(range(len(times)), key=times.__getitem__)]
 
 
 @cfunc
@@ -108,6 +112,7 @@ def contacts_among(pairs: list[ContactPair], viewer: Any, meter: float) -> list[
     start: int = 0
     while start < len(touching):
         end = end_of_run(touching, start)
+        tape.write(0.0)
         write_contact(tape, touching, start, end, meter)
         start = end
     return [contact._flipped() if contact.b is viewer else contact for contact in read_contacts(tape)]

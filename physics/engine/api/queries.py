@@ -18,7 +18,7 @@ from physics.engine.collision.time_of_impact import NO_HIT
 from physics.engine.collision.tree import ALL_LAYERS, NO_OWNER, Tree
 from physics.engine.contacts.ghosts import make_one_solid
 from physics.engine.contacts.manager import ContactManager
-from physics.engine.native import AABB, IntArray, Pose, cclass, cfunc, hot, more_ints, vec2
+from physics.engine.native import AABB, XY, IntArray, Pose, cclass, cfunc, hot, more_ints, vec2
 from physics.engine.state.body import DYNAMIC
 from physics.engine.state.shape import Proxy, ShapeState
 from physics.engine.tuning import RAY_FLUSH
@@ -68,23 +68,25 @@ class Queries:
     contacts: ContactManager
     ray: Ray
     layers: Any  # a set of names, or None for all but sensors
-    skipped: Any  # a set of bodies and shapes, or None
+    ignored: Any  # a set of bodies and shapes, or None
+    enclosing: set[ShapeState]  # that the ray starts inside
     stack: IntArray
     nearest: Proxy | None
     nearest_fraction: float
 
     def __init__(self, contacts: ContactManager) -> None:
-        self.contacts, self.ray = contacts, Ray()
+        self.contacts, self.enclosing = contacts, set()
+        self.ray = Ray(self.contacts.meter)
 
     @hot
     def wants(self, shape: ShapeState) -> bool:
-        if self.skipped is not None and (shape.body.handle in self.skipped or shape.handle in self.skipped):
+        if self.ignored is not None and (shape.body.handle in self.ignored or shape.handle in self.ignored):
             return False
         return not shape.sensor if self.layers is None else shape.layer in self.layers
 
     @cfunc
     def overlapping(self, parts: list[Convex], layers: Any) -> list[Body]:
-        self.layers, self.skipped = layers, None
+        self.layers, self.ignored = layers, None
         manifold = self.ray.manifold
         bodies = set()
         for part in parts:
@@ -105,13 +107,68 @@ class Queries:
                 links.setdefault(proxy.shape.handle, []).append(proxy.index)
         return [shapes[serial] for serial in sorted(shapes)], links
 
-    @cfunc
-    def first_hit(self) -> Any:
+    @hot
+    def aim(self, start: XY, end: XY, radius: float) -> None:
+        self.ray.aim(start, end, radius)
+        if self.enclosing:
+            self.enclosing.clear()
+        if self.contacts.has_compounds:
+            self.find_enclosing()
+
+    @hot
+    def find_first(self) -> None:
         self.nearest, self.nearest_fraction = None, 1.0
         self.trace(self.contacts.broad_phase.moving_tree, None)
         self.trace(self.contacts.broad_phase.static_tree, None)
-        proxy, self.nearest, self.skipped = self.nearest, None, None
-        return None if proxy is None else self.hit_on(proxy)
+
+    @cfunc
+    def first_hit(self) -> Any:
+        self.find_first()
+        hit = None if self.nearest is None else self.hit_on(self.nearest)
+        self.forget()
+        return hit
+
+    @cfunc
+    def first_hit_of(self, parts: list[Convex], rotation: XY, start: XY, end: XY) -> Any:
+        self.ray.aim(start, end, 0.0)
+        self.enclosing.clear()
+        for part in parts:
+            self.ray.carry(part, rotation)
+            self.find_enclosing()
+        self.lift_clear(parts, rotation)
+        first = None
+        for part in parts:
+            self.ray.carry(part, rotation)
+            self.find_first()
+            if self.nearest is not None and (first is None or self.nearest_fraction < first.fraction):
+                first = self.hit_on(self.nearest)
+        self.forget()
+        return first
+
+    @cfunc
+    def lift_clear(self, parts: list[Convex], rotation: XY) -> None:
+        """Start just clear of what it rests on, or it would stub its toe on all that is level with that."""
+        ray, flush = self.ray, RAY_FLUSH * self.contacts.meter
+        for _ in range(3):  # enough for a corner of a room
+            lifts = []
+            for part in parts:
+                ray.carry(part, rotation)
+                for proxy in self.contacts.proxies_near(padded(ray.start_aabb(), flush), NO_OWNER, ALL_LAYERS):
+                    if proxy.shape not in self.enclosing and self.wants(proxy.shape):
+                        ray.meet_at(part, proxy, 0.0)
+                        if ray.manifold.separation < 0.5 * flush:
+                            lifts.append((flush - ray.manifold.separation, ray.manifold.normal))
+            if not lifts:
+                return
+            depth, normal = max(lifts)
+            ray.start = along(ray.start, (normal[0], normal[1]), depth)
+
+    @hot
+    def forget(self) -> None:
+        """Keep nothing of the caller's alive."""
+        self.nearest = self.ignored = None
+        if self.enclosing:
+            self.enclosing.clear()
 
     @cfunc
     def all_hits(self) -> list[Any]:
@@ -119,8 +176,8 @@ class Queries:
         self.nearest_fraction = 1.0
         self.trace(self.contacts.broad_phase.moving_tree, proxies)
         self.trace(self.contacts.broad_phase.static_tree, proxies)
-        self.skipped = None
         ranked = [((self.ray.cast(p), p.body.id, p.shape.serial, p.index), self.hit_on(p)) for p in proxies]
+        self.forget()
         ranked.sort(key=itemgetter(0))
         first_of_each: dict[Any, Any] = {}
         for _, hit in ranked:
@@ -131,9 +188,10 @@ class Queries:
     def hit_on(self, proxy: Proxy) -> Any:
         ray = self.ray
         fraction = ray.cast(proxy)
-        self.meets_outside(proxy, fraction)
-        point = along(along(ray.start, ray.span, fraction), ray.normal, -ray.radius)
-        return tuple.__new__(RayHit, (proxy.body.handle, proxy.shape.handle, vec2(point), vec2(ray.normal), fraction))
+        self.meets_outside(proxy)
+        return tuple.__new__(
+            RayHit, (proxy.body.handle, proxy.shape.handle, vec2(ray.point), vec2(ray.normal), fraction)
+        )
 
     @hot
     def trace(self, tree: Tree, every: list[Proxy] | None) -> None:
@@ -162,7 +220,7 @@ class Queries:
         fraction = self.ray.cast(proxy)
         if fraction == NO_HIT or fraction > self.nearest_fraction or not self.wants(proxy.shape):
             return
-        if not self.meets_outside(proxy, fraction):
+        if (self.enclosing and proxy.shape in self.enclosing) or not self.meets_outside(proxy):
             return
         if every is not None:
             every.append(proxy)
@@ -170,7 +228,7 @@ class Queries:
             self.nearest, self.nearest_fraction = proxy, fraction
 
     @hot
-    def meets_outside(self, proxy: Proxy, fraction: float) -> bool:
+    def meets_outside(self, proxy: Proxy) -> bool:
         """Whether the hit just cast is on the outside of all that the proxy makes one solid with.
 
         At a seam it is on two faces at once, and the ray's normal becomes that of the outer one.
@@ -178,13 +236,14 @@ class Queries:
         ray, flush = self.ray, RAY_FLUSH * self.contacts.meter
         if proxy.body.kind == DYNAMIC and proxy.body.only_proxy is not None:
             return True
-        point = along(along(ray.start, ray.span, fraction), ray.normal, -ray.radius)
+        point = ray.point
         others: list[Convex] = []
         for other in self.contacts.proxies_near(
             padded((point[0], point[1], point[0], point[1]), 2.0 * flush), NO_OWNER, ALL_LAYERS
         ):
             if other is not proxy and make_one_solid(proxy, other) and self.wants(other.shape):
-                others.append(other)
+                if ray.carried is not None or other.shape not in self.enclosing:
+                    others.append(other)
         face = face_toward(proxy, ray.normal)
         if face == NO_FACE:
             return rise_at(proxy, proxy.support_corner(opposite(ray.normal)), ray.normal, others, flush) <= flush
@@ -197,15 +256,12 @@ class Queries:
                     return True
         return False
 
-    @cfunc
-    def skip_enclosing_shapes(self) -> None:
+    @hot
+    def find_enclosing(self) -> None:
         """A ray that starts in one proxy of a shape must not hit its other proxies."""
-        x, y = self.ray.start
-        for proxy in self.contacts.proxies_near(padded((x, y, x, y), self.ray.radius), NO_OWNER, ALL_LAYERS):
-            if len(proxy.shape.proxies) > 1 and self.ray.starts_in(proxy):
-                if self.skipped is None:
-                    self.skipped = set()
-                self.skipped.add(proxy.shape.handle)
+        for proxy in self.contacts.proxies_near(self.ray.start_aabb(), NO_OWNER, ALL_LAYERS):
+            if (len(proxy.shape.proxies) > 1 or self.ray.carried is not None) and self.ray.starts_in(proxy):
+                self.enclosing.add(proxy.shape)
 
 
 @cfunc

@@ -9,14 +9,7 @@ from typing import Any
 from physics.checks import flag, in_range, not_negative, require_length, vector, vector_within, whole
 from physics.engine.api.body import Body
 from physics.engine.api.copying import proxy_of
-from physics.engine.api.describe import (
-    FORMAT_VERSION,
-    PLACING,
-    cached_numbers,
-    cached_records,
-    public_fields,
-    touching_shapes,
-)
+from physics.engine.api.describe import PLACING, cached_numbers, cached_records, public_fields, touching_shapes
 from physics.engine.api.joints.joint import Joint, joint_kinds
 from physics.engine.api.shape import Shape, new_shape, require_mass
 from physics.engine.api.world import World
@@ -25,7 +18,7 @@ from physics.engine.collision.narrow_phase import find_manifold
 from physics.engine.contacts.events import new_parting
 from physics.engine.contacts.manager import ContactManager
 from physics.engine.dynamics.joints.constraint import JointConstraint
-from physics.engine.native import cfunc
+from physics.engine.native import XYA, cfunc
 from physics.engine.record import Record, tape_of
 from physics.engine.simulation import Simulation
 from physics.engine.state.body import DYNAMIC, BodyState
@@ -48,10 +41,30 @@ from physics.saving.reading import (
     recut,
     saved_pieces,
 )
+from physics.saving.versions import FORMAT_VERSION
 from physics.settings import LiteSolver, Motor, SoftSolver, Spring
 
-SECTIONS = ("version", "units_per_meter", "unstepped_time", "next_id", "bodies", "joints", "ignore", "pairs", "ended")
-HIDDEN_STATE = ("rest_time", "force", "torque", "pending_impulse", "pending_angular_impulse")
+SECTIONS = (
+    "version",
+    "units_per_meter",
+    "unstepped_time",
+    "next_id",
+    "bodies",
+    "joints",
+    "ignore",
+    "mix",
+    "pairs",
+    "ended",
+)
+HIDDEN_STATE = (
+    "rest_time",
+    "force",
+    "torque",
+    "step_force",
+    "step_torque",
+    "pending_impulse",
+    "pending_angular_impulse",
+)
 
 
 def load(path: str | PathLike[str]) -> World:
@@ -88,17 +101,23 @@ def rebuild(document: Any) -> World:
         with entries[index][0]:
             found[index] = build_body(world, entries[index][1], id, pieces.get(index, {}))
     state.next_id = next_id
-    bodies = [body for body, _ in found]
+    bodies, kinds = [body for body, _ in found], joint_kinds().values()
 
     for place, entry in each(document, "joints"):
         with place:
-            world.add_joint(build_joint(entry, bodies))
+            world.add_joint(build_joint(entry, bodies, kinds))
     for place, entry in each(document, "ignore"):
         with place:
             if not isinstance(entry, list) or len(entry) != 2:
                 raise ValueError(f"expected two layer names or two indices of bodies, not {brief(entry)}")
             sides = [side if isinstance(side, str) else pick(bodies, side, "the body") for side in entry]
             world.ignore(sides[0], sides[1])
+    for place, entry in each(document, "mix"):
+        with place:
+            layers = checked_keys(entry, ("layers", "friction", "restitution"), ("layers",))["layers"]
+            if not isinstance(layers, list) or len(layers) != 2:
+                raise ValueError(f"layers must be two layer names, not {brief(layers)}")
+            world.mix(layers[0], layers[1], friction=entry.get("friction"), restitution=entry.get("restitution"))
     # Sleep comes after the edits above, which wake bodies.
     for (place, entry), body in zip(entries, bodies, strict=True):
         with place:
@@ -112,7 +131,7 @@ def build_body(world: World, entry: Any, id: int, pieces: dict[int, Any]) -> Any
     """The body, and its shapes in the order of the document."""
     simulation = world._simulation
     settings, material = public_fields(BodyState, Body), public_fields(ShapeState, Shape)
-    extras = ("position", "mass", "data", "shapes", "id", "alive", "awake", *HIDDEN_STATE)
+    extras = ("position", "mass", "inertia", "local_center", "data", "shapes", "id", "alive", "awake", *HIDDEN_STATE)
     checked_keys(entry, ("geometry", *settings, *material, *extras))
     keywords = keywords_of(World.add_body)
     simulation.state.next_id = id
@@ -127,10 +146,12 @@ def build_body(world: World, entry: Any, id: int, pieces: dict[int, Any]) -> Any
     own = shapes[:]
     for place, shape_entry in each(entry, "shapes"):
         with place:
-            checked_keys(shape_entry, ("geometry", *material, "alive"), ("geometry",))
+            checked_keys(shape_entry, ("geometry", *material, "data", "alive"), ("geometry",))
             alive = flag(shape_entry.get("alive", True), "alive")
             # What the body says of its shapes holds for these too, unless they say otherwise.
             more = build_shapes(body, shape_entry["geometry"], entry | shape_entry, alive, pieces.get(len(shapes)))
+            for shape in more:
+                shape.data = shape_entry.get("data")
             shapes += more
             own += more if alive else []
     simulation.add_shapes(body._record, own)
@@ -166,12 +187,10 @@ def set_hidden_state(handle: Body, entry: dict[str, Any]) -> None:
     # Adding its shapes moved its centre, and so changed its velocity.
     body.velocity = vector(entry.get("velocity", (0.0, 0.0)), "velocity")
     body.rest_time = not_negative(entry.get("rest_time", 0.0), "rest_time")
-    force = vector_within(entry.get("force", (0.0, 0.0)), "force", HEAVIEST)
-    torque = in_range(entry.get("torque", 0.0), "torque", -HEAVIEST, HEAVIEST)
-    impulse = vector_within(entry.get("pending_impulse", (0.0, 0.0)), "pending_impulse", HEAVIEST)
-    twist = in_range(entry.get("pending_angular_impulse", 0.0), "pending_angular_impulse", -HEAVIEST, HEAVIEST)
+    force, step_force = load_in(entry, "force", "torque"), load_in(entry, "step_force", "step_torque")
+    impulse = load_in(entry, "pending_impulse", "pending_angular_impulse")
     if body.kind == DYNAMIC:
-        body.force, body.pending_impulse = (force[0], force[1], torque), (impulse[0], impulse[1], twist)
+        body.force, body.step_force, body.pending_impulse = force, step_force, impulse
         simulation.state.has_forces = True
     if not flag(entry.get("awake", True), "awake") and body.awake:
         if not simulation.state.allow_sleep or norm(body.velocity) != 0.0 or body.angular_velocity != 0.0:
@@ -180,8 +199,14 @@ def set_hidden_state(handle: Body, entry: dict[str, Any]) -> None:
 
 
 @cfunc
-def build_joint(entry: Any, bodies: list[Any]) -> Joint:
-    kind = chosen(entry, joint_kinds().values())
+def load_in(entry: dict[str, Any], linear: str, angular: str) -> XYA:
+    x, y = vector_within(entry.get(linear, (0.0, 0.0)), linear, HEAVIEST)
+    return x, y, in_range(entry.get(angular, 0.0), angular, -HEAVIEST, HEAVIEST)
+
+
+@cfunc
+def build_joint(entry: Any, bodies: list[Any], kinds: Any) -> Joint:
+    kind = chosen(entry, kinds)
     names = keywords_of(kind)
     placing = [name for name in names if name in PLACING]
     required = [name for name in names if names[name] and name != "b" and not ("local" in entry and name in placing)]

@@ -25,6 +25,16 @@ class RayHit(NamedTuple):
 
 
 @portable
+class Nearest(NamedTuple):
+    """The `point` of a shape that is nearest to the one asked about, and its `distance`."""
+
+    body: Body
+    shape: Shape
+    point: Vec2
+    distance: float
+
+
+@portable
 class ContactPoint(NamedTuple):
     """One point of a contact. `separation` is negative in overlap; impulses are over the step, in kg·units/s."""
 

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any
 
 from physics.checks import direction, flag, layer_name, not_negative, positive, vector
+from physics.engine.api.queries import checked_geometry
 from physics.engine.native import XY, cclass, cfunc, final, guarded, vec2
 from physics.engine.state.body import DYNAMIC
 from physics.engine.state.contact import UNDECIDED
-from physics.engine.state.shape import ShapeState, new_shape_state
+from physics.engine.state.shape import ShapeState, new_proxies, new_shape_state
 from physics.engine.tuning import DEFAULT_FRICTION
 from physics.geometry import Chain, Geometry
 from physics.values import Point, Vec2
@@ -45,13 +47,28 @@ class Shape:
 
     @property
     def geometry(self) -> Geometry:
-        """Its geometry, in the body's frame."""
+        """In the body's frame. Setting it changes the shape in place: what still touches it goes on touching."""
         geometry: Geometry = self._record.geometry
         return geometry
 
+    @geometry.setter
+    def geometry(self, geometry: Geometry) -> None:
+        require_mass(self._record.body.kind, checked_geometry(geometry, "geometry"))
+        proxies = new_proxies(self._record, geometry)
+        self._body._world._simulation.reshape(self._editable(), geometry, proxies)
+
+    @property
+    def data(self) -> Any:
+        """Anything of yours. Copies and files treat it as they do a body's."""
+        return self._record.data
+
+    @data.setter
+    def data(self, data: Any) -> None:
+        self._record.data = data
+
     @property
     def alive(self) -> bool:
-        """False once it or its body has been removed. It can then be read, but not changed."""
+        """False once it or its body has been removed. It can then be read, and only its `data` can be changed."""
         return self._record.alive
 
     @property
@@ -86,6 +103,21 @@ class Shape:
     def restitution(self, restitution: float) -> None:
         self._editable().restitution = not_negative(restitution, "restitution")
         self._resurfaced()
+
+    @property
+    def rolling_resistance(self) -> float:
+        """The lever by which a contact's load resists rolling, as a share of the radius of the circle or capsule.
+
+        A pair of shapes uses the greater, so it can go on the ball or on the grass.
+        """
+        return self._record.rolling_resistance
+
+    @rolling_resistance.setter
+    def rolling_resistance(self, rolling_resistance: float) -> None:
+        checked = not_negative(rolling_resistance, "rolling_resistance")
+        if checked != self._editable().rolling_resistance:
+            self._record.rolling_resistance = checked
+            self._resurfaced()
 
     @property
     def surface_velocity(self) -> Vec2:
@@ -144,6 +176,15 @@ class Shape:
             self._record.layer = checked
             self._refilter()
 
+    def can_touch(self, other: Shape) -> bool:
+        """Whether the two would meet if they came together: by their bodies' kinds and joints, and `World.ignore`."""
+        if not isinstance(other, Shape):
+            raise TypeError(f"other must be a shape, not {brief(other)}")
+        theirs: Shape = other
+        if not (self._record.alive and theirs._record.alive and theirs._body._world is self._body._world):
+            return False
+        return self._body._world._idle().contacts.filter.allows(self._record.proxies[0], theirs._record.proxies[0])
+
     @cfunc
     def _ran_out_of_memory(self) -> None:
         self._body._ran_out_of_memory()
@@ -160,7 +201,7 @@ class Shape:
         if self._record.alive:
             for proxy in self._record.proxies:
                 for pair in proxy.pairs:
-                    pair.mix()
+                    self._body._world._simulation.contacts.mix(pair)
             self._body._world._simulation.islands.disturb_touching(self._record.body, self._record.proxies)
 
     @cfunc
@@ -202,19 +243,20 @@ def new_shapes(
     layer: Any,
     one_way: Any,
     surface_velocity: Any,
+    rolling_resistance: Any,
 ) -> list[ShapeState]:
     """Check the keywords and make a shape for each geometry, changing neither the body nor its world."""
     kg_per_m2 = 1.0 if density is None else positive(density, "density")
     grip, bounce = not_negative(friction, "friction"), not_negative(restitution, "restitution")
     senses, name = flag(sensor, "sensor"), layer_name(layer, "layer")
     side: XY = (0.0, 0.0) if one_way is None else direction(one_way, "one_way")
-    belt = vector(surface_velocity, "surface_velocity")
+    belt, rolling = vector(surface_velocity, "surface_velocity"), not_negative(rolling_resistance, "rolling_resistance")
 
     shapes: list[ShapeState] = []
     for geometry in geometries:
         require_mass(body._record.kind, geometry)
         shape = new_shape(body, geometry)._record
-        shape.density, shape.friction, shape.restitution = kg_per_m2, grip, bounce
+        shape.density, shape.friction, shape.restitution, shape.rolling_resistance = kg_per_m2, grip, bounce, rolling
         shape.sensor, shape.layer, shape.one_way, shape.surface_velocity = senses, name, side, belt
         shapes.append(shape)
     return shapes

@@ -2,30 +2,42 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from os import PathLike
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from physics.checks import flag, in_range, layer_name, not_negative, number, one_or_many, positive, vector, whole
-from physics.engine.api.arrays import apply_state, state_array
-from physics.engine.api.body import Body, checked_body, checked_kind, checked_mass, new_body
+from physics.engine.api.arrays import apply_state, cast_rays, ray_ends, state_array
+from physics.engine.api.body import (
+    Body,
+    checked_body,
+    checked_center,
+    checked_inertia,
+    checked_kind,
+    checked_mass,
+    new_body,
+)
 from physics.engine.api.errors import SimulationError
 from physics.engine.api.events import Events, contacts_among
 from physics.engine.api.joints.joint import Joint
+from physics.engine.api.nearest import find_nearest
 from physics.engine.api.portable import set_subclass_state, subclass_state
-from physics.engine.api.queries import Queries, checked_layers, query_parts
+from physics.engine.api.queries import Queries, checked_geometry, checked_layers, query_parts
 from physics.engine.api.results import Contacts
 from physics.engine.api.shape import Shape, new_shapes
 from physics.engine.api.snapshot import Snapshot
+from physics.engine.api.steps import Steps
 from physics.engine.checkpoint import restore_checkpoint, take_checkpoint
+from physics.engine.collision.convex import placed_parts
 from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.dynamics.solver import Runaway
 from physics.engine.native import cclass, cfunc, edits, guarded, hot, vec2
 from physics.engine.simulation import STAGES, Simulation
 from physics.engine.state.body import BodyState
-from physics.engine.step import advance_by, step_once
-from physics.engine.tuning import BOUNCE_THRESHOLD, DEFAULT_FRICTION, GRAVITY
+from physics.engine.step import Frame, advance_by, step_once
+from physics.engine.tuning import BOUNCE_THRESHOLD, DEFAULT_FRICTION, GRAVITY, HIT_SPEED
+from physics.engine.vec import rotation_of
 from physics.geometry import Circle, Geometry
 from physics.limits import LARGEST, LONGEST_STEP, MOST_STEPS, SMALLEST
 from physics.settings import LiteSolver, SoftSolver
@@ -35,12 +47,13 @@ if TYPE_CHECKING:
     from numpy import float64
     from numpy.typing import ArrayLike, NDArray
 
-    from physics.engine.api.results import RayHit
+    from physics.engine.api.results import Nearest, RayHit
 
     SomeJoint = TypeVar("SomeJoint", bound=Joint)
 
 
 MEMBERS = (Body, Shape, Joint)
+EVERY_STEP = -1
 
 
 @cclass
@@ -65,6 +78,7 @@ class World:
         units_per_meter: float = 1.0,
         allow_sleep: bool = True,
         bounce_threshold: float | None = None,
+        hit_threshold: float | None = None,
     ) -> None:
         if self._simulation is not None:
             raise TypeError("a world can be set up only once")
@@ -73,10 +87,20 @@ class World:
         self._simulation.state.dt = 1 / 60
         self.gravity = (0.0, -GRAVITY * meter) if gravity is None else gravity
         self.bounce_threshold = BOUNCE_THRESHOLD * meter if bounce_threshold is None else bounce_threshold
+        self.hit_threshold = HIT_SPEED * meter if hit_threshold is None else hit_threshold
         self.solver, self.dt, self.allow_sleep = solver, dt, allow_sleep
 
     def __repr__(self) -> str:
         return f"<World with {len(self.bodies)} bodies and {len(self.joints)} joints at {self.time:g} s>"
+
+    def _repr_png_(self) -> bytes | None:
+        """What a notebook shows. This is the one place where the engine calls on the pygame kit, if that can run."""
+        from importlib import import_module, util
+
+        if util.find_spec("pygame") is None:
+            return None
+        picture: bytes = import_module("physics.pygame.recording").png_of(self)
+        return picture
 
     def __reduce__(self) -> tuple[Any, ...]:
         from physics.engine.api.copying import reduce_world
@@ -162,6 +186,15 @@ class World:
         self._simulation.state.bounce_threshold = not_negative(bounce_threshold, "bounce_threshold")
 
     @property
+    def hit_threshold(self) -> float:
+        """In units/s: slower impacts are not among the `hits`. It is 1 m/s unless given."""
+        return self._simulation.state.hit_threshold
+
+    @hit_threshold.setter
+    def hit_threshold(self, hit_threshold: float) -> None:
+        self._simulation.state.hit_threshold = not_negative(hit_threshold, "hit_threshold")
+
+    @property
     def time(self) -> float:
         """The seconds that its steps add up to."""
         return self._simulation.state.time
@@ -212,10 +245,13 @@ class World:
         velocity: Point = (0.0, 0.0),
         angular_velocity: float = 0.0,
         mass: float | None = None,
+        inertia: float | None = None,
+        local_center: Point | None = None,
         fixed_rotation: bool = False,
         gravity_scale: float = 1.0,
         damping: float = 0.0,
         angular_damping: float = 0.0,
+        floor_friction: float = 0.0,
         data: Any = None,
         density: float | None = None,
         friction: float = DEFAULT_FRICTION,
@@ -224,6 +260,7 @@ class World:
         layer: str = "default",
         one_way: Point | None = None,
         surface_velocity: Point = (0.0, 0.0),
+        rolling_resistance: float = 0.0,
     ) -> Body:
         """Add a body with one geometry, several or none.
 
@@ -241,7 +278,20 @@ class World:
         record.gravity_scale, record.data = number(gravity_scale, "gravity_scale"), data
         record.damping = not_negative(damping, "damping")
         record.angular_damping = not_negative(angular_damping, "angular_damping")
-        shapes = new_shapes(body, geometries, density, friction, restitution, sensor, layer, one_way, surface_velocity)
+        record.given_inertia, record.given_center = checked_inertia(inertia), checked_center(local_center)
+        record.floor_friction = not_negative(floor_friction, "floor_friction")
+        shapes = new_shapes(
+            body,
+            geometries,
+            density,
+            friction,
+            restitution,
+            sensor,
+            layer,
+            one_way,
+            surface_velocity,
+            rolling_resistance,
+        )
         self._idle().add_body(record, shapes)
         body._set_motion(linear, angular)
         return body
@@ -266,7 +316,7 @@ class World:
             self._remove(member)
 
     def clear(self) -> None:
-        """Remove every body and joint. The settings, the ignored layers and the time stay."""
+        """Remove every body and joint. The settings, what was said of layers, and the time stay."""
         self.remove(*self.bodies)
 
     @edits
@@ -287,12 +337,22 @@ class World:
             raise TypeError(f"a and b must be two layer names or two bodies, not {brief(a)} and {brief(b)}")
 
     @edits
+    def mix(
+        self, layer_a: str, layer_b: str, *, friction: float | None = None, restitution: float | None = None
+    ) -> None:
+        """Set the friction and restitution between two layers, whatever their shapes have. None is the usual rule."""
+        a, b = layer_name(layer_a, "layer_a"), layer_name(layer_b, "layer_b")
+        grip: Any = None if friction is None else not_negative(friction, "friction")
+        bounce: Any = None if restitution is None else not_negative(restitution, "restitution")
+        self._idle().mix_layers(a, b, grip, bounce)
+
+    @edits
     def step(self, dt: float | None = None) -> Events:
         """Take exactly one step, of `dt` seconds or the world's own. A step of 0 changes nothing."""
         seconds = self._simulation.state.dt if dt is None else in_range(dt, "dt", 0.0, LONGEST_STEP)
         if 0.0 < seconds < SMALLEST:
             positive(dt, "dt")
-        return self._run(seconds, 0)
+        return self._run(seconds, None, 0)
 
     @edits
     def advance(self, elapsed: float, *, max_steps: int | None = 5) -> Events:
@@ -301,11 +361,20 @@ class World:
         A force applied before it acts for the elapsed time, even if no step falls due. Time beyond `max_steps` steps is
         dropped. `Body.draw_position` and `draw_angle` then lie between the last two steps.
         """
-        seconds = in_range(
-            elapsed, "elapsed", 0.0, MOST_STEPS * self._simulation.state.dt if max_steps is None else LARGEST
-        )
-        most = MOST_STEPS if max_steps is None else whole(max_steps, "max_steps", 1, MOST_STEPS)
-        return self._run(seconds, most)
+        frame = Frame()
+        frame.measure(self._simulation.state, self._checked_elapsed(elapsed, max_steps), checked_most(max_steps))
+        return self._run(0.0, frame, EVERY_STEP)
+
+    def steps(self, elapsed: float, *, max_steps: int | None = 5) -> Iterator[Events]:
+        """As `advance`, for a loop that runs after each step: `for events in world.steps(elapsed):`.
+
+        A force applied in the loop acts for the next step, even if that comes in a later frame. Leaving the loop early
+        drops the rest of the time.
+        """
+        steps: Steps = Steps.__new__(Steps)
+        steps._world, steps._elapsed = self, self._checked_elapsed(elapsed, max_steps)
+        steps._most = checked_most(max_steps)
+        return steps
 
     def raycast(
         self,
@@ -335,6 +404,57 @@ class World:
     ) -> list[RayHit]:
         """As `raycast`, but a hit for each shape that the ray meets, nearest first."""
         return self._aim_ray(start, end, radius, layers, ignore).all_hits()
+
+    def raycasts(
+        self,
+        starts: ArrayLike,
+        ends: ArrayLike,
+        *,
+        layers: str | Iterable[str] | None = None,
+        ignore: Body | Shape | Iterable[Body | Shape] = (),
+    ) -> NDArray[float64]:
+        """For many rays at once, the `fraction` that `raycast` would give, or 1 for a miss.
+
+        `starts` and `ends` have a row of x and y for each ray. Either may be one point, for all of them.
+        """
+        first, last = ray_ends(starts, ends)
+        fractions: NDArray[float64] = cast_rays(self._ask(layers, ignore), first, last)
+        return fractions
+
+    def cast(
+        self,
+        geometry: Geometry,
+        start: Point,
+        end: Point,
+        *,
+        angle: float = 0.0,
+        layers: str | Iterable[str] | None = None,
+        ignore: Body | Shape | Iterable[Body | Shape] = (),
+    ) -> RayHit | None:
+        """As `raycast`, for a geometry that slides from `start` to `end` without turning.
+
+        A shape that it starts on, as a body rests on the ground, is hit at once if it moves into it.
+        """
+        parts = placed_parts(checked_geometry(geometry, "geometry"), (0.0, 0.0, 1.0, 0.0))
+        first, last, rotation = vector(start, "start"), vector(end, "end"), rotation_of(number(angle, "angle"))
+        hit: RayHit | None = self._ask(layers, ignore).first_hit_of(parts, rotation, first, last)
+        return hit
+
+    def nearest(
+        self,
+        point: Point,
+        within: float,
+        *,
+        layers: str | Iterable[str] | None = None,
+        ignore: Body | Shape | Iterable[Body | Shape] = (),
+    ) -> Nearest | None:
+        """The nearest point of any shape that is `within` that distance, or None. Inside a shape the distance is 0.
+
+        `layers` and `ignore` are as for `raycast`.
+        """
+        place, reach = vector(point, "point"), not_negative(within, "within")
+        found: Nearest | None = find_nearest(self._ask(layers, ignore), place, reach)
+        return found
 
     def query(
         self,
@@ -414,15 +534,22 @@ class World:
         return self._simulation
 
     @cfunc
-    def _run(self, seconds: float, most_steps: int) -> Events:
-        """Advance by that time or, if `most_steps` is 0, take one step of it."""
+    def _checked_elapsed(self, elapsed: Any, max_steps: Any) -> float:
+        longest = MOST_STEPS * self._simulation.state.dt if max_steps is None else LARGEST
+        return in_range(elapsed, "elapsed", 0.0, longest)
+
+    @cfunc
+    def _run(self, seconds: float, frame: Frame | None, index: int) -> Events:
+        """Take that step of the frame, or every one. With no frame, take one step of that many seconds."""
         simulation, events = self._idle(), Events()
         simulation.busy = True
         try:
-            if most_steps == 0:
+            if frame is None:
                 step_once(simulation, seconds, events._log)
+            elif index == EVERY_STEP:
+                advance_by(simulation, frame, events._log)
             else:
-                advance_by(simulation, seconds, most_steps, events._log)
+                frame.take(simulation, index, events._log)
         except Runaway as runaway:
             raise blow_up(runaway.args[0], events) from None
         finally:
@@ -471,15 +598,18 @@ class World:
     @cfunc
     def _aim_ray(self, start: Any, end: Any, radius: Any, layers: Any, ignore: Any) -> Queries:
         first, last, thickness = vector(start, "start"), vector(end, "end"), not_negative(radius, "radius")
-        names, skipped = checked_layers(layers), None
-        if type(ignore) is not tuple or len(ignore) > 0:
-            skipped = set(one_or_many(ignore, "ignore", (Body, Shape), "a body or a shape,"))
-        simulation, queries = self._idle(), self._queries
-        queries.layers, queries.skipped = names, skipped
-        queries.ray.aim(first, last, thickness)
-        if simulation.contacts.has_compounds:
-            queries.skip_enclosing_shapes()
+        queries = self._ask(layers, ignore)
+        queries.aim(first, last, thickness)
         return queries
+
+    @cfunc
+    def _ask(self, layers: Any, ignore: Any) -> Queries:
+        names, ignored = checked_layers(layers), None
+        if type(ignore) is not tuple or len(ignore) > 0:
+            ignored = set(one_or_many(ignore, "ignore", (Body, Shape), "a body or a shape,"))
+        self._idle()
+        self._queries.layers, self._queries.ignored = names, ignored
+        return self._queries
 
     @cfunc
     def _restore(self, snapshot: Snapshot) -> None:
@@ -491,6 +621,11 @@ class World:
             restore_checkpoint(simulation, snapshot._checkpoint)
         finally:
             simulation.busy = False
+
+
+@cfunc
+def checked_most(max_steps: Any) -> int:
+    return MOST_STEPS if max_steps is None else whole(max_steps, "max_steps", 1, MOST_STEPS)
 
 
 @cfunc

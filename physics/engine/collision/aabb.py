@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from physics.engine.native import AABB, XY, Floats, kernel
 from physics.engine.tuning import HUGE
+from physics.engine.vec import clamp, norm
 
 EMPTY_AABB = (HUGE, HUGE, -HUGE, -HUGE)  # overlaps nothing
 
@@ -32,6 +33,12 @@ def padded(aabb: AABB, margin: float) -> AABB:
 def swept(aabb: AABB, move: XY) -> AABB:
     """All that the AABB passes over in the given move."""
     return union(aabb, (aabb[0] + move[0], aabb[1] + move[1], aabb[2] + move[0], aabb[3] + move[1]))
+
+
+@kernel
+def distance_to_aabb(aabb: AABB, point: XY) -> float:
+    x, y = point
+    return norm((x - clamp(x, aabb[0], aabb[2]), y - clamp(y, aabb[1], aabb[3])))
 
 
 @kernel

@@ -8,7 +8,18 @@ from typing import Any
 from physics.engine.collision.aabb import padded
 from physics.engine.native import AABB, XY, FloatArray, Pose, cclass, cfunc, kernel, more_floats
 from physics.engine.tuning import HUGE
-from physics.engine.vec import dot, minus, norm, pose_at, right_of, unit, world_point, world_vector
+from physics.engine.vec import (
+    along,
+    closest_on_segment,
+    dot,
+    minus,
+    norm,
+    pose_at,
+    right_of,
+    unit,
+    world_point,
+    world_vector,
+)
 from physics.geometry import Box, Capsule, Circle, Polygon
 from physics.limits import SMALLEST
 
@@ -116,6 +127,18 @@ class Convex:
             if dot(self.corner(i), axis) < dot(self.corner(found), axis):
                 found = i
         return found
+
+    @kernel
+    def closest_point(self, point: XY) -> XY:
+        """The point itself, if it is inside."""
+        closest, least = point, HUGE
+        inside: bool = self.count > 2
+        for i in range(self.count):
+            on_face = closest_on_segment(self.corner(i), self.corner(self.after(i)), point)
+            inside = inside and dot(minus(point, self.corner(i)), self.normal(i)) <= 0.0
+            if norm(minus(point, on_face)) < least:
+                closest, least = on_face, norm(minus(point, on_face))
+        return point if inside or least <= self.radius else along(closest, minus(point, closest), self.radius / least)
 
     @kernel
     def furthest_from(self, local: XY) -> float:

@@ -1,14 +1,15 @@
-"""A ray, which may be thick, against one convex shape."""
+"""A ray against one convex shape. It may be thick, or carry a convex shape of its own."""
 
 from __future__ import annotations
 
+from physics.engine.collision.aabb import half_perimeter
 from physics.engine.collision.convex import Convex
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import find_manifold
 from physics.engine.collision.time_of_impact import NO_HIT
-from physics.engine.native import AABB, XY, cclass, cfunc, kernel, sqrt
-from physics.engine.tuning import HUGE
-from physics.engine.vec import along, cross, dot, left_of, minus, unit
+from physics.engine.native import AABB, XY, cclass, kernel, sqrt
+from physics.engine.tuning import FLUSH_SHARE, HUGE, RAY_FLUSH, ROUNDING, SPECULATIVE, SWEEP_ITERATIONS
+from physics.engine.vec import along, cross, dot, left_of, minus, opposite, plus, scaled, unit
 
 
 @cclass
@@ -17,40 +18,106 @@ class Ray:
     span: XY  # from start to end
     per_unit: XY  # fractions of the ray for each unit of x and of y
     radius: float
+    extents: AABB  # of what it carries, from its start
     normal: XY  # of the last hit
+    point: XY
+    carried: Convex | None  # with its frame's origin on the ray
+    rotation: XY  # of that frame
+    meter: float
     disc: Convex  # the ray's cross-section, at its start
     manifold: ContactManifold
 
-    def __init__(self) -> None:
-        self.disc, self.manifold = Convex(), ContactManifold()
+    def __init__(self, meter: float) -> None:
+        self.meter, self.disc, self.manifold = meter, Convex(), ContactManifold()
         self.disc.set_outline([(0.0, 0.0)], 0.0)
 
-    @cfunc
+    @kernel
     def aim(self, start: XY, end: XY, radius: float) -> None:
         self.start, self.span, self.radius = start, minus(end, start), radius
         x, y = self.span
         self.per_unit = (1.0 / x if abs(x) > 1.0 / HUGE else HUGE, 1.0 / y if abs(y) > 1.0 / HUGE else HUGE)
-        self.disc.radius = radius
+        self.disc.radius, self.extents, self.carried = radius, (-radius, -radius, radius, radius), None
         self.disc.place((start[0], start[1], 1.0, 0.0))
+
+    @kernel
+    def carry(self, part: Convex, rotation: XY) -> None:
+        """After `aim`."""
+        part.place((0.0, 0.0, rotation[0], rotation[1]))
+        self.carried, self.rotation, self.extents = part, rotation, part.compute_aabb()
+
+    @kernel
+    def start_aabb(self) -> AABB:
+        x, y = self.start
+        return x + self.extents[0], y + self.extents[1], x + self.extents[2], y + self.extents[3]
 
     @kernel
     def enters(self, box: AABB) -> float:
         """The fraction at which the ray enters the box, or NO_HIT."""
-        x1 = (box[0] - self.radius - self.start[0]) * self.per_unit[0]
-        x2 = (box[2] + self.radius - self.start[0]) * self.per_unit[0]
-        y1 = (box[1] - self.radius - self.start[1]) * self.per_unit[1]
-        y2 = (box[3] + self.radius - self.start[1]) * self.per_unit[1]
+        x1 = (box[0] - self.extents[2] - self.start[0]) * self.per_unit[0]
+        x2 = (box[2] - self.extents[0] - self.start[0]) * self.per_unit[0]
+        y1 = (box[1] - self.extents[3] - self.start[1]) * self.per_unit[1]
+        y2 = (box[3] - self.extents[1] - self.start[1]) * self.per_unit[1]
         first = max(max(min(x1, x2), min(y1, y2)), 0.0)
         return first if first <= min(max(x1, x2), max(y1, y2)) else NO_HIT
 
     @kernel
     def starts_in(self, convex: Convex) -> bool:
+        if self.carried is not None:
+            # A body at rest has sunk a little into the ground, and is not inside it.
+            self.meet_at(self.carried, convex, 0.0)
+            allowed = min(SPECULATIVE * self.meter, FLUSH_SHARE * half_perimeter(self.extents))
+            return self.manifold.separation < -allowed
         find_manifold(self.manifold, convex, self.disc, 0.0, 0.0)
         return self.manifold.separation < 0.0
 
     @kernel
+    def meet_at(self, part: Convex, convex: Convex, fraction: float) -> None:
+        x, y = along(self.start, self.span, fraction)
+        part.place((x, y, self.rotation[0], self.rotation[1]))
+        find_manifold(self.manifold, convex, part, HUGE, 0.0)
+
+    @kernel
     def cast(self, convex: Convex) -> float:
-        """The fraction at which the ray meets the shape from outside, or NO_HIT."""
+        """The fraction at which the ray meets the shape from outside, or NO_HIT. It sets `normal` and `point`."""
+        if self.carried is not None:
+            return self.cast_carried(self.carried, convex)
+        fraction = self.cast_disc(convex)
+        self.point = along(along(self.start, self.span, fraction), self.normal, -self.radius)
+        return fraction
+
+    @kernel
+    def cast_carried(self, part: Convex, convex: Convex) -> float:
+        """Newton's method on the separation. That is convex in the fraction, so no step goes too far."""
+        if self.starts_in(convex):
+            return NO_HIT
+        manifold, fraction, flush = self.manifold, 0.0, RAY_FLUSH * self.meter
+        self.normal = manifold.normal
+        for _ in range(SWEEP_ITERATIONS):
+            closing = -dot(self.span, self.normal)
+            if closing <= flush or closing * (1.0 - fraction) < manifold.separation:
+                return NO_HIT
+            if manifold.separation <= ROUNDING * flush:
+                break
+            fraction += manifold.separation / closing
+            self.meet_at(part, convex, fraction)
+            if manifold.separation > ROUNDING * flush or part.radius + convex.radius > 0.0:
+                self.normal = manifold.normal  # where two corners meet, the face that it came by stays
+
+        near = manifold.separation + flush
+        total: XY = (0.0, 0.0)
+        count = 0.0
+        for i in range(manifold.count):
+            if manifold.gap[i] <= near:
+                total, count = (
+                    plus(total, along(manifold.point(i), manifold.normal, -0.5 * manifold.gap[i])),
+                    count + 1.0,
+                )
+        corner = along(convex.corner(convex.support_corner(opposite(self.normal))), self.normal, convex.radius)
+        self.point = scaled(total, 1.0 / count) if count > 0.0 else corner
+        return fraction
+
+    @kernel
+    def cast_disc(self, convex: Convex) -> float:
         rounding = self.radius + convex.radius
         if rounding == 0.0 and convex.count > 2:
             return self.cast_sharp(convex)

@@ -14,7 +14,7 @@ from __future__ import annotations
 from physics.engine.collision.convex import Convex
 from physics.engine.native import XY, hot, kernel
 from physics.engine.tuning import HUGE, ROUNDING, SAME_NORMAL
-from physics.engine.vec import along, clamp, dot, inverse, left_of, minus, norm
+from physics.engine.vec import along, clamp, closest_on_segment, dot, left_of, minus, norm
 
 NO_FACE = -1
 
@@ -37,8 +37,7 @@ def core_distance(part: Convex, point: XY) -> float:
         for face in range(part.count):
             furthest = max(furthest, dot(minus(point, part.corner(face)), part.normal(face)))
         return furthest
-    offset, span = minus(point, part.corner(0)), minus(part.corner(part.count - 1), part.corner(0))
-    return norm(along(offset, span, -clamp(dot(offset, span) * inverse(dot(span, span)), 0.0, 1.0)))
+    return norm(minus(point, closest_on_segment(part.corner(0), part.corner(part.count - 1), point)))
 
 
 @kernel

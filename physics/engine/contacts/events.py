@@ -1,6 +1,7 @@
 """What a step reports. It writes numbers on tapes, so that Contact objects are made only for those who read them.
 
 Events are for pairs of shapes. Sorted, the pairs of proxies that make up one such pair stand in a run.
+Each event has its time, in steps, by which they are sorted when they are read.
 """
 
 from __future__ import annotations
@@ -12,7 +13,7 @@ from physics.engine.record import Record, Tape
 from physics.engine.state.contact import APART, HIT, TOUCHING, ContactPair, in_order
 from physics.engine.state.joint import JointState
 from physics.engine.state.shape import ShapeState
-from physics.engine.tuning import SPECULATIVE
+from physics.engine.tuning import SLOWEST_BOUNCE, SPECULATIVE
 
 BEGAN_EVENT = 0
 ENDED_EVENT = 1
@@ -23,6 +24,7 @@ HIT_EVENT = 2
 class EventLog:
     tapes: list[Tape | None]  # by kind of event
     broken: list[Any]  # public joints
+    steps: float  # that it has logged; each counts 2, so that no moment of one ties with the next
 
     @hot
     def note_broken(self, joint: JointState) -> None:
@@ -30,12 +32,14 @@ class EventLog:
         self.broken.append(joint.handle)
 
     @hot
-    def tape(self, kind: int) -> Tape:
+    def entry(self, kind: int, moment: float) -> Tape:
+        """The tape on which to write an event that came at that fraction of the step."""
         if self.tapes is None:
             self.tapes = [None, None, None]
         tape = self.tapes[kind]
         if tape is None:
             self.tapes[kind] = tape = Tape()
+        tape.write(self.steps + moment)
         return tape
 
 
@@ -63,6 +67,11 @@ def partings_of(touching: list[ContactPair]) -> list[Parting]:
         if not partings or not pair.joins(partings[-1].a, partings[-1].b):
             partings.append(new_parting(pair.a.shape, pair.b.shape, pair.point(0), pair.normal))
     return partings
+
+
+@kernel
+def is_hit(speed: float, threshold: float, meter: float) -> bool:
+    return speed > max(threshold, SLOWEST_BOUNCE * meter)
 
 
 @kernel
@@ -98,17 +107,24 @@ def record_events(pairs: list[ContactPair], log: EventLog, meter: float) -> None
         end = end_of_run(pairs, i)
         touched: int = -1  # the first of the run that was touching
         outcome: int = APART
+        began, hit, ended = 1.0, 1.0, 0.0
         for k in range(end - 1, start - 1, -1):
             touched = k if pairs[k].touching else touched
             outcome = max(outcome, outcome_of(pairs[k]))
+            began = min(began, pairs[k].moment) if outcome_of(pairs[k]) != APART else began
+            hit = min(hit, pairs[k].moment) if outcome_of(pairs[k]) == HIT else hit
+            ended = max(ended, pairs[k].moment) if pairs[k].sensor and pairs[k].touching else ended
             pairs[k].touching = outcome_of(pairs[k]) != APART
         if touched >= 0 and outcome == APART:
             last = pairs[touched]
-            write_parting(log.tape(ENDED_EVENT), new_parting(last.a.shape, last.b.shape, last.point(0), last.normal))
+            write_parting(
+                log.entry(ENDED_EVENT, ended), new_parting(last.a.shape, last.b.shape, last.point(0), last.normal)
+            )
         if touched < 0 and outcome != APART:
-            write_contact(log.tape(BEGAN_EVENT), pairs, start, end, meter)
+            write_contact(log.entry(BEGAN_EVENT, began), pairs, start, end, meter)
         if outcome == HIT:
-            write_contact(log.tape(HIT_EVENT), pairs, start, end, meter)
+            write_contact(log.entry(HIT_EVENT, hit), pairs, start, end, meter)
+    log.steps += 2.0
 
 
 @hot

@@ -1,4 +1,4 @@
-"""Filter: which proxies may pair, by kind, layer, `ignore` and joints."""
+"""Filter: which proxies may pair, by kind, layer, `ignore` and joints; and the materials of pairs of layers."""
 
 from __future__ import annotations
 
@@ -17,18 +17,36 @@ LAYER_NUMBERS = 62  # as many as an integer has bits for
 class Filter:
     layers: dict[str, set[str]]  # the pairs that are ignored, both ways round
     bodies: dict[int, set[int]]  # by id
+    mixes: dict[tuple[str, str], Any]  # a friction and a restitution, either of which may be None; both ways round
 
     # For the broad phase, which need not even look at layers that are ignored. Only the first to be ignored get numbers
     # of their own, and all the others share 0.
     numbers: dict[str, int]
     met: IntArray  # by number: a bit for each number that it can meet
 
-    def __init__(self, layers: dict[str, set[str]], bodies: dict[int, set[int]]) -> None:
+    def __init__(self, layers: dict[str, set[str]], bodies: dict[int, set[int]], mixes: Any) -> None:
         self.layers = {layer: set(others) for layer, others in layers.items()}
         self.bodies = {id: set(others) for id, others in bodies.items()}
+        self.mixes = dict(mixes)
 
         self.numbers, self.met = {}, more_ints(self.met, LAYER_NUMBERS)
         self.number_layers()
+
+    @cfunc
+    def copy(self) -> Filter:
+        return Filter(self.layers, self.bodies, self.mixes)
+
+    @cfunc
+    def set_mix(self, a: str, b: str, friction: Any, restitution: Any) -> bool:
+        """True if that is a change."""
+        if self.mixes.get((a, b), (None, None)) == (friction, restitution):
+            return False
+        for key in {(a, b), (b, a)}:
+            if friction is None and restitution is None:
+                del self.mixes[key]
+            else:
+                self.mixes[key] = friction, restitution
+        return True
 
     @cfunc
     def number_layers(self) -> None:

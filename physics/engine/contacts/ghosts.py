@@ -12,25 +12,32 @@ from physics.engine.collision.convex import Convex
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import add_tip
 from physics.engine.collision.surface import NO_FACE, distance_along, face_toward, face_width, is_covered, rise_at
-from physics.engine.collision.time_of_impact import relative_travel
+from physics.engine.collision.time_of_impact import relative_move, relative_travel, turning_travel
 from physics.engine.collision.tree import ALL_LAYERS
 from physics.engine.contacts.manager import ContactManager
-from physics.engine.native import XY, hot
+from physics.engine.contacts.one_way import is_above
+from physics.engine.native import XY, hot, kernel
 from physics.engine.state.body import DYNAMIC
 from physics.engine.state.contact import ContactPair
 from physics.engine.state.shape import Proxy
-from physics.engine.tuning import DEEPEST_INSIDE, FLUSH, FLUSH_SHARE, HUGE, ROUNDING, SPECULATIVE
-from physics.engine.vec import along, dot, left_of, opposite
+from physics.engine.tuning import DEEPEST_INSIDE, FLUSH, FLUSH_SHARE, HUGE, ROUNDING, SINK, SPECULATIVE, TOUCH
+from physics.engine.vec import along, dot, left_of, minus, opposite, scaled, unit
 
 FEW_PAIRS = 32  # going through this many takes about as long as a search of the tree
 
 
-@hot
+@kernel
+def is_one_piece(one: Proxy, other: Proxy) -> bool:
+    """Parts of one body, or of terrain."""
+    return not other.shape.sensor and (
+        one.body is other.body or (one.body.kind != DYNAMIC and other.body.kind != DYNAMIC)
+    )
+
+
+@kernel
 def make_one_solid(one: Proxy, other: Proxy) -> bool:
-    """Parts of one body, or of terrain. A one-way shape hides nothing of a solid one."""
-    if other.shape.sensor or (other.shape.is_one_way() and not one.shape.is_one_way()):
-        return False
-    return one.body is other.body or (one.body.kind != DYNAMIC and other.body.kind != DYNAMIC)
+    """A one-way shape hides nothing of a solid one, but from what is above it."""
+    return is_one_piece(one, other) and (one.shape.is_one_way() or not other.shape.is_one_way())
 
 
 @hot
@@ -68,7 +75,9 @@ def solid_neighbours(part: Proxy, mover: Proxy, margin: float, contacts: Contact
     others: list[Convex] = []
     for other in near:
         if other is not part and overlaps(around, other.aabb) and overlaps(mover.swept_aabb, other.swept_aabb):
-            if make_one_solid(part, other):
+            if make_one_solid(part, other) or (
+                is_one_piece(part, other) and is_above(mover, other, SPECULATIVE * contacts.meter)
+            ):
                 others.append(other)
     return others
 
@@ -113,7 +122,10 @@ def meet_outer_face(
 ) -> None:
     """Fill the manifold for the outer face that the mover is least deep under, if there is one that it can meet."""
     best: int = NO_FACE
-    gap, manifold.count = -HUGE, 0
+    gap, manifold.count = (
+        least_gap(part, mover, opposite(manifold.normal) if flipped else manifold.normal, others, flush),
+        0,
+    )
     for face in range(part.count if part.count > 1 else 0):
         normal = part.normal(face)
         separation = mover.support_min(normal) - mover.radius - dot(part.corner(face), normal) - part.radius
@@ -143,3 +155,36 @@ def meet_outer_face(
             return
     manifold.count, manifold.separation = 0, gap
     add_tip(manifold, mover, normal, gap)
+
+
+@hot
+def least_gap(part: Proxy, mover: Proxy, normal: XY, others: list[Convex], flush: float) -> float:
+    """Where the part's face is only thinly covered, the way out is through the cover, and no deeper face will do."""
+    if face_toward(part, normal) == NO_FACE:
+        return -HUGE
+    top = -HUGE
+    for other in others:
+        top = max(top, other.support_max(normal) + other.radius)
+    depth = max(top - mover.support_min(normal) + mover.radius, 0.0)
+    return -depth - flush if depth < mover.inner_radius else -HUGE
+
+
+@kernel
+def is_graze(pair: ContactPair, normal: XY, dt: float, meter: float) -> bool:
+    """Whether two sharp shapes would clip each other by no more than one that rests has sunk.
+
+    So a box slides on over a crack, a row of crates or the ledge of a chain, where no neighbour covers the next face.
+    """
+    a, b = pair.a, pair.b
+    step = scaled(minus(pair.body_b.velocity, pair.body_a.velocity), dt)
+    closing = -dot(step, normal)
+    if a.radius + b.radius > 0.0 or closing < TOUCH * meter or 4.0 * closing * closing < dot(step, step):
+        return False
+    smaller = min(a.inner_radius or HUGE, b.inner_radius or HUGE)
+    flush = min(FLUSH * meter, FLUSH_SHARE * smaller)
+    if turning_travel(a, b) > flush:
+        return False
+    across = left_of(unit(step))
+    overlap = min(a.support_max(across) - b.support_min(across), b.support_max(across) - a.support_min(across))
+    # Its predicted move falls a little, because that knows of no ground.
+    return overlap < flush and abs(dot(relative_move(a, b), across)) < SINK * smaller

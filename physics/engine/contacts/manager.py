@@ -18,13 +18,17 @@ from __future__ import annotations
 
 from physics.engine.collision.aabb import overlaps, padded, swept
 from physics.engine.collision.broad_phase import BroadPhase
+from physics.engine.collision.manifold import ContactManifold
+from physics.engine.collision.narrow_phase import find_manifold
+from physics.engine.collision.tree import ALL_LAYERS
 from physics.engine.contacts.filters import Filter
 from physics.engine.native import AABB, XYA, cclass, cfunc, hot, prefetching
+from physics.engine.record import Tape
 from physics.engine.state.body import STATIC, BodyState
 from physics.engine.state.contact import ACTIVE, ASLEEP, CLOSED, NEAR, ContactPair, in_order, merged
 from physics.engine.state.prefetch import corners_of_pair, parts_of_pair
-from physics.engine.state.shape import NO_KEY, Proxy
-from physics.engine.tuning import SPECULATIVE
+from physics.engine.state.shape import NO_KEY, Proxy, ShapeState
+from physics.engine.tuning import HUGE, SPECULATIVE
 
 
 @cclass
@@ -45,9 +49,10 @@ class ContactManager:
     spare: list[ContactPair]  # closed ones, reused so that a step gives the garbage collector no work
     has_compounds: bool  # whether any shape has had several proxies
     has_sensors: bool  # whether any shape has been a sensor
+    has_rolling: bool  # whether any pair has had rolling resistance
 
     def __init__(self, meter: float) -> None:
-        self.meter, self.broad_phase, self.filter = meter, BroadPhase(meter), Filter({}, {})
+        self.meter, self.broad_phase, self.filter = meter, BroadPhase(meter), Filter({}, {}, {})
         self.proxies, self.near, self.active, self.spare = [], [], [], []
 
     @cfunc
@@ -141,11 +146,58 @@ class ContactManager:
         pair.b, pair.body_b, pair.index_in_b = b, b.body, len(b.pairs)
         pair.state = NEAR
         pair.clear()
-        pair.mix()
+        self.mix(pair)
         a.pairs.append(pair)
         b.pairs.append(pair)
         self.near.append(pair)
         return pair
+
+    @hot
+    def mix(self, pair: ContactPair) -> None:
+        """Give the pair what follows from its two shapes."""
+        pair.mix()
+        self.has_rolling |= pair.rolling_lever > 0.0
+        if self.filter.mixes:
+            friction, restitution = self.filter.mixes.get((pair.a.shape.layer, pair.b.shape.layer), (None, None))
+            if friction is not None:
+                pair.friction = friction
+            if restitution is not None:
+                pair.restitution = restitution
+
+    @cfunc
+    def replace_proxies(self, old: list[Proxy], proxies: list[Proxy]) -> None:
+        """For a shape that has a new geometry. Each of its contacts goes on with the nearest of the new parts."""
+        known: list[ContactPair] = []
+        for proxy in old:
+            for pair in proxy.pairs[::-1]:
+                self.close(pair)
+                if not pair.is_blank():
+                    known.append(pair)
+            self.remove_proxy(proxy)
+        for proxy in proxies:
+            self.add_proxy(proxy)
+        shape = proxies[0].shape
+        for pair in in_order(known):
+            other = pair.b if pair.a.shape is shape else pair.a
+            heir = self.find_or_open(self.nearest_part(shape, other), other)
+            if heir.is_blank():
+                tape = Tape()
+                pair.transfer(tape)
+                heir.transfer(tape.reader())
+            heir.touching, heir.recycle_budget = heir.touching or pair.touching, 0.0
+
+    @cfunc
+    def nearest_part(self, shape: ShapeState, other: Proxy) -> Proxy:
+        """Or the first, if none is near."""
+        found, least = shape.proxies[0], HUGE
+        if len(shape.proxies) > 1:
+            manifold, around = ContactManifold(), padded(other.aabb, SPECULATIVE * self.meter)
+            for part in self.proxies_near(around, other.body.id, ALL_LAYERS):
+                if part.shape is shape and overlaps(around, part.aabb):
+                    find_manifold(manifold, part, other, HUGE, 0.0)
+                    if (manifold.separation, part.index) < (least, found.index):
+                        found, least = part, manifold.separation
+        return found
 
     @hot
     def close(self, pair: ContactPair) -> None:

@@ -82,7 +82,11 @@ def stops(platform: Proxy, rider: Proxy, normal: XY, separation: float, meter: f
     if dot(normal, up) > ONE_WAY_SLOPE and separation > -allowed:
         return True
     # Walking on from the next platform, the first touch is sideways, but from above.
-    return (
-        rider.support_min(up) - rider.radius > platform.support_max(up) + platform.radius - allowed
-        and dot(normal, up) > -0.5
-    )
+    return is_above(rider, platform, allowed) and dot(normal, up) > -0.5
+
+
+@kernel
+def is_above(rider: Proxy, platform: Proxy, allowed: float) -> bool:
+    """On the solid side of a one-way shape, or sunk into it by no more than is allowed."""
+    up = solid_side(platform)
+    return rider.support_min(up) - rider.radius > platform.support_max(up) + platform.radius - allowed

@@ -33,20 +33,7 @@ from physics.engine.tuning import (
     STIFFEST,
     TOUCH,
 )
-from physics.engine.vec import (
-    add_to_triple,
-    along,
-    along3,
-    clamp,
-    cross,
-    inverse,
-    left_of,
-    norm,
-    scaled3,
-    set_triple,
-    triple,
-    unit,
-)
+from physics.engine.vec import add_to_triple, along, along3, clamp, inverse, norm, scaled3, set_triple, triple
 
 
 @cclass
@@ -210,7 +197,7 @@ class Block:
                         row.aim(bodies, bodies.base_rate, DRIFT_SHARE * speed)
                     if row.role == SPRING:
                         weight = row.weight
-                        row.wind_spring(bodies.h)
+                        row.wind_spring(bodies)
                         self.solver.stale |= row.weight != weight
                     elif row.role == MOTOR:
                         row.preload = row.impulse
@@ -264,10 +251,10 @@ class Block:
             if self.ends[2 * i + 1] != OUTSIDE:
                 wanted[self.groups[self.ends[2 * i + 1]]] += load * norm(joint.arm_b)
             if length > 0.0:
-                damper, across = self.swing_dampers[i], left_of(unit(joint.gap))
+                damper = self.swing_dampers[i]
                 if afresh:
                     damper.apply(bodies, -damper.impulse)
-                    damper.point(bodies, across, cross(joint.arm_a, across), cross(joint.arm_b, across))
+                    joint.point_across(damper, bodies)
                     damper.impulse = 0.0
                 short |= self.set_damper(damper, load / length, inverse(damper.response), afresh)
         for i in range(len(self.members)):

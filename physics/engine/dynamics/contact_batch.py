@@ -8,11 +8,13 @@ and a lever on each body (arm × direction), all fixed for the step, so a gap is
 
 from __future__ import annotations
 
+from physics.engine.collision.time_of_impact import NO_HIT
+from physics.engine.contacts.events import is_hit
 from physics.engine.dynamics.lanes import lane_of, set_lane
 from physics.engine.dynamics.solver_bodies import SolverBodies
 from physics.engine.native import XY, XYA, Floats, IntLanes, Lanes, cclass, kernel, sqrt
 from physics.engine.state.contact import APART, HIT, TOUCHING, ContactPair
-from physics.engine.tuning import HIT_SPEED, HUGE, PUSH_SPEED, SLOP, TOUCH, WELL_POSED
+from physics.engine.tuning import HUGE, PUSH_SPEED, SLOP, TOUCH, WELL_POSED
 from physics.engine.vec import along, clamp, cross, dot, minus, plus, right_of
 
 
@@ -247,9 +249,9 @@ class ContactBatch:
             self.friction_total[k] += self.friction_impulse[k]
 
     @kernel
-    def store_results(self, k: int, pair: ContactPair, bodies: SolverBodies, meter: float) -> None:
+    def store_results(self, k: int, pair: ContactPair, bodies: SolverBodies, hit_threshold: float) -> None:
         """Leave in the pair where the next step starts from, and what this one reports."""
-        first, second = self.total1[k], self.total2[k]
+        first, second, meter = self.total1[k], self.total2[k], bodies.meter
         pair.normal_impulse[0], pair.normal_impulse[1] = first, second
         pair.normal_force[0] = max(bodies.next_force(pair.normal_force[0], self.impulse1[k]), 0.0)
         pair.normal_force[1] = max(bodies.next_force(pair.normal_force[1], self.impulse2[k]), 0.0)
@@ -267,12 +269,16 @@ class ContactBatch:
         first_counts = first > 0.0 or self.start_gap1[k] <= SLOP * meter
         second_counts = second > 0.0 or self.start_gap2[k] <= SLOP * meter
         pair.speed = max(self.approach1[k] if first_counts else 0.0, self.approach2[k] if second_counts else 0.0, 0.0)
-        if pair.speed > 0.5 * HIT_SPEED * meter and start_gap > 0.0:
+        approach = pair.speed
+        if start_gap > TOUCH * meter and (approach > 0.0 or first + second > 0.0):
             # It went on falling until it landed: v² = u² + 2 a s.
             gain = -self.along_normal(k, pair.body_a.acceleration, pair.body_b.acceleration)[0]
             pair.speed = sqrt(max(pair.speed * pair.speed + 2.0 * gain * start_gap, 0.0))
+        if pair.moment == NO_HIT:  # or else it has bounced
+            travel = 0.5 * (approach + pair.speed) * bodies.dt
+            pair.moment = 0.0 if start_gap <= 0.0 else start_gap / max(travel, start_gap)
         if first + second > 0.0:
-            pair.outcome = HIT if pair.speed > HIT_SPEED * meter else TOUCHING
+            pair.outcome = HIT if is_hit(pair.speed, hit_threshold, meter) else TOUCHING
         else:
             near = min(start_gap, pair.least_end_gap()) <= (SLOP if pair.touching else TOUCH) * meter
             pair.outcome = TOUCHING if near else APART

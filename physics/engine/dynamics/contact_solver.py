@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from physics.engine.collision.time_of_impact import NO_HIT
 from physics.engine.dynamics.constraint_graph import OVERFLOW, ConstraintGraph
 from physics.engine.dynamics.contact_batch import ContactBatch
 from physics.engine.dynamics.lanes import gather, scatter
@@ -31,6 +32,7 @@ from physics.engine.tuning import (
     LANES,
     MOST_SINK,
     MOST_SINK_SHARE,
+    TAU,
     TERRAIN_STIFFNESS,
     TOUCH,
 )
@@ -98,6 +100,7 @@ class ContactSolver:
             self.open_batch(colour)
         pair.batch, pair.lane = self.filling[colour], LANES - self.room[colour]
         self.room[colour] -= 1
+        pair.moment = NO_HIT
         batch = self.pool[pair.batch]
         batch.assign_lane(pair.lane, pair, self.bodies.h)
         batch.count = pair.lane + 1
@@ -144,7 +147,7 @@ def most_sink(pair: ContactPair, meter: float) -> float:
 @kernel
 def load_share(pair: ContactPair, base_rate: float, meter: float) -> float:
     """The pair's load, as a share of what a soft contact bears: that which sinks it by MOST_SINK."""
-    omega = 6.283185307179586 * (TERRAIN_STIFFNESS if pair.terrain else CONTACT_STIFFNESS) * base_rate
+    omega = TAU * (TERRAIN_STIFFNESS if pair.terrain else CONTACT_STIFFNESS) * base_rate
     a, b = pair.body_a, pair.body_b
     sink = (pair.normal_force[0] + pair.normal_force[1]) * (a.inverse_mass + b.inverse_mass)
     if sink == 0.0:

@@ -296,7 +296,7 @@ def free_mechanism_of(first: BodyState) -> list[BodyState]:
         for joint in body.joints:
             other = joint.other_than(body)
             if constraint_of(joint).is_direct and other not in seen:
-                if other.kind != DYNAMIC:
+                if constraint_of(joint).is_grounded():
                     return [first]
                 seen.add(other)
                 members.append(other)

@@ -127,8 +127,7 @@ def rigid_weight(row: Row, mass: float, reach: float) -> float:
 
     It is finite so that rows which contradict each other, as in a chain drawn straight, have a solution.
     """
-    turning = row.jacobian_b[0] == 0.0 and row.jacobian_b[1] == 0.0
-    return min(RIGID * mass * (reach * reach if turning else 1.0), STIFFEST * inverse(row.response))
+    return min(RIGID * mass * (reach * reach if row.turns else 1.0), STIFFEST * inverse(row.response))
 
 
 @hot

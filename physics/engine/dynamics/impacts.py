@@ -12,6 +12,7 @@ from __future__ import annotations
 from typing import Any
 
 from physics.engine.collision.time_of_impact import NO_HIT
+from physics.engine.dynamics.constraint_graph import dynamic_slot
 from physics.engine.dynamics.contact_rows import ContactRows, contact_rows
 from physics.engine.dynamics.contact_solver import MEASURE, ContactSolver
 from physics.engine.dynamics.direct import DirectSolver, reach_of, rigid_weight
@@ -43,6 +44,8 @@ class ImpactSolver:
     contacts: ContactSolver
     bodies: SolverBodies
 
+    struck_at: FloatArray  # by slot: the fraction of the step at which it last bounced
+
     # Of the impact in hand.
     members: list[BodyState]
     touches: list[ContactRows]
@@ -57,8 +60,12 @@ class ImpactSolver:
         self.bodies = self.contacts.bodies
 
     @hot
-    def solve(self, bouncy: list[ContactPair]) -> None:
+    def solve(self, bouncy: list[ContactPair], substep: int) -> None:
         """Take the impacts that fall in the coming substep."""
+        if substep == 0 and len(bouncy) > 0:
+            self.struck_at = more_floats(self.struck_at, self.bodies.count)
+            for slot in range(self.bodies.count):
+                self.struck_at[slot] = 0.0
         for turn in range(BOUNCE_ROUNDS):
             quiet: bool = True
             for i in range(len(bouncy)):
@@ -67,12 +74,22 @@ class ImpactSolver:
                 toi = self.time_of_bounce(pair)
                 if toi != NO_HIT:
                     self.bounce(pair, toi)
+                    self.note_moment(pair, (substep + toi) * self.bodies.h / self.bodies.dt)
                     quiet = False
             if quiet and turn == 0:
                 return
             if quiet:
                 break
         self.contacts.run(MEASURE)
+
+    @kernel
+    def note_moment(self, pair: ContactPair, fraction: float) -> None:
+        """A blow that is passed on comes after the one that caused it, however little."""
+        a, b = dynamic_slot(pair.body_a), dynamic_slot(pair.body_b)
+        moment = max(fraction, self.struck_at[a], self.struck_at[b]) + 1e-9
+        pair.moment = min(pair.moment, moment)
+        self.struck_at[a] = self.struck_at[b] = moment
+        self.struck_at[0] = 0.0
 
     @hot
     def time_of_bounce(self, pair: ContactPair) -> float:

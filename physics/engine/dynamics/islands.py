@@ -16,7 +16,7 @@ from physics.engine.state.contact import ContactPair
 from physics.engine.state.joint import JointState
 from physics.engine.state.shape import Proxy
 from physics.engine.tuning import HUGE, SLEEP_RATE, SLEEP_SPEED, SLEEP_TIME
-from physics.engine.vec import norm
+from physics.engine.vec import is_zero, norm
 
 RESTLESS = 0  # the island of all that must stay awake
 
@@ -48,6 +48,7 @@ class Islands:
             self.awake[body.slot - 1], last.slot = last, body.slot
         body.awake, body.slot = False, 0
         body.move = body.last_move = body.acceleration = (0.0, 0.0, 0.0)
+        body.predicted_travel = 0.0
         self.contacts.note_awake(body)
         self.joint_changes += len(body.joints)
 
@@ -109,7 +110,7 @@ class Islands:
     def sleep(self, body: BodyState) -> None:
         self.deactivate(body)
         body.velocity, body.angular_velocity, body.rest_time = (0.0, 0.0), 0.0, 0.0
-        body.force = body.pending_impulse = (0.0, 0.0, 0.0)
+        body.drop_forces()
         body.forget_last_move()
         self.contacts.sweep_aabbs(body)
 
@@ -188,15 +189,14 @@ def is_resting(body: BodyState, dt: float, meter: float) -> bool:
     """Slow, both by its velocity and by how far overlap has pushed it, and neither pushed nor starting to fall."""
     travel = norm((body.move[0], body.move[1])) + abs(body.move[2]) * body.extent
     speed = max(norm(body.velocity) + abs(body.angular_velocity) * body.extent, 0.5 * travel / dt)
-    if (
-        speed > min(SLEEP_SPEED * meter, SLEEP_RATE * (body.extent or HUGE))
-        or body.force[0] != 0.0
-        or body.force[1] != 0.0
-        or body.force[2] != 0.0
-    ):
+    if speed > min(SLEEP_SPEED * meter, SLEEP_RATE * (body.extent or HUGE)) or not is_zero(body.force):
         return False
     for proxy in body.proxies:
         for pair in proxy.pairs:
             if pair.is_solid():
                 return True
-    return len(body.joints) > 0 or (body.acceleration[0] == 0.0 and body.acceleration[1] == 0.0)
+    return (
+        len(body.joints) > 0
+        or body.floor_friction > 0.0
+        or (body.acceleration[0] == 0.0 and body.acceleration[1] == 0.0)
+    )

@@ -5,6 +5,7 @@ from __future__ import annotations
 from physics.engine.collision.aabb import overlaps
 from physics.engine.collision.lite_boxes import find_lite_manifold
 from physics.engine.collision.narrow_phase import find_manifold
+from physics.engine.contacts.events import is_hit
 from physics.engine.contacts.one_way import filter_one_way
 from physics.engine.dynamics.islands import Islands
 from physics.engine.dynamics.partition import Partition
@@ -13,7 +14,7 @@ from physics.engine.dynamics.solver_bodies import SolverBodies
 from physics.engine.native import XY, cclass, cfunc, hot, kernel
 from physics.engine.state.contact import HIT, TOUCHING, ContactPair
 from physics.engine.state.settings import WorldState
-from physics.engine.tuning import HIT_SPEED, HUGE, LITE_BIAS, LITE_SLOP, TOUCH
+from physics.engine.tuning import HUGE, LITE_BIAS, LITE_SLOP, TOUCH
 from physics.engine.vec import clamp, cross, dot, inverse, minus, right_of
 
 
@@ -31,7 +32,7 @@ class LiteStep(Solver):
     def predict(self, dt: float, force_share: float) -> None:
         self.dt, self.force_share = dt, force_share
         self.islands.list_joints()
-        self.bodies.begin(dt, HUGE, HUGE, self.world.meter)
+        self.bodies.begin(dt, 1, HUGE, HUGE, self.world.meter)
         self.load_bodies(dt, 0.0)  # it does not look ahead
 
     @cfunc
@@ -63,12 +64,15 @@ class LiteStep(Solver):
             self.listed_at = self.islands.listed_at
         joints.prepare((bias_rate, 1.0))
         joints.warm_start()
+        self.resistance.prepare(self.contacts)
+        self.resistance.warm_start()
         blocks = self.partition.mechanisms
         for block in blocks:
             block.prepare(bodies, self.world.meter)
             block.warm_start()
 
         for _ in range(iterations):
+            self.resistance.solve()
             for point in points:
                 point.solve(bodies, accumulate)
             joints.solve()
@@ -86,7 +90,7 @@ class LiteStep(Solver):
         for block in blocks:
             block.finish(dt)
         for point in points:
-            point.store_results(bodies, accumulate, self.world.meter)
+            point.store_results(bodies, accumulate, self.world.hit_threshold)
         return self.contacts.active
 
     @cfunc
@@ -173,15 +177,15 @@ class LitePoint:
         self.tangent_impulse = friction if accumulate else self.tangent_impulse + friction
 
     @kernel
-    def store_results(self, bodies: SolverBodies, accumulate: bool, meter: float) -> None:
+    def store_results(self, bodies: SolverBodies, accumulate: bool, hit_threshold: float) -> None:
         pair, i = self.pair, self.index
         if i == 0:
-            pair.speed, pair.end_gap[1], pair.normal_impulse[1] = 0.0, HUGE, 0.0
+            pair.speed, pair.end_gap[1], pair.normal_impulse[1], pair.moment = 0.0, HUGE, 0.0, 0.0
         pair.normal_impulse[i], pair.tangent_impulse[i] = self.normal_impulse, self.tangent_impulse
         pair.normal_force[i] = self.normal_impulse * bodies.rate if accumulate else 0.0
         pair.tangent_force[i] = self.tangent_impulse * bodies.rate if accumulate else 0.0
         pair.speed = max(pair.speed, self.approach)
-        pair.outcome = HIT if pair.speed > HIT_SPEED * meter and pair.impulse() > 0.0 else TOUCHING
+        pair.outcome = HIT if is_hit(pair.speed, hit_threshold, bodies.meter) and pair.impulse() > 0.0 else TOUCHING
         pair.end_gap[i] = pair.gap[i] + bodies.h * self.speed_along(bodies, pair.normal)
 
 

@@ -29,7 +29,8 @@ class Row:
     jacobian_a: XYA
     jacobian_b: XYA
     response: float  # J M⁻¹ Jᵀ: the speed for a unit of impulse, and one over the effective mass
-    unit: float  # of its speed: a metre, or 1 for a row that only turns
+    turns: bool  # and does nothing else
+    unit: float  # of its speed: a metre, or 1 for a row that turns
 
     weight: float
     target: float
@@ -62,13 +63,16 @@ class Row:
     @kernel
     def point(self, bodies: SolverBodies, direction: XY, lever_a: float, lever_b: float) -> None:
         """Its speed is direction · (b's velocity - a's) + lever_b × b's spin - lever_a × a's spin."""
-        a, b = self.inverse_mass_a, self.inverse_mass_b
-        self.jacobian_a, self.jacobian_b = (
-            (-direction[0], -direction[1], -lever_a),
-            (direction[0], direction[1], lever_b),
-        )
-        self.unit = 1.0 if direction[0] == 0.0 and direction[1] == 0.0 else bodies.meter
-        self.response = (a[0] + b[0]) * dot(direction, direction) + a[2] * lever_a * lever_a + b[2] * lever_b * lever_b
+        self.point_each(bodies, direction, direction, lever_a, lever_b)
+
+    @kernel
+    def point_each(self, bodies: SolverBodies, way_a: XY, way_b: XY, lever_a: float, lever_b: float) -> None:
+        """The same with a direction for each body."""
+        a, b, on_a, on_b = self.inverse_mass_a, self.inverse_mass_b, dot(way_a, way_a), dot(way_b, way_b)
+        self.jacobian_a, self.jacobian_b = (-way_a[0], -way_a[1], -lever_a), (way_b[0], way_b[1], lever_b)
+        self.turns = on_a + on_b == 0.0
+        self.unit = 1.0 if self.turns else bodies.meter
+        self.response = a[0] * on_a + b[0] * on_b + a[2] * lever_a * lever_a + b[2] * lever_b * lever_b
 
     @kernel
     def speed(self, bodies: SolverBodies) -> float:

@@ -6,7 +6,7 @@ from physics.engine.collision.aabb import overlaps
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import find_manifold
 from physics.engine.contacts.events import has_news
-from physics.engine.contacts.ghosts import remove_ghost
+from physics.engine.contacts.ghosts import is_graze, remove_ghost
 from physics.engine.contacts.one_way import filter_one_way
 from physics.engine.contacts.recycling import recycle, travel_bound
 from physics.engine.dynamics.block import Block
@@ -65,7 +65,7 @@ class SoftStep(Solver):
         asked: int = self.world.solver.substeps
         needed = asked * clamp(dt * STANDARD_RATE, 1.0, MOST_STANDARD_STEPS)
         self.substeps = int(needed + 0.95)  # a twentieth over is not worth another
-        self.bodies.begin(dt / self.substeps, asked * STANDARD_RATE, MOST_TURN, self.world.meter)
+        self.bodies.begin(dt, self.substeps, asked * STANDARD_RATE, MOST_TURN, self.world.meter)
         # Under n substeps a steady acceleration a adds a dt² (n + 1) / 2n to a move.
         self.load_bodies(dt * (self.substeps + 1) / (2.0 * self.substeps), dt)
 
@@ -90,12 +90,13 @@ class SoftStep(Solver):
         self.partition.find_islands(self.islands.awake, bodies.meter)
         bouncy = contacts.prepare(self.contacts.active)
         joints.prepare(softness(JOINT_STIFFNESS * bodies.base_rate, JOINT_DAMPING, bodies.h))
+        self.resistance.prepare(self.contacts)
         self.blocks = self.partition.blocks(contacts)
         for block in self.blocks:
             block.prepare(bodies, self.world.meter)
 
         for substep in range(self.substeps):
-            self.impacts.solve(bouncy)
+            self.impacts.solve(bouncy, substep)
             self.substep(substep + 1 < self.substeps)
 
         self.check_limits()
@@ -108,11 +109,13 @@ class SoftStep(Solver):
     def substep(self, more: bool) -> None:
         # Integrate velocities, and start from the last substep's impulses, which are nearly right already.
         self.bodies.integrate_velocities()
+        self.resistance.warm_start()
         self.joints.warm_start()
         for block in self.blocks:
             block.warm_start()
 
         # Solve, with a bias that pushes errors of position out. What is rigid has the last word.
+        self.resistance.solve()
         self.joints.solve()
         self.contact_solver.solve(SOLVE, more)
         for block in self.blocks:
@@ -121,6 +124,7 @@ class SoftStep(Solver):
         self.bodies.integrate_positions()
 
         # Relax: solve again without the bias, so that undoing an error leaves no speed behind.
+        self.resistance.solve()
         self.joints.relax()
         self.contact_solver.solve(RELAX, more)
         for block in self.blocks:
@@ -132,7 +136,7 @@ class SoftStep(Solver):
         for pair in prefetching(self.contacts.active):
             if pair.is_solid():
                 batch, lane = self.contact_solver.pool[pair.batch], pair.lane
-                batch.store_results(lane, pair, self.bodies, self.world.meter)
+                batch.store_results(lane, pair, self.bodies, self.world.hit_threshold)
                 if self.continuous.is_overrun(pair, min(batch.start_gap1[lane], batch.start_gap2[lane])):
                     self.continuous.watch(pair.body_a)
                     self.continuous.watch(pair.body_b)
@@ -187,7 +191,7 @@ class SoftStep(Solver):
                 pair.recycle_budget = min(RECYCLE * meter, RECYCLE_SHARE * smaller)
         if manifold.count > 0 and (pair.body_a.only_proxy is None or pair.body_b.only_proxy is None or pair.terrain):
             remove_ghost(pair, manifold, self.contacts)
-        if manifold.count > 0:
+        if manifold.count > 0 and not is_graze(pair, manifold.normal, self.dt, meter):
             pair.adopt(manifold)
         else:
             pair.count = 0

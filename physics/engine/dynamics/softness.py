@@ -3,26 +3,27 @@
 from __future__ import annotations
 
 from physics.engine.native import XY, kernel
-from physics.engine.tuning import EXPLICIT_SPRING
+from physics.engine.tuning import EXPLICIT_SPRING, TAU
 from physics.engine.vec import clamp
 
 
 @kernel
 def softness(hertz: float, damping_ratio: float, h: float) -> XY:
     """The bias rate, in 1/s, and the scale of the impulse, by implicit Euler."""
-    omega = 6.283185307179586 * hertz
+    omega = TAU * hertz
     lag = 2.0 * damping_ratio + h * omega
     stiffness = h * omega * lag
     return omega / lag, stiffness / (1.0 + stiffness)
 
 
 @kernel
-def spring_terms(hertz: float, damping_ratio: float, h: float) -> XY:
+def spring_terms(omega: float, drag: float, h: float) -> XY:
     """For a spring that is meant to swing, impulse / mass = -pull × stretch - damping × speed. Returns the two.
 
-    Taking the force at the start of the substep keeps energy, but is stable only for a slow spring. So a faster one
-    takes it further ahead, up to the end of the substep, which is implicit Euler.
+    `omega` is √(k / m) and `drag` is c / m. Taking the force at the start of the substep keeps energy, but is stable
+    only for a slow spring. So a faster one takes it further ahead, up to the end of the substep, which is implicit
+    Euler.
     """
-    turn = 6.283185307179586 * hertz * h  # rad of its swing in a substep
+    turn = omega * h  # rad of its swing in a substep
     lookahead = clamp(turn / EXPLICIT_SPRING - 1.0, 0.0, 1.0)
-    return turn * turn / h, turn * (2.0 * damping_ratio + lookahead * turn)
+    return turn * omega, h * drag + lookahead * turn * turn

@@ -6,6 +6,7 @@ from physics.engine.collision.manifold import ContactManifold
 from physics.engine.contacts.manager import ContactManager, NarrowPhase
 from physics.engine.dynamics.islands import Islands
 from physics.engine.dynamics.joints.solver import JointSolver
+from physics.engine.dynamics.resistance import Resistance
 from physics.engine.dynamics.solver_bodies import SolverBodies
 from physics.engine.native import XYA, cclass, cfunc, hot, kernel, prefetching
 from physics.engine.state.body import DYNAMIC, BodyState
@@ -13,7 +14,7 @@ from physics.engine.state.contact import UNDECIDED, ContactPair
 from physics.engine.state.prefetch import proxy_of_body
 from physics.engine.state.settings import WorldState
 from physics.engine.tuning import HUGE, SPECULATIVE
-from physics.engine.vec import along, dot, scaled
+from physics.engine.vec import along, along3, dot, scaled
 from physics.limits import LARGEST
 
 
@@ -27,6 +28,7 @@ class Solver(NarrowPhase):
     contacts: ContactManager
     islands: Islands
     joints: JointSolver
+    resistance: Resistance
     listed_at: int  # the islands' count of changes when the solver took their joints
     bodies: SolverBodies
     manifold: ContactManifold  # scratch
@@ -43,7 +45,7 @@ class Solver(NarrowPhase):
     def set_up(self, world: WorldState, islands: Islands) -> None:
         self.world, self.contacts, self.islands, self.listed_at = world, islands.contacts, islands, -1
         self.bodies, self.manifold, self.sleepers, self.one_way_pairs = SolverBodies(), ContactManifold(), [], []
-        self.joints = JointSolver(self.bodies, world.meter)
+        self.joints, self.resistance = JointSolver(self.bodies, world.meter), Resistance(self.bodies)
 
     @cfunc
     def predict(self, dt: float, force_share: float) -> None:
@@ -68,9 +70,11 @@ class Solver(NarrowPhase):
         self.bodies.make_room(len(self.islands.awake))
         self.furthest = self.longest_arm = 0.0
         runaway: BodyState | None = None
+        del self.resistance.sliding[:]
+        del self.resistance.rolling[:]
         for body in prefetching(self.islands.awake, proxy_of_body):
-            push = body.acceleration = self.acceleration_of(body)
-            self.bodies.load(body)
+            self.load_body(body)
+            push = body.acceleration
             x, y = body.center
             body.last_move = (x - body.start[0], y - body.start[1], body.angle - body.start[2])
             body.start = (x, y, body.angle)
@@ -86,6 +90,13 @@ class Solver(NarrowPhase):
         if runaway is not None:
             self.abandon(runaway)
 
+    @hot
+    def load_body(self, body: BodyState) -> None:
+        body.acceleration = self.acceleration_of(body)
+        self.bodies.load(body)
+        if body.floor_friction > 0.0 and body.kind == DYNAMIC:
+            self.resistance.sliding.append(body)
+
     @kernel
     def acceleration_of(self, body: BodyState) -> XYA:
         if body.kind != DYNAMIC:
@@ -93,11 +104,11 @@ class Solver(NarrowPhase):
         x, y = scaled(self.world.gravity, body.gravity_scale)
         if not self.world.has_forces:
             return x, y, 0.0
-        force, impulse, share, dt = body.force, body.pending_impulse, self.force_share, self.dt
+        force, impulse, dt = along3(body.step_force, body.force, self.force_share), body.pending_impulse, self.dt
         return (
-            x + body.inverse_mass * (force[0] * share + impulse[0] / dt),
-            y + body.inverse_mass * (force[1] * share + impulse[1] / dt),
-            body.inverse_inertia * (force[2] * share + impulse[2] / dt),
+            x + body.inverse_mass * (force[0] + impulse[0] / dt),
+            y + body.inverse_mass * (force[1] + impulse[1] / dt),
+            body.inverse_inertia * (force[2] + impulse[2] / dt),
         )
 
     @hot
@@ -116,8 +127,7 @@ class Solver(NarrowPhase):
         self.islands.list_joints()
         self.bodies.make_room(len(awake))
         for i in range(loaded, len(awake)):
-            awake[i].acceleration = self.acceleration_of(awake[i])
-            self.bodies.load(awake[i])
+            self.load_body(awake[i])
             self.furthest = HUGE
 
     @hot
@@ -152,12 +162,16 @@ class Solver(NarrowPhase):
     def abandon(self, runaway: BodyState) -> None:
         for body in self.islands.awake:
             body.forget_last_move()
+            body.floor_force = (0.0, 0.0, 0.0)
+        for pair in self.resistance.rolling:
+            pair.rolling_torque = 0.0
         raise Runaway(runaway)
 
     @hot
     def move_body(self, body: BodyState) -> float:
         """Take the solver's velocity and move. Returns how far the body strayed from its predicted move."""
         velocity, move, predicted = self.bodies.velocity(body.slot), self.bodies.move(body.slot), body.move
+        body.predicted_travel = abs(predicted[0]) + abs(predicted[1])
         strayed = abs(move[0] - predicted[0]) + abs(move[1] - predicted[1])
         strayed += abs(move[2] - predicted[2]) * body.rotation_radius
         if self.world.allow_sleep:
@@ -173,7 +187,7 @@ class Solver(NarrowPhase):
                     self.contacts.sweep_aabb(proxy, move)
         body.finish_move()
         if self.world.has_forces:
-            body.pending_impulse = (0.0, 0.0, 0.0)
+            body.pending_impulse = body.step_force = (0.0, 0.0, 0.0)
         return strayed
 
 

@@ -14,7 +14,8 @@ class SolverBodies:
 
     meter: float
     count: int  # of slots
-    h: float  # s, the length of a substep
+    dt: float  # s, the length of the step
+    h: float  # and of a substep
     rate: float  # 1 / h
     base_rate: float  # that of a standard step, which sets the stiffness; it is no higher than `rate`
     top_spin: float  # rad/s
@@ -28,8 +29,8 @@ class SolverBodies:
     warm_start: FloatArray  # what the contacts' present impulses add to the velocity
 
     @hot
-    def begin(self, h: float, base_rate: float, most_turn: float, meter: float) -> None:
-        self.meter = meter
+    def begin(self, dt: float, substeps: int, base_rate: float, most_turn: float, meter: float) -> None:
+        self.meter, self.dt, h = meter, dt, dt / substeps
         self.base_rate, self.top_rim_speed = min(base_rate, 1.0 / h), MOST_RIM_TRAVEL * meter / h
         self.h, self.rate, self.top_spin = h, 1.0 / h, most_turn / h
 

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from physics.engine.collision.mass_data import MassData
 from physics.engine.collision.time_of_impact import Sweep
-from physics.engine.native import XY, XYA, Four, Pose, Saved, cclass, cfunc, hot, kernel
+from physics.engine.native import XY, XYA, Cached, Four, Pose, Saved, cclass, cfunc, hot, kernel
 from physics.engine.tuning import BARE_MASS, BARE_RADIUS, HUGE
 from physics.engine.vec import along, inverse, left_of, minus, pose_at, world_point
 
@@ -31,6 +31,7 @@ class BodyState(Sweep):
     inverse_mass: float
     inverse_inertia: float
     last_move: XYA  # in the step before this one
+    predicted_travel: float  # in this step, along x plus along y
     rotation_radius: float  # the greatest of its solid proxies'
     id: int
     velocity: Saved[XY]
@@ -38,10 +39,13 @@ class BodyState(Sweep):
     angle: Saved[float]
     force: Saved[XYA]
     pending_impulse: Saved[XYA]  # from `advance`, waiting for a step
+    step_force: Saved[XYA]  # from between two of `steps`, for the whole of the next
     acceleration: XYA  # in this step, from gravity and forces
     gravity_scale: Saved[float]
     damping: Saved[float]
     angular_damping: Saved[float]
+    floor_friction: Saved[float]
+    floor_force: Cached[XYA]  # its warm start, as accelerations
     rest_time: Saved[float]  # s for which it has been slow enough to sleep
     energy_gain: float  # twice the kinetic energy that the last step added
     extent: float  # from its centre to its furthest solid point
@@ -56,6 +60,8 @@ class BodyState(Sweep):
     shapes_mass: Four  # the mass, centre and inertia of its solid shapes alone
     is_unmeasured: bool
     given_mass: Saved[float]  # or 0
+    given_inertia: Saved[float]  # or 0
+    given_center: Saved[Any]  # or None
     data: Any  # the user's, which copies and files treat in ways of their own
     handle: Any  # the public Body
 
@@ -63,6 +69,14 @@ class BodyState(Sweep):
     def put(self, pose: Pose, angle: float) -> None:
         self.pose, self.angle = pose, angle
         self.center = world_point(pose, self.local_center)
+
+    @kernel
+    def velocity_at(self, point: XY) -> XY:
+        return along(self.velocity, left_of(minus(point, self.center)), self.angular_velocity)
+
+    @kernel
+    def drop_forces(self) -> None:
+        self.force = self.step_force = self.pending_impulse = self.floor_force = (0.0, 0.0, 0.0)
 
     @kernel
     def finish_move(self) -> None:
@@ -137,6 +151,9 @@ class BodyState(Sweep):
             if self.given_mass > 0.0:
                 total.second_moment *= self.given_mass / total.amount
                 total.amount = self.given_mass
+            total.second_moment = self.given_inertia or total.second_moment
+            if self.given_center is not None:
+                total.center = (self.given_center[0], self.given_center[1])
 
         self.mass, self.inertia, self.local_center = total.amount, total.second_moment, total.center
         self.inverse_mass = inverse(self.mass)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.native import XY, Cached, Two, cclass, hot, kernel, sqrt
 from physics.engine.state.body import DYNAMIC
+from physics.engine.tuning import HUGE
 from physics.engine.vec import dot, minus, world_vector
 
 if TYPE_CHECKING:
@@ -53,6 +54,7 @@ class ContactPair(ContactManifold):
     terrain: bool  # one body is not dynamic
     friction: float
     restitution: float
+    rolling_lever: float  # the torque that resists rolling, for a unit of load
 
     side: Cached[int]  # of a one-way shape
     recycle_budget: Cached[float]  # how far it may yet move before its points are made afresh
@@ -61,12 +63,14 @@ class ContactPair(ContactManifold):
     # The warm start. They are forces so that they suit a step of any length.
     normal_force: Cached[Two]
     tangent_force: Cached[Two]
+    rolling_torque: Cached[float]
 
     # What the last step found.
     normal_impulse: Cached[Two]
     tangent_impulse: Cached[Two]
     end_gap: Cached[Two]
     speed: Cached[float]  # of approach
+    moment: float  # the fraction of the step at which it struck, or for a sensor began or ended
 
     batch: int  # where the soft step has put it
     lane: int
@@ -81,6 +85,8 @@ class ContactPair(ContactManifold):
         self.compound = len(a.proxies) + len(b.proxies) > 2
         self.terrain = self.body_a.kind != DYNAMIC or self.body_b.kind != DYNAMIC
         self.friction, self.restitution = sqrt(a.friction * b.friction), max(a.restitution, b.restitution)
+        radius = min(self.a.rolling_radius(), self.b.rolling_radius())
+        self.rolling_lever = 0.0 if radius == HUGE else radius * max(a.rolling_resistance, b.rolling_resistance)
 
     @kernel
     def clear(self) -> None:
@@ -123,7 +129,8 @@ class ContactPair(ContactManifold):
             as_second = i < manifold.count and self.count > 1 and manifold.feature[i] == self.feature[1]
             self.normal_force[i] = normal_forces[0] if as_first else normal_forces[1] if as_second else 0.0
             self.tangent_force[i] = tangent_forces[0] if as_first else tangent_forces[1] if as_second else 0.0
-        self.was_direct = self.was_direct and self.count > 0
+        if self.count == 0:
+            self.was_direct, self.rolling_torque = False, 0.0
         self.count, self.separation = 0, manifold.separation
         for i in range(manifold.count):
             self.normal = manifold.normal

@@ -27,7 +27,8 @@ class JointState(Record):
     collide: Saved[bool]
     break_force: Saved[float]  # or HUGE
     spring: Saved[Any]  # a Spring or None
-    limits: Saved[Any]  # (low, high) or None
+    rest: Saved[float]  # the angle or translation that the spring pulls to
+    limits: Saved[Any]  # (low, high), either of which may be None; or None
     motor: Saved[Any]  # a Motor or None
     reaction: Cached[XYA]  # on the held body, at its anchor: the step's impulse, and after it the mean force and torque
     handle: Any  # the public Joint

@@ -16,6 +16,7 @@ class WorldState(Record):
     dt: Saved[float]
     allow_sleep: Saved[bool]
     bounce_threshold: Saved[float]
+    hit_threshold: Saved[float]
 
     time: Saved[float]
     unstepped_time: Saved[float]  # s that `advance` has been given and no step has used

@@ -9,6 +9,8 @@ from physics.engine.collision.mass_data import area_data
 from physics.engine.collision.time_of_impact import ConvexPart
 from physics.engine.native import AABB, XY, Pose, Saved, cclass, cfunc, kernel
 from physics.engine.record import Record
+from physics.engine.state.body import DYNAMIC
+from physics.engine.tuning import HUGE
 from physics.geometry import Box
 
 if TYPE_CHECKING:
@@ -33,6 +35,8 @@ class ShapeState(Record):
     layer: Saved[str]
     one_way: Saved[XY]  # the way that its solid side faces, or zero
     surface_velocity: Saved[XY]
+    rolling_resistance: Saved[float]
+    data: Any  # as a body's
     handle: Any  # the public Shape
 
     @kernel
@@ -62,6 +66,11 @@ class Proxy(ConvexPart):
         self.aabb = self.compute_aabb()
 
     @kernel
+    def rolling_radius(self) -> float:
+        """HUGE for what cannot roll."""
+        return self.radius if self.radius > 0.0 and self.body.kind == DYNAMIC else HUGE
+
+    @kernel
     def precedes(self, other: Proxy) -> bool:
         if self.body is not other.body:
             return self.body.id < other.body.id
@@ -74,15 +83,23 @@ class Proxy(ConvexPart):
 def new_shape_state(body: BodyState, geometry: Any) -> ShapeState:
     """A shape with no material yet, which its body does not know of."""
     shape: ShapeState = ShapeState.__new__(ShapeState)
-    shape.body, shape.geometry, shape.proxies = body, geometry, []
+    shape.body, shape.geometry = body, geometry
+    shape.proxies = new_proxies(shape, geometry)
+    return shape
+
+
+@cfunc
+def new_proxies(shape: ShapeState, geometry: Any) -> list[Proxy]:
+    proxies: list[Proxy] = []
+    body = shape.body
     for corners, radius in convex_parts(geometry):
         proxy: Proxy = Proxy.__new__(Proxy)
-        proxy.body, proxy.sweep, proxy.shape, proxy.index = body, body, shape, len(shape.proxies)
+        proxy.body, proxy.sweep, proxy.shape, proxy.index = body, body, shape, len(proxies)
         proxy.key, proxy.pairs, proxy.is_box = NO_KEY, [], isinstance(geometry, Box)
         proxy.set_outline(corners, radius)
         data = area_data(proxy)
         proxy.area, proxy.centroid, proxy.second_moment = data.amount, data.center, data.second_moment
         proxy.inner_radius = proxy.inner_radius_at(proxy.centroid)
         proxy.rotation_radius = proxy.furthest_from(body.local_center)
-        shape.proxies.append(proxy)
-    return shape
+        proxies.append(proxy)
+    return proxies

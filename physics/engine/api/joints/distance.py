@@ -10,9 +10,9 @@ from physics.engine.api.joints.options import LimitedJoint
 from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.dynamics.joints.kinds import DistanceConstraint
 from physics.engine.native import cclass, cfunc, guarded
-from physics.engine.vec import local_point, minus, norm
+from physics.engine.vec import minus, norm
 from physics.settings import Spring
-from physics.values import Point
+from physics.values import Limits, Point
 
 
 @cclass
@@ -31,15 +31,14 @@ class Distance(LimitedJoint):
         anchor_b: Point,
         *,
         length: float | None = None,
-        limits: Point | None = None,
+        limits: Limits | None = None,
         spring: Spring | None = None,
         collide: bool = False,
         break_force: float | None = None,
     ) -> None:
         self._join(a, b, collide, break_force)
         on_a, on_b = vector(anchor_a, "anchor_a"), vector(anchor_b, "anchor_b")
-        self._constraint.base_anchor = local_point(self._constraint.base.pose, on_b if b is None else on_a)
-        self._constraint.held_anchor = local_point(self._constraint.held.pose, on_a if b is None else on_b)
+        self._anchor_each(on_a, on_b, "anchor_a")
         self.length, self.limits, self.spring = (norm(minus(on_b, on_a)) if length is None else length), limits, spring
 
     @property
@@ -56,7 +55,7 @@ class Distance(LimitedJoint):
 
     @cfunc
     def _check_limits(self, limits: Any) -> None:
-        if limits[0] < 0.0:
+        if min(limits[0] or 0.0, limits[1] or 0.0) < 0.0:
             raise ValueError(f"limits on a length cannot be negative, but are {limits}")
 
     @cfunc

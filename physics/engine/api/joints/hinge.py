@@ -10,13 +10,17 @@ from physics.engine.dynamics.joints.kinds import HingeConstraint
 from physics.engine.native import cclass, cfunc, guarded
 from physics.limits import HEAVIEST, SMALLEST
 from physics.settings import Motor, Spring
-from physics.values import Point, Vec2
+from physics.values import Limits, Point, Vec2
 
 
 @cclass
 @guarded
 class Hinge(DrivenJoint):
-    """Pins two bodies together at the world point `anchor`. `limits`, `motor` and `spring` act on its angle."""
+    """Pins two bodies together at the world point `anchor`. `limits`, `motor` and `spring` act on its angle.
+
+    If b's side of the pin does not start there, `anchor_b` is the world point where it does. The two are drawn
+    together.
+    """
 
     def __init__(
         self,
@@ -24,17 +28,20 @@ class Hinge(DrivenJoint):
         b: Body | None,
         anchor: Point,
         *,
-        limits: Point | None = None,
+        anchor_b: Point | None = None,
+        limits: Limits | None = None,
         motor: Motor | None = None,
         spring: Spring | None = None,
+        rest: float = 0.0,
         stiffness: float | None = None,
         damping: float = 0.0,
         collide: bool = False,
         break_force: float | None = None,
     ) -> None:
         self._join(a, b, collide, break_force)
-        self._anchor_at(anchor)
-        self.limits, self.motor, self.spring, self.stiffness, self.damping = limits, motor, spring, stiffness, damping
+        self._anchor_each(anchor, anchor if anchor_b is None else anchor_b, "anchor")
+        self.limits, self.motor, self.spring, self.rest = limits, motor, spring, rest
+        self.stiffness, self.damping = stiffness, damping
 
     @property
     def anchor(self) -> Vec2:
@@ -45,6 +52,11 @@ class Hinge(DrivenJoint):
     def angle(self) -> float:
         """How far it has turned since it was built, in radians."""
         return self._constraint.held.angle - self._constraint.base.angle - self._constraint.reference_angle
+
+    @property
+    def speed(self) -> float:
+        """How fast its angle is changing, in rad/s."""
+        return self._constraint.held.angular_velocity - self._constraint.base.angular_velocity
 
     @property
     def stiffness(self) -> float | None:

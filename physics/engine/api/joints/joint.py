@@ -39,7 +39,7 @@ class Joint:
     __weakref__: object
 
     def __init__(self) -> None:
-        raise TypeError("Joint is the base of Hinge, Slider, Wheel, Distance, Weld, Gear and Drag: make one of those")
+        raise TypeError("Joint is the base of Hinge, Slider, Wheel, Distance, Weld, Gear, Pulley and Drag: make one")
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} between {self.a!r} and {self.b or 'the world'}>"
@@ -132,12 +132,13 @@ class Joint:
 
     @cfunc
     def _adopt(self, a: Body, b: Body | None) -> None:
+        self._world = a._world
         joint = self._new_constraint()
         joint.base = a._world._simulation.frame if b is None else a._record
         joint.held = a._record if b is None else b._record
         joint.to_world, joint.reference_angle = b is None, joint.held.angle - joint.base.angle
         joint.handle, joint.max_force = self, HUGE
-        self._constraint, self._world = joint, a._world
+        self._constraint = joint
 
     @cfunc
     def _new_constraint(self) -> JointConstraint:
@@ -145,8 +146,13 @@ class Joint:
 
     @cfunc
     def _anchor_at(self, anchor: Any) -> None:
-        joint, point = self._constraint, vector(anchor, "anchor")
-        joint.base_anchor, joint.held_anchor = local_point(joint.base.pose, point), local_point(joint.held.pose, point)
+        self._anchor_each(anchor, anchor, "anchor")
+
+    @cfunc
+    def _anchor_each(self, anchor_a: Any, anchor_b: Any, name_a: str) -> None:
+        joint, on_a, on_b = self._constraint, vector(anchor_a, name_a), vector(anchor_b, "anchor_b")
+        joint.base_anchor = local_point(joint.base.pose, on_b if joint.to_world else on_a)
+        joint.held_anchor = local_point(joint.held.pose, on_a if joint.to_world else on_b)
 
     @cfunc
     def _anchor_on(self, body: BodyState) -> Vec2:

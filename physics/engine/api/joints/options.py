@@ -5,11 +5,11 @@ from __future__ import annotations
 from reprlib import repr as brief
 from typing import Any
 
-from physics.checks import optional, vector
+from physics.checks import number, optional, require_length
 from physics.engine.api.joints.joint import Joint
 from physics.engine.native import cclass, cfunc, guarded
 from physics.settings import Motor, Spring
-from physics.values import Point
+from physics.values import Limits
 
 
 @cclass
@@ -34,17 +34,21 @@ class SprungJoint(Joint):
 @guarded
 class LimitedJoint(SprungJoint):
     @property
-    def limits(self) -> tuple[float, float] | None:
-        """The lowest and highest that its angle (in radians) or its travel or length (in units) may be, or None."""
-        limits: tuple[float, float] | None = self._constraint.limits
+    def limits(self) -> tuple[float | None, float | None] | None:
+        """The lowest and highest that its angle (in radians) or its travel or length (in units) may be, or None.
+
+        An end that is None is open.
+        """
+        limits: tuple[float | None, float | None] | None = self._constraint.limits
         return limits
 
     @limits.setter
-    def limits(self, limits: Point | None) -> None:
+    def limits(self, limits: Limits | None) -> None:
         checked: Any = None
         if limits is not None:
-            checked = vector(limits, "limits")
-            if checked[0] > checked[1]:
+            require_length(limits, "limits", 2)
+            checked = tuple([None if limits[i] is None else number(limits[i], "each of limits") for i in range(2)])
+            if None not in checked and checked[0] > checked[1]:
                 raise ValueError(f"limits must be (low, high), not {brief(limits)}")
             self._check_limits(checked)
         self._editable()
@@ -72,4 +76,16 @@ class DrivenJoint(LimitedJoint):
         self._editable()
         if motor != self._constraint.motor:
             self._constraint.motor = motor
+            self._retune()
+
+    @property
+    def rest(self) -> float:
+        """The angle or translation that its spring pulls to. Changing it makes a servo."""
+        return self._constraint.rest
+
+    @rest.setter
+    def rest(self, rest: float) -> None:
+        checked = number(rest, "rest")
+        if checked != self._editable().rest:
+            self._constraint.rest = checked
             self._retune()

@@ -12,7 +12,7 @@ from physics.engine.dynamics.joints.kinds import SliderConstraint, WheelConstrai
 from physics.engine.native import cclass, cfunc, guarded, vec2
 from physics.engine.vec import dot, local_vector, minus, unit, world_point, world_vector
 from physics.settings import Motor, Spring
-from physics.values import Point, Vec2
+from physics.values import Limits, Point, Vec2
 
 
 @cclass
@@ -35,6 +35,15 @@ class RailJoint(DrivenJoint):
         gap = minus(world_point(held, self._constraint.held_anchor), world_point(base, self._constraint.base_anchor))
         return dot(gap, world_vector(base, self._constraint.axis))
 
+    @property
+    def speed(self) -> float:
+        """How fast its translation is changing, in units/s."""
+        base, held = self._constraint.base, self._constraint.held
+        point = world_point(held.pose, self._constraint.held_anchor)
+        return dot(
+            minus(held.velocity_at(point), base.velocity_at(point)), world_vector(base.pose, self._constraint.axis)
+        )
+
     @cfunc
     def _lay(self, anchor: Any, axis: Any) -> None:
         self._anchor_at(anchor)
@@ -53,15 +62,16 @@ class Slider(RailJoint):
         anchor: Point,
         axis: Point,
         *,
-        limits: Point | None = None,
+        limits: Limits | None = None,
         motor: Motor | None = None,
         spring: Spring | None = None,
+        rest: float = 0.0,
         collide: bool = False,
         break_force: float | None = None,
     ) -> None:
         self._join(a, b, collide, break_force)
         self._lay(anchor, axis)
-        self.limits, self.motor, self.spring = limits, motor, spring
+        self.limits, self.motor, self.spring, self.rest = limits, motor, spring, rest
 
     @cfunc
     def _new_constraint(self) -> JointConstraint:
@@ -80,15 +90,16 @@ class Wheel(RailJoint):
         anchor: Point,
         axis: Point,
         *,
-        limits: Point | None = None,
+        limits: Limits | None = None,
         motor: Motor | None = None,
         spring: Spring | None = Spring(4, 0.7),  # noqa: B008
+        rest: float = 0.0,
         collide: bool = False,
         break_force: float | None = None,
     ) -> None:
         self._join(a, b, collide, break_force)
         self._lay(anchor, axis)
-        self.limits, self.motor, self.spring = limits, motor, spring
+        self.limits, self.motor, self.spring, self.rest = limits, motor, spring, rest
 
     @cfunc
     def _new_constraint(self) -> JointConstraint:

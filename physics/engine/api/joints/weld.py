@@ -14,7 +14,10 @@ from physics.values import Point, Vec2
 @cclass
 @guarded
 class Weld(SprungJoint):
-    """Fixes two bodies together at the world point `anchor`. With a `spring` it gives, in place and in angle."""
+    """Fixes two bodies together at the world point `anchor`. With a `spring` it gives, in place and in angle.
+
+    `anchor_b` is as for `Hinge`.
+    """
 
     def __init__(
         self,
@@ -22,12 +25,13 @@ class Weld(SprungJoint):
         b: Body | None,
         anchor: Point,
         *,
+        anchor_b: Point | None = None,
         spring: Spring | None = None,
         collide: bool = False,
         break_force: float | None = None,
     ) -> None:
         self._join(a, b, collide, break_force)
-        self._anchor_at(anchor)
+        self._anchor_each(anchor, anchor if anchor_b is None else anchor_b, "anchor")
         self.spring = spring
 
     @property

@@ -7,10 +7,10 @@ from typing import Any
 from physics.engine.dynamics.row import Row
 from physics.engine.dynamics.softness import spring_terms
 from physics.engine.dynamics.solver_bodies import SolverBodies
-from physics.engine.native import XY, Cached, cclass, cfunc, kernel
+from physics.engine.native import XY, Cached, cclass, cfunc, kernel, sqrt
 from physics.engine.record import Record
 from physics.engine.state.body import BodyState
-from physics.engine.tuning import HUGE, STIFFEST
+from physics.engine.tuning import HUGE, STIFFEST, TAU
 from physics.engine.vec import along, clamp, cross, dot, inverse
 
 # What a row does for its axis.
@@ -26,6 +26,7 @@ class AxisConstraint(Record):
     """Its Jacobian is a direction and a lever on each body, as in `Row.point`."""
 
     direction: XY
+    direction_a: XY  # the same, but for a rope that goes round a corner
     lever_a: float
     lever_b: float
     value: float  # the distance or angle
@@ -33,12 +34,14 @@ class AxisConstraint(Record):
 
     rest: float  # the value that a lock or a spring holds
     locked: bool
-    hertz: float  # of the spring, or 0
+    sprung: bool
+    omega: float  # rad/s, for a spring that goes by its frequency, or 0
     damping_ratio: float
+    stiffness: float  # for one that does not, in kg/s² along a length and kg·m²/s² on an angle
+    damping: float
     motor_speed: float
     motor_force: float  # 0 for no motor
-    limited: bool
-    low: float
+    low: float  # -HUGE if that end is open
     high: float
 
     # The warm start.
@@ -48,34 +51,41 @@ class AxisConstraint(Record):
 
     @cfunc
     def tune(self, locked: bool, spring: Any, motor: Any, limits: Any) -> None:
-        self.locked, self.limited = locked, limits is not None
-        self.hertz, self.damping_ratio = (0.0, 0.0) if spring is None else (spring.hertz, spring.damping_ratio)
+        self.locked, self.sprung = locked, spring is not None
+        self.omega = self.damping_ratio = self.stiffness = self.damping = 0.0
+        if spring is not None and spring.hertz is not None:
+            self.omega, self.damping_ratio = TAU * spring.hertz, spring.damping_ratio
+        elif spring is not None:
+            self.stiffness, self.damping = spring.stiffness, spring.damping
         self.motor_speed = 0.0 if motor is None else motor.speed
         self.motor_force = 0.0 if motor is None else HUGE if motor.max_force is None else motor.max_force
-        self.low, self.high = (0.0, 0.0) if limits is None else limits
+        self.low = -HUGE if limits is None or limits[0] is None else limits[0]
+        self.high = HUGE if limits is None or limits[1] is None else limits[1]
         if not locked and spring is None:
             self.holding_force = 0.0
         if self.motor_force == 0.0:
             self.driving_force = 0.0
-        if limits is None:
+        if self.low == -HUGE and self.high == HUGE:
             self.limit_force = 0.0
 
     @kernel
     def roles(self) -> int:
         """A bit for each row that it needs."""
-        holding: int = 1 << LOCK if self.locked else 1 << SPRING if self.hertz > 0.0 else 0
-        limits: int = 1 << LOW_LIMIT | 1 << HIGH_LIMIT if self.limited else 0
+        holding: int = 1 << LOCK if self.locked else 1 << SPRING if self.sprung else 0
+        limits: int = (1 << LOW_LIMIT if self.low > -HUGE else 0) | (1 << HIGH_LIMIT if self.high < HUGE else 0)
         return holding | limits | (1 << MOTOR if self.motor_force > 0.0 else 0)
 
     @kernel
     def point(self, direction: XY, lever_a: float, lever_b: float, value: float) -> None:
         self.direction, self.lever_a, self.lever_b, self.value = direction, lever_a, lever_b, value
+        self.direction_a = direction
 
     @kernel
     def response(self, a: BodyState, b: BodyState, other: AxisConstraint) -> float:
         """The speed along this axis for a unit of impulse along the other."""
         turning = a.inverse_inertia * self.lever_a * other.lever_a + b.inverse_inertia * self.lever_b * other.lever_b
-        return (a.inverse_mass + b.inverse_mass) * dot(self.direction, other.direction) + turning
+        of_a = a.inverse_mass * dot(self.direction_a, other.direction_a)
+        return of_a + b.inverse_mass * dot(self.direction, other.direction) + turning
 
     @kernel
     def bypass(self, a: BodyState, b: BodyState, lock: AxisConstraint) -> None:
@@ -100,7 +110,7 @@ class JointRow(Row):
     @kernel
     def follow_axis(self, bodies: SolverBodies, arm_b: XY) -> None:
         axis = self.axis
-        self.point(bodies, axis.direction, axis.lever_a, axis.lever_b)
+        self.point_each(bodies, axis.direction_a, axis.direction, axis.lever_a, axis.lever_b)
         self.value, self.torque_share = axis.value, axis.lever_b - cross(arm_b, axis.direction)
 
     @kernel
@@ -121,7 +131,7 @@ class JointRow(Row):
             axis.holding_force = bodies.next_force(axis.holding_force, self.impulse)
         elif self.role == MOTOR:
             axis.driving_force = bodies.next_force(axis.driving_force, self.impulse)
-        elif self.impulse != 0.0 or self.role == LOW_LIMIT:
+        elif self.impulse != 0.0 or self.role == LOW_LIMIT or axis.low == -HUGE:
             axis.limit_force = self.impulse * min(bodies.rate, bodies.base_rate)
 
     @kernel
@@ -148,15 +158,20 @@ class JointRow(Row):
             down, up = axis.low - self.value, axis.high - self.value
             least = down * bodies.rate if down < 0.0 else min(down * bias_rate, top_speed)
             most = up * bodies.rate if up > 0.0 else max(up * bias_rate, -top_speed)
-            self.target = clamp(axis.motor_speed, least, most) if axis.limited else axis.motor_speed
+            self.target = clamp(axis.motor_speed, least, most)
         elif self.has_room():
             self.target = -self.error(self.value) * bodies.rate
         elif self.role != SPRING:
             self.target = clamp(-self.error(self.value) * bias_rate, -top_speed, top_speed)
 
     @kernel
-    def wind_spring(self, h: float) -> None:
-        pull, damping = spring_terms(self.axis.hertz, self.axis.damping_ratio, h)
+    def wind_spring(self, bodies: SolverBodies) -> None:
+        axis = self.axis
+        omega, drag = axis.omega, 2.0 * axis.damping_ratio * axis.omega
+        if omega == 0.0:
+            per_mass = inverse(axis.spring_mass) * (bodies.meter * bodies.meter if self.turns else 1.0)
+            omega, drag = sqrt(axis.stiffness * per_mass), axis.damping * per_mass
+        pull, damping = spring_terms(omega, drag, bodies.h)
         self.preload, self.target = -self.axis.spring_mass * pull * self.error(self.value), 0.0
         self.weight = self.axis.spring_mass * min(damping, STIFFEST)
         if damping > STIFFEST:

@@ -6,12 +6,27 @@ from typing import Any
 
 from physics.engine.dynamics.joints.axis import HIGH_LIMIT, MOTOR, AxisConstraint, JointRow
 from physics.engine.dynamics.joints.point_batch import PointConstraintBatch
+from physics.engine.dynamics.row import Row
 from physics.engine.dynamics.softness import spring_terms
 from physics.engine.dynamics.solver_bodies import SolverBodies
 from physics.engine.native import XY, Cached, Saved, cclass, cfunc, hot, kernel
+from physics.engine.state.body import DYNAMIC
 from physics.engine.state.joint import JointState
 from physics.engine.tuning import BARE_RADIUS, HUGE, PUSH_SPEED
-from physics.engine.vec import along3, dot3, inverse, minus, norm, plus, rotate, rotation_of, world_vector
+from physics.engine.vec import (
+    along3,
+    cross,
+    dot3,
+    inverse,
+    left_of,
+    minus,
+    norm,
+    plus,
+    rotate,
+    rotation_of,
+    unit,
+    world_vector,
+)
 
 
 @cclass
@@ -28,7 +43,7 @@ class JointConstraint(JointState):
     max_force: Saved[float]
     stiffness: Saved[float]
     damping: Saved[float]
-    hertz: float
+    omega: float  # rad/s
     damping_ratio: float
 
     axes: Cached[list[AxisConstraint]]  # locked ones first
@@ -42,7 +57,8 @@ class JointConstraint(JointState):
     arm_a: XY  # from each centre of mass to its anchor
     arm_b: XY
     gap: XY  # from a's anchor to b's
-    turn_a: float  # since the start of the step
+    shift_a: XY  # of its centre, since the start of the step
+    turn_a: float
     turn_b: float
 
     @cfunc
@@ -70,6 +86,17 @@ class JointConstraint(JointState):
         return 0.0
 
     @cfunc
+    def point_across(self, row: Row, bodies: SolverBodies) -> None:
+        """Point the row across that rod."""
+        across = left_of(unit(self.gap))
+        row.point(bodies, across, cross(self.arm_a, across), cross(self.arm_b, across))
+
+    @cfunc
+    def is_grounded(self) -> bool:
+        """Whether it is fixed to something that cannot be pushed."""
+        return self.base.kind != DYNAMIC or self.held.kind != DYNAMIC
+
+    @cfunc
     def locks_angle(self) -> bool:
         return False
 
@@ -82,7 +109,7 @@ class JointConstraint(JointState):
     def retune(self) -> bool:
         """After a change of settings. True if its rows have changed, so that the solver must list them again."""
         self.tune()
-        self.pin_is_rigid = self.pinned and self.stiffness == 0.0 and self.hertz == 0.0
+        self.pin_is_rigid = self.pinned and self.stiffness == 0.0 and self.omega == 0.0
         layout: int = 2 + self.pin_is_rigid
         for axis in self.axes:
             layout = layout << HIGH_LIMIT + 1 | axis.roles()
@@ -90,7 +117,7 @@ class JointConstraint(JointState):
             return False
         self.layout, self.pin_axes = layout, ([AxisConstraint(), AxisConstraint()] if self.pin_is_rigid else [])
         for axis in self.pin_axes:
-            axis.locked = True
+            axis.tune(True, None, None, None)
         self.rows, self.pin_rows = self.rows_for(self.axes), self.rows_for(self.pin_axes)
         return True
 
@@ -135,7 +162,7 @@ class JointConstraint(JointState):
         a, b = self.base, self.held
         move_a = along3(bodies.move(a.slot), bodies.velocity(a.slot), ahead)
         move_b = along3(bodies.move(b.slot), bodies.velocity(b.slot), ahead)
-        self.turn_a, self.turn_b = move_a[2], move_b[2]
+        self.shift_a, self.turn_a, self.turn_b = (move_a[0], move_a[1]), move_a[2], move_b[2]
         self.arm_a = rotate(world_vector(a.pose, minus(self.base_anchor, a.local_center)), rotation_of(self.turn_a))
         self.arm_b = rotate(world_vector(b.pose, minus(self.held_anchor, b.local_center)), rotation_of(self.turn_b))
         offset = plus(minus(b.center, a.center), minus(self.arm_b, self.arm_a))
@@ -175,7 +202,7 @@ class JointConstraint(JointState):
     @kernel
     def closing_speed(self, row: JointRow, meter: float) -> float:
         """An open joint closes no faster than overlap is undone. An angle goes by the rim of the larger body."""
-        if row.axis.direction[0] != 0.0 or row.axis.direction[1] != 0.0:
+        if not row.turns:
             return PUSH_SPEED * meter
         return PUSH_SPEED * meter / max(self.base.extent, self.held.extent, BARE_RADIUS * meter)
 
@@ -196,8 +223,8 @@ class JointConstraint(JointState):
             resistance = self.damping + h * self.stiffness
             pins.pull[k] = self.stiffness / resistance if bias[0] > 0.0 else 0.0
             pins.scale[k], pins.give[k] = 1.0, bodies.rate / resistance
-        elif self.hertz > 0.0:
-            pull, damping = spring_terms(self.hertz, self.damping_ratio, h)
+        elif self.omega > 0.0:
+            pull, damping = spring_terms(self.omega, 2.0 * self.damping_ratio * self.omega, h)
             pins.pull[k], pins.scale[k] = pull / (1.0 + damping), damping / (1.0 + damping)
             if self.max_force != HUGE:
                 pins.most[k], pins.capped = h * self.max_force, True

@@ -5,7 +5,7 @@ from __future__ import annotations
 from physics.engine.dynamics.joints.axis import AxisConstraint
 from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.native import Saved, cclass, cfunc
-from physics.engine.tuning import DRAG_DAMPING, DRAG_HERTZ
+from physics.engine.tuning import DRAG_DAMPING, DRAG_HERTZ, TAU
 from physics.engine.vec import cross, dot, left_of, norm, plus, rotate, rotation_of, unit, world_vector
 from physics.limits import SMALLEST
 
@@ -22,6 +22,7 @@ class HingeConstraint(JointConstraint):
     @cfunc
     def tune(self) -> None:
         self.turning.tune(False, self.spring, self.motor, self.limits)
+        self.turning.rest = self.rest
 
     @cfunc
     def compute_jacobians(self) -> None:
@@ -33,7 +34,9 @@ class WeldConstraint(HingeConstraint):
     @cfunc
     def tune(self) -> None:
         self.turning.tune(self.spring is None, self.spring, None, None)
-        self.hertz, self.damping_ratio = self.turning.hertz, self.turning.damping_ratio
+        turning = self.turning
+        self.omega, self.damping_ratio, self.damping = turning.omega, turning.damping_ratio, turning.damping
+        self.stiffness = max(turning.stiffness, SMALLEST) if turning.sprung and turning.omega == 0.0 else 0.0
 
     @cfunc
     def locks_angle(self) -> bool:
@@ -45,7 +48,7 @@ class DragConstraint(JointConstraint):
     """A springy pin."""
 
     def __init__(self) -> None:
-        self.pinned, self.hertz, self.damping_ratio, self.axes = True, DRAG_HERTZ, DRAG_DAMPING, []
+        self.pinned, self.omega, self.damping_ratio, self.axes = True, TAU * DRAG_HERTZ, DRAG_DAMPING, []
 
 
 @cclass
@@ -126,6 +129,7 @@ class SliderConstraint(RailConstraint):
     @cfunc
     def tune(self) -> None:
         self.sliding.tune(False, self.spring, self.motor, self.limits)
+        self.sliding.rest = self.rest
         self.turning.tune(True, None, None, None)
 
     @cfunc
@@ -138,4 +142,5 @@ class WheelConstraint(RailConstraint):
     @cfunc
     def tune(self) -> None:
         self.sliding.tune(False, self.spring, None, self.limits)
+        self.sliding.rest = self.rest
         self.turning.tune(False, None, self.motor, None)

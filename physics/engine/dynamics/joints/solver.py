@@ -95,7 +95,7 @@ class JointSolver:
             for row in joint.rows:
                 row.aim(self.bodies, rate, HUGE)
                 if row.role == SPRING:
-                    row.wind_spring(self.bodies.h)
+                    row.wind_spring(self.bodies)
                 else:
                     soft = scale < 1.0 and row.is_rigid() and not row.has_room()
                     row.preload, row.weight = 0.0, inverse(row.response) * (scale / (1.0 - scale) if soft else HUGE)

@@ -1,0 +1,90 @@
+"""PulleyConstraint: a rope from each body up to a fixed point of its own, and one length between them.
+
+base_over o-----------o held_over        base_share × |base_rope| + held_share × |held_rope| ≤ length
+          |           |
+base_rope |           | held_rope
+        [base]        |
+                    [held]
+"""
+
+from __future__ import annotations
+
+from physics.engine.dynamics.joints.axis import AxisConstraint
+from physics.engine.dynamics.joints.constraint import JointConstraint
+from physics.engine.dynamics.row import Row
+from physics.engine.dynamics.solver_bodies import SolverBodies
+from physics.engine.native import XY, Saved, cclass, cfunc, kernel
+from physics.engine.vec import cross, left_of, minus, norm, plus, scaled, unit
+from physics.limits import SMALLEST
+
+
+@cclass
+class PulleyConstraint(JointConstraint):
+    base_over: Saved[XY]  # in the world
+    held_over: Saved[XY]
+    base_share: Saved[float]  # 1 for the public joint's a, and its ratio for b
+    held_share: Saved[float]
+    length: Saved[float]
+    stop: float  # the least that either end can be drawn up to
+
+    paying_out: AxisConstraint
+    base_reach: AxisConstraint  # each end stops when the other has come to its wheel
+    held_reach: AxisConstraint
+    base_rope: XY  # from the wheel to the anchor, as last measured
+    held_rope: XY
+
+    def __init__(self) -> None:
+        self.paying_out = self.new_axis()
+        self.base_reach = self.new_axis()
+        self.held_reach = self.new_axis()
+
+    @cfunc
+    def tune(self) -> None:
+        stop = min(self.stop, 0.1 * self.length / (self.base_share + self.held_share))
+        self.paying_out.tune(False, None, None, (None, self.length))
+        self.base_reach.tune(False, None, None, (None, (self.length - self.held_share * stop) / self.base_share))
+        self.held_reach.tune(False, None, None, (None, (self.length - self.base_share * stop) / self.held_share))
+
+    @cfunc
+    def compute_jacobians(self) -> None:
+        on_base = plus(plus(self.base.center, self.shift_a), self.arm_a)
+        self.base_rope = minus(on_base, self.base_over)
+        self.held_rope = minus(plus(on_base, self.gap), self.held_over)
+        self.point_along(self.paying_out, self.base_share, self.held_share)
+        self.point_along(self.base_reach, 1.0, 0.0)
+        self.point_along(self.held_reach, 0.0, 1.0)
+
+    @kernel
+    def point_along(self, axis: AxisConstraint, of_base: float, of_held: float) -> None:
+        way_a, way_b = scaled(unit(self.base_rope), -of_base), scaled(unit(self.held_rope), of_held)
+        value = of_base * norm(self.base_rope) + of_held * norm(self.held_rope)
+        axis.point(way_b, cross(self.arm_a, way_a), cross(self.arm_b, way_b), value)
+        axis.direction_a = way_a
+
+    @kernel
+    def base_swings_faster(self) -> bool:
+        """An end's frequency is √(tension / (mass × length))."""
+        of_base = self.base_share * self.base.inverse_mass * norm(self.held_rope)
+        return of_base > self.held_share * self.held.inverse_mass * norm(self.base_rope)
+
+    @cfunc
+    def swing_length(self) -> float:
+        """The caller has the tension on the held side, so the base's lengths make up for the difference."""
+        if self.base_swings_faster():
+            return max(norm(self.base_rope) * self.held_share / self.base_share, SMALLEST)
+        return max(norm(self.held_rope), SMALLEST)
+
+    @cfunc
+    def lever_length(self) -> float:
+        return norm(self.arm_a) * self.base_share / self.held_share
+
+    @cfunc
+    def point_across(self, row: Row, bodies: SolverBodies) -> None:
+        of_base = 1.0 if self.base_swings_faster() else 0.0
+        way_a = scaled(left_of(unit(self.base_rope)), of_base)
+        way_b = scaled(left_of(unit(self.held_rope)), 1.0 - of_base)
+        row.point_each(bodies, way_a, way_b, cross(self.arm_a, way_a), cross(self.arm_b, way_b))
+
+    @cfunc
+    def is_grounded(self) -> bool:
+        return True

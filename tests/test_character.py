@@ -1,0 +1,312 @@
+"""Character. Each test runs in metres with y up, and in pixels with y down."""
+
+import copy
+import math
+import pickle
+from itertools import pairwise
+
+import pytest
+from pytest import approx
+
+import physics
+from physics import Box, Chain, Character, Circle, Hinge, Polygon, Vec2, World
+
+G, DT, WIDTH, HEIGHT = 25, 1 / 60, 0.6, 1.6
+
+
+class Stage:
+    """It takes and gives metres with y up, whatever its world has."""
+
+    def __init__(self, meter):
+        self.meter, self.sign = meter, 1 if meter == 1 else -1
+        self.world = World(self.of(0, -G), units_per_meter=meter)
+
+    def of(self, x, y):
+        return Vec2(x * self.meter, y * self.meter * self.sign)
+
+    def back(self, vector):
+        return Vec2(vector.x / self.meter, vector.y / self.meter * self.sign)
+
+    def box(self, left, bottom, right, top, kind="static", **keywords):
+        size = (right - left) * self.meter, (top - bottom) * self.meter
+        return self.world.add_body(Box(*size), self.of((left + right) / 2, (bottom + top) / 2), kind=kind, **keywords)
+
+    def ground(self, points, made_of="chain"):
+        if made_of == "chain":
+            self.world.add_body(Chain([self.of(*point) for point in points]), kind="static")
+        for (x, y), (u, v) in pairwise(points) if made_of == "slabs" else ():
+            if u > x:
+                corners = (x, y), (u, v), (u, -50), (x, -50)
+                self.world.add_body(Polygon([self.of(*corner) for corner in corners]), kind="static")
+
+    def add_hero(self, x=0, y=0, **keywords):
+        size = WIDTH * self.meter, HEIGHT * self.meter
+        self.hero = Character(self.world, self.of(x, y + HEIGHT / 2), size, **keywords)
+        return self.hero
+
+    @property
+    def feet(self):
+        return self.back(self.hero.body.position) - (0, HEIGHT / 2)
+
+    def play(self, seconds, speed=0, jump=0, drop=False):
+        """Returns whether it was on the ground after each step."""
+        grounded = []
+        for _ in range(round(seconds / DT)):
+            self.hero.control(speed * self.meter, jump=jump * self.meter, drop=drop)
+            self.world.step()
+            grounded.append(self.hero.on_ground)
+        return grounded
+
+
+@pytest.fixture(params=[1, 40], ids=["metres", "pixels"])
+def stage(request):
+    return Stage(request.param)
+
+
+def stairs(rise, run, count):
+    up = [point for i in range(count) for point in ((2 + i * run, i * rise), (2 + i * run, (i + 1) * rise))]
+    return [(-9, 0), *up, *((2 * (2 + count * run) - x, y) for x, y in up[::-1]), (60, 0)]
+
+
+COURSES = {
+    "peak": [(-9, 0), (2, 0), (5, 3), (8, 0), (60, 0)],
+    "valley": [(-9, 0), (2, 0), (5, -3), (8, 0), (60, 0)],
+    "waves": [(-9, 0), *((2 + i / 4, 0.6 * (1 - math.cos(math.tau * i / 20))) for i in range(41)), (60, 0)],
+    "bump": [(-9, 0), (3, 0), (3, 0.025), (3.2, 0.025), (3.2, 0), (60, 0)],
+    "stairs": stairs(0.3, 0.4, 8),
+    "steep stairs": stairs(0.39, 0.25, 6),
+}
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("made_of", ["chain", "slabs"])
+@pytest.mark.parametrize("course", COURSES)
+@pytest.mark.parametrize("speed", [2, 7, -11])
+def test_it_stays_on_the_ground_at_the_speed_asked(stage, course, made_of, speed):
+    stage.ground([(math.copysign(1, speed) * x, y) for x, y in COURSES[course]][:: 1 if speed > 0 else -1], made_of)
+    stage.add_hero()
+    stage.play(0.15, speed)
+    start, seconds = stage.feet.x, round(13 / abs(speed) * 60) / 60
+    assert all(stage.play(seconds, speed))
+    assert (stage.feet.x - start, stage.feet.y) == approx((speed * seconds, 0), rel=0.005, abs=0.02)
+
+
+@pytest.mark.parametrize("speed", [0.3, 6])
+@pytest.mark.parametrize(("height", "climbs"), [(0.01, True), (0.4, True), (0.42, False)])
+def test_it_climbs_a_step_no_higher_than_its_step_height(stage, speed, height, climbs):
+    stage.box(-9, -1, 20, 0)
+    stage.box(0.4, 0, 20, height)
+    hero = stage.add_hero()
+    assert all(stage.play(1, speed))
+    assert stage.feet.y == approx(height if climbs else 0, abs=0.005)
+    assert hero.wall == (0 if climbs else 1)
+
+
+@pytest.mark.parametrize("degrees", [10, 45, -49])
+def test_it_stands_still_on_a_slope(stage, degrees):
+    slope = math.tan(math.radians(degrees))
+    stage.ground([(-9, -9 * slope), (9, 9 * slope)])
+    stage.add_hero(0, 0.5)
+    stage.play(0.5)
+    place = stage.feet
+    assert all(stage.play(2))
+    assert stage.feet == approx(place, abs=0.002)
+
+
+@pytest.mark.parametrize("speed", [0, 6])
+def test_it_slides_off_a_steeper_slope_and_cannot_climb_it(stage, speed):
+    stage.ground([(-20, 0), (0, 0), (6, 6 * math.tan(1))])
+    stage.add_hero(3, 3.3 * math.tan(1))
+    grounded = stage.play(2, speed)
+    assert grounded == sorted(grounded)
+    assert grounded.index(True) * DT == approx(math.sqrt(2 * 3.3 * math.tan(1) / G) / math.sin(1), abs=0.04)
+    assert stage.feet.y == approx(0, abs=0.01)
+
+
+@pytest.mark.parametrize("velocity", [(0, 4), (5, 0), (-3, 8)])
+def test_it_rides_a_lift_that_turns_round(stage, velocity):
+    lift = stage.box(-1, -1, 1, 0, "kinematic")
+    stage.add_hero()
+    stage.play(0.1)
+    for sign in (1, -1, 1, -1):
+        lift.velocity = stage.of(*velocity) * sign
+        assert all(stage.play(0.5))
+        assert stage.feet == approx(stage.back(lift.position) + (0, 0.5), abs=0.01)
+
+
+def test_a_jump_has_its_height_and_keeps_a_ferrys_speed(stage):
+    ferry = stage.box(-1, -1, 1, 0, "kinematic", velocity=stage.of(4, 0))
+    stage.add_hero()
+    stage.play(0.3)
+    offset = stage.feet.x - stage.back(ferry.position).x
+    assert stage.play(DT, jump=10) == [False]
+    assert not any(stage.play(0.4 - DT))
+    assert stage.feet.y == approx(10**2 / (2 * G), rel=0.02)
+    assert stage.play(0.5)[-1]
+    assert stage.feet.x - stage.back(ferry.position).x == approx(offset, abs=0.001)
+
+
+@pytest.mark.parametrize(("wait", "jumps"), [(0.05, True), (0.15, False)])
+def test_it_forgives_a_jump_that_is_just_late_or_just_early(stage, wait, jumps):
+    stage.box(-9, -1, 0, 0)
+    stage.box(-9, -9, 30, -8)
+    hero = stage.add_hero(-1)
+    assert False in (stage.play(DT, 5)[0] for _ in range(60))
+    stage.play(wait, 5)
+    stage.play(DT, 5, jump=9)
+    assert (stage.back(hero.body.velocity).y > 8) == jumps
+    rise = stage.back(hero.body.velocity).y
+    stage.play(DT, 5, jump=9)
+    assert stage.back(hero.body.velocity).y == approx(rise - G * DT)  # there is no second jump in the air
+
+    hero.body.position, hero.body.velocity = stage.of(5, -8 + HEIGHT / 2 + G * 0.5**2 / 2), (0, 0)
+    stage.play(0.5 - wait)
+    stage.play(DT, jump=9)
+    stage.play(wait + 0.1)
+    assert (stage.feet.y > -7.5) == jumps
+
+
+def test_one_tap_drops_it_alone_through_one_shelf(stage):
+    stage.box(-9, -5, 9, -4)
+    for y in (0, -2):
+        for x in range(-4, 4):
+            stage.box(x, y - 0.2, x + 1, y, one_way=stage.of(0, 1))
+    other = stage.add_hero(-3)
+    stage.add_hero()
+    stage.play(0.1)
+    for lands_on in (-2, -4, -4):
+        stage.play(DT, 1, drop=True)
+        assert stage.play(0.7, 1)[-1]
+        assert stage.feet.y == approx(lands_on, abs=0.005)
+    assert stage.back(other.body.position).y == approx(HEIGHT / 2, abs=0.005)
+    stage.play(DT, jump=11)
+    assert not any(stage.play(0.45))
+    assert stage.play(0.5)[-1]
+    assert stage.feet.y == approx(-2, abs=0.005)
+
+
+def test_it_passes_through_what_it_ignores(stage):
+    stage.box(-9, -1, 20, 0)
+    stage.box(1, 0, 2, 0.3, layer="grass")
+    stage.box(3, 0, 4, 3, sensor=True)
+    stage.world.ignore("grass", "hero")
+    stage.add_hero(layer="hero")
+    for _ in range(60):
+        stage.play(DT, 5)
+        assert (stage.feet.y, stage.hero.wall) == approx((0, 0), abs=0.005)
+
+
+def test_it_pushes_a_crate_but_not_a_boulder(stage):
+    stage.box(-9, -1, 30, 0)
+    crate, boulder = stage.box(1, 0, 2, 1, "dynamic", mass=70), stage.box(-3, 0, -1, 2, "dynamic", mass=3000)
+    hero = stage.add_hero(mass=70)
+    stage.play(2, 3)
+    assert stage.back(crate.position).x > 5
+    stage.play(3, -3)
+    assert (stage.back(boulder.position).x, hero.wall, hero.crushed) == (approx(-2, abs=0.01), -1, False)
+
+
+@pytest.mark.parametrize("tilt", [0, 0.3])
+@pytest.mark.parametrize("mass", [5, 200])
+def test_a_seesaw_bears_its_weight(stage, tilt, mass):
+    plank = stage.box(-3, -0.1, 3, 0.1, "dynamic", mass=mass, angle=tilt)
+    pivot = stage.world.add_joint(Hinge(plank, None, (0, 0), limits=(0, 0)))
+    stage.add_hero(2, 1, mass=70)
+    stage.play(2)
+    assert stage.back(pivot.reaction_force) == approx((0, (70 + mass) * G), abs=0.01 * 70 * G)
+    assert abs(pivot.reaction_torque) / stage.meter**2 == approx(70 * G * 2, rel=0.17)  # anywhere under its feet
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("mass", [2, 20])
+def test_it_crosses_a_rope_bridge(stage, mass):
+    stage.box(-9, -1, 0, 0)
+    stage.box(8, -1, 30, 0)
+    points = [stage.of(i / 2, -0.08 - 0.5 * (1 - (i / 8 - 1) ** 2)) for i in range(17)]
+    last = None
+    for start, end in pairwise(points):
+        shape = Box(start.distance_to(end), 0.15 * stage.meter)
+        plank = stage.world.add_body(shape, (start + end) / 2, angle=(end - start).angle(), mass=mass)
+        stage.world.add_joint(Hinge(plank, last, start))
+        last = plank
+    stage.world.add_joint(Hinge(last, None, points[-1]))
+    stage.add_hero(-1, mass=70)
+    assert all(stage.play(2.5, 5))
+    assert stage.feet == approx((-1 + 2.5 * 5, 0), rel=0.1, abs=0.01)
+
+
+def test_walking_in_a_cart_keeps_momentum(stage):
+    stage.box(-50, -2, 50, -1, friction=0)
+    cart = stage.box(-3, -1, 3, 0, "dynamic", mass=140)
+    cart.add_shape(Box(stage.meter, 3 * stage.meter, center=stage.of(2.5, 1)))
+    hero = stage.add_hero(mass=70)
+    for _ in range(4):
+        stage.play(0.25, 3)
+        assert stage.back(70 * hero.body.velocity + 140 * cart.velocity).x == approx(0, abs=1)
+
+
+def test_a_heavy_ball_knocks_it_and_a_spring_throws_it(stage):
+    stage.box(-50, -1, 50, 0)
+    hero = stage.add_hero(mass=70)
+    ball = stage.world.add_body(
+        Circle(stage.meter / 2), stage.of(-2, 1), velocity=stage.of(12, 0), mass=700, gravity_scale=0
+    )
+    stage.play(0.5)
+    assert stage.feet.x > 2
+    stage.world.remove(ball)
+    stage.play(0.5)
+    hero.body.velocity = stage.of(0, 5)
+    assert not any(stage.play(0.2))
+    assert stage.feet.y == approx(5**2 / (2 * G), rel=0.03)
+
+
+@pytest.mark.parametrize("press", ["from above", "from the side", "boulder"])
+def test_it_is_crushed_only_between_two_things(stage, press):
+    stage.box(-9, -1, 9, 0)
+    stage.box(WIDTH / 2, 0, 2, 3)
+    if press == "boulder":
+        stage.box(-0.7, HEIGHT + 0.6, 0.25, 4, "dynamic", mass=7000, fixed_rotation=True)
+    else:
+        place, way = ((-1, HEIGHT + 0.2, 0.25, 4), (0, -1)) if press == "from above" else ((-2, 0.1, -0.5, 3), (1, 0))
+        stage.box(*place, "kinematic", velocity=stage.of(*way))
+    hero, crushed = stage.add_hero(mass=70), []
+    for _ in range(22):
+        stage.play(DT, 2)
+        crushed.append(hero.crushed)
+    assert (any(crushed[:11]), crushed[-1]) == (False, True)
+
+
+@pytest.mark.parametrize("way", ["deepcopy", "pickle", "copy", "file", "snapshot"])
+def test_it_goes_wherever_its_world_goes(stage, way, tmp_path):
+    stage.ground(COURSES["stairs"])
+    hero, world = stage.add_hero(0, 0.05, step_height=0.35 * stage.meter), stage.world
+    stage.play(DT, 5, jump=9)  # which it has yet to make
+
+    def future():
+        return [(stage.play(DT, 5), stage.feet) for _ in range(60)]
+
+    snapshot, twin = world.snapshot(), world.copy()
+    world.save(tmp_path / "world.json")
+    copies = {
+        "deepcopy": copy.deepcopy(hero),
+        "pickle": pickle.loads(pickle.dumps(hero)),
+        "copy": Character.of(twin.body(hero.body.id)),
+        "file": Character.of(physics.load(tmp_path / "world.json").body(hero.body.id)),
+        "snapshot": hero,
+    }
+    expected = future()
+    assert expected[15][1].y > 1
+    world.restore(snapshot)
+    stage.hero, stage.world = copies[way], copies[way].body.world
+    assert future() == expected
+
+
+@pytest.mark.parametrize("fps", [30, 144])
+def test_it_also_works_once_a_frame(stage, fps):
+    stage.ground(COURSES["peak"])
+    hero = stage.add_hero()
+    for _ in range(2 * fps):
+        hero.control(6 * stage.meter)
+        stage.world.advance(1 / fps)
+        assert hero.on_ground
+    assert stage.feet == approx((12, 0), rel=0.04, abs=0.01)
