@@ -17,6 +17,7 @@ MSVC_FLAGS = ["/O2", "/fp:precise"]
 UNIX_FLAGS = [
     "-O3",
     "-g0",
+    "-Wno-unused",
     "-fno-wrapv",
     "-funroll-loops",
     "-ffp-contract=off",
@@ -25,6 +26,7 @@ UNIX_FLAGS = [
 ]
 # Without this GCC gives up on the solver's loops, which take twice as long. Clang ignores it.
 UNIX_FLAGS += ["--param=vect-max-version-for-alias-checks=500"]
+UNIX_FLAGS += ["--param=max-inline-insns-single=600", "--param=max-inline-insns-auto=120", "--param=inline-unit-growth=100"]
 
 
 class BuildWithFlags(build_ext):
@@ -38,6 +40,8 @@ with TRANSLATE["rules_of_unchecked_code"]():
     [extension] = cythonize(
         Extension("physics.engine._compiled", [UNIT.as_posix()]), compiler_directives=TRANSLATE["DIRECTIVES"]
     )
+C_FILE = Path(extension.sources[0])
+C_FILE.write_text(runpy.run_path("borrow.py")["borrowing"](C_FILE.read_text("utf-8"), TRANSLATE["UNCHECKED"]), "utf-8")
 # With no C compiler the install goes on, and the engine runs interpreted. A wheel for others must not be built so.
 extension.optional = os.environ.get("PHYSICS_REQUIRE_COMPILED", "0") in ("", "0")
 setup(ext_modules=[extension], cmdclass={"build_ext": BuildWithFlags})

@@ -30,6 +30,7 @@ DECORATORS = {
     "vectorized": ["cfunc", "exceptval(check=False)", *CHECKS_OFF],
 }
 SMALL_FUNCTION = 120  # nodes of syntax; a hot function under this is about as short as the call to it
+UNCHECKED: set[str] = set()  # the functions that have been translated without checks, for borrow.py
 C_TYPES = {"int": "Index", "bool": "Flag", "tuple[float, float]": "XY"}
 
 PREFETCHING_LOOP = """
@@ -74,15 +75,34 @@ def c_type(annotation: ast.expr | None) -> ast.expr | None:
     return ast.parse(C_TYPES.get(text, text), mode="eval").body
 
 
+def is_truth(value: ast.expr) -> bool:
+    if isinstance(value, ast.BoolOp):
+        return any(map(is_truth, value.values))
+    negated = isinstance(value, ast.UnaryOp) and isinstance(value.op, ast.Not)
+    return negated or isinstance(value, ast.Compare) or (isinstance(value, ast.Constant) and type(value.value) is bool)
+
+
+def flag_declarations(function: ast.FunctionDef) -> list[ast.stmt]:
+    """Cython would keep the result of a comparison as a Python object."""
+    flags, declared = set(), {argument.arg for argument in function.args.args}
+    for node in ast.walk(function):
+        if isinstance(node, ast.AnnAssign):
+            declared.add(ast.unparse(node.target))
+        elif isinstance(node, ast.Assign):
+            targets, values = (getattr(side, "elts", [side]) for side in (node.targets[0], node.value))
+            flags |= {name.id for name, value in zip(targets, values, strict=False) if isinstance(name, ast.Name) and is_truth(value)}
+    return ast.parse("\n".join(f"{name}: bool" for name in sorted(flags - declared))).body
+
+
 class Translator(ast.NodeTransformer):
     """Rewrites one module for its place in the unit."""
 
     def __init__(
-        self, inside: set[str], constants: dict[str, Any], open_classes: set[str], default_kind: str | None
+        self, inside: set[str], constants: dict[str, Any], open_classes: set[str], virtual: set[str], default_kind: str | None
     ) -> None:
         self.inside = inside | {"__future__", "physics.engine.native"}
         self.constants, self.open_classes, self.default_kind = constants, open_classes, default_kind
-        self.in_class = self.unchecked = False
+        self.virtual, self.in_class, self.unchecked = virtual, "", False
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST:
         return ast.Pass() if node.module in self.inside else node
@@ -137,9 +157,9 @@ class Translator(ast.NodeTransformer):
             node.body += ast.parse(f"def __dealloc__(self): {'; '.join(arrays)}").body
         if node.name not in self.open_classes:
             node.decorator_list = [ast.Name("final"), ast.Name("cclass")]  # so that its methods can be inlined
-        self.in_class = True
+        self.in_class = node.name
         self.generic_visit(node)
-        self.in_class = False
+        self.in_class = ""
         for member in node.body:
             if isinstance(member, ast.FunctionDef) and member.name == "__init__" and ast.get_docstring(node):
                 # inspect.signature reads a compiled class's arguments from the head of its docstring. It takes
@@ -156,6 +176,10 @@ class Translator(ast.NodeTransformer):
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
         kind = next((name for name in map(ast.unparse, node.decorator_list) if name in DECORATORS), self.default_kind)
         self.unchecked = kind not in (None, "cfunc")
+        if self.unchecked:
+            UNCHECKED.add(f"{self.in_class}_{node.name}".removeprefix("_"))
+            first = 1 if ast.get_docstring(node) else 0
+            node.body[first:first] = flag_declarations(node)
         self.generic_visit(node)
         # Compiled annotations are casts: 2.5 would become 2. So what Python can call takes plain objects.
         for argument in ast.walk(node.args):
@@ -163,9 +187,16 @@ class Translator(ast.NodeTransformer):
                 argument.annotation = c_type(argument.annotation) if kind else None
         node.returns = c_type(node.returns) if kind else None
         if kind:
-            names = DECORATORS[kind] + (["final"] if self.in_class and kind != "cfunc" else [])
-            if kind == "hot" and len(list(ast.walk(node))) < SMALL_FUNCTION:
+            fixed = kind != "cfunc" and f"{self.in_class}_{node.name}" not in self.virtual
+            names = DECORATORS[kind] + (["final"] if self.in_class and fixed else [])
+            if kind == "hot" and fixed and len(list(ast.walk(node))) < SMALL_FUNCTION:
                 names.append("inline")
+            if kind in ("cfunc", "hot") and isinstance(node.returns, ast.Constant):
+                # A status is cheaper to return than None.
+                names, node.returns = [*names, "exceptval(-1, check=False)"], ast.Name("Index")
+                for statement in ast.walk(node):
+                    if isinstance(statement, ast.Return):
+                        statement.value = ast.Constant(0)
             node.decorator_list = [ast.parse(f"cython.{name}", mode="eval").body for name in names]
         if kind in ("kernel", "vectorized") and isinstance(node.returns, ast.Constant):
             node.returns = ast.Name("Void" if kind == "kernel" else "Vectorized")
@@ -235,6 +266,17 @@ def constants_in(tree: ast.Module, known: dict[str, Any]) -> dict[str, Any]:
     return found
 
 
+def virtual_methods(classes: dict[str, ast.ClassDef]) -> set[str]:
+    """Each that overrides or is overridden, as Class_method."""
+    found = set()
+    methods = {name: {m.name for m in node.body if isinstance(m, ast.FunctionDef)} for name, node in classes.items()}
+    for name, node in classes.items():
+        while node.bases and (base := ast.unparse(node.bases[0])) in classes:
+            found |= {f"{owner}_{method}" for owner in (name, base) for method in methods[name] & methods[base]}
+            node = classes[base]
+    return found
+
+
 def unit_text(sources: dict[str, str]) -> str:
     """From the text of each module, by name."""
     modules = {name: ast.parse(text) for name, text in sources.items()}
@@ -254,9 +296,11 @@ def unit_text(sources: dict[str, str]) -> str:
     open_classes = {ast.unparse(base) for _, node in classes for base in node.bases}
     open_classes |= {node.name for name, node in classes if ".api." in name}
 
+    virtual = virtual_methods({node.name: node for _, node in classes})
+
     parts = [Template((ENGINE / "native.pyx").read_text(encoding="utf-8")).substitute(constants)]
     for name in order:
-        translator = Translator(set(modules), constants, open_classes, "cfunc" if name == "physics.checks" else None)
+        translator = Translator(set(modules), constants, open_classes, virtual, "cfunc" if name == "physics.checks" else None)
         parts.append(ast.unparse(translator.visit(modules[name])))
     return "\n\n".join(parts) + "\n"
 

@@ -13,7 +13,7 @@ from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.native import cclass, cfunc, hot
 from physics.engine.record import Tape
 from physics.engine.simulation import Registry, Simulation
-from physics.engine.state.body import STATIC, BodyState
+from physics.engine.state.body import KINEMATIC, STATIC, BodyState
 from physics.engine.state.settings import WorldState
 from physics.engine.state.shape import NO_KEY, Proxy, ShapeState
 
@@ -147,6 +147,7 @@ def restore_members(simulation: Simulation, registry: Registry) -> None:
 def restore_proxies(contacts: ContactManager, body: BodyState) -> None:
     for proxy in body.proxies:
         contacts.refile_proxy(proxy)
+        contacts.has_kinematic |= body.kind == KINEMATIC
         if body.kind != STATIC:
             contacts.broad_phase.renew(proxy.key)
 

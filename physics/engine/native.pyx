@@ -37,7 +37,7 @@ cdef extern from "Python.h":
 cdef extern from *:
     """
     #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
-    #define VECTORIZED __attribute__((target_clones("avx512f", "avx2", "default"), flatten)) void
+    #define VECTORIZED __attribute__((target_clones("avx2", "default"), flatten)) void
     #else
     #define VECTORIZED void
     #endif

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any
 from physics.checks import layer_name, number, one_or_many, require_length, vector
 from physics.engine.api.results import RayHit
 from physics.engine.collision.aabb import overlaps, padded
+from physics.engine.collision.broad_phase import BroadPhase
 from physics.engine.collision.convex import Convex, placed_parts
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import find_manifold
@@ -50,13 +51,13 @@ def collide(a: Geometry, b: Geometry, pose_a: Point = (0, 0, 0), pose_b: Point =
     """
     parts_a = placed_parts(checked_geometry(a, "a"), checked_pose(pose_a, "pose_a"))
     parts_b = placed_parts(checked_geometry(b, "b"), checked_pose(pose_b, "pose_b"))
-    tree, manifold = Tree(), ContactManifold()
-    for key in range(len(parts_b)):
-        tree.insert(key, parts_b[key].compute_aabb(), NO_OWNER, 1)
+    broad_phase, manifold = BroadPhase(1.0), ContactManifold()
+    for part in parts_b:
+        broad_phase.add(part.compute_aabb(), part.compute_aabb(), True, False, NO_OWNER, 0)
     deepest = None
     for part in parts_a:
-        for i in range(tree.search(part.compute_aabb(), NO_OWNER, ALL_LAYERS)):
-            find_manifold(manifold, part, parts_b[tree.found[i]], 0.0, 0.0)
+        for i in range(broad_phase.search(part.compute_aabb(), NO_OWNER, ALL_LAYERS, False, True)):
+            find_manifold(manifold, part, parts_b[broad_phase.found[i]], 0.0, 0.0)
             if manifold.count > 0 and (deepest is None or -manifold.separation > deepest.depth):
                 points = [vec2(manifold.point(k)) for k in range(manifold.count)]
                 deepest = Manifold(vec2(manifold.normal), abs(manifold.separation), tuple(points))

@@ -25,6 +25,7 @@ class BroadPhase:
     static_tree: Tree  # its keys never meet each other
     moving_tree: Tree
     candidates: Candidates
+    found: IntArray  # the keys that the last search found
     spare_keys: list[int]
     key_count: int
 
@@ -49,6 +50,7 @@ class BroadPhase:
             self.layers = more_ints(self.layers, count)
             self.is_moved = more_ints(self.is_moved, count)
             self.moved = more_ints(self.moved, count)
+            self.found = more_ints(self.found, count + 1)
             self.candidates.make_room_for_keys(count)
             self.spare_keys.append(self.key_count)
             self.is_moved[self.key_count], self.key_count = 0, count
@@ -71,7 +73,8 @@ class BroadPhase:
     def remove(self, key: int) -> None:
         self.spare_keys.append(key)
         self.candidates.expire(key)
-        self.tree_of(key).remove(self.leaf_of(key))
+        tree = self.static_tree if self.is_static(key) else self.moving_tree
+        tree.remove(self.leaf_of(key))
         self.leaves[key] = 0
 
     @kernel
@@ -82,9 +85,11 @@ class BroadPhase:
     def leaf_of(self, key: int) -> int:
         return max(self.leaves[key], -self.leaves[key])
 
-    @hot
-    def tree_of(self, key: int) -> Tree:
-        return self.static_tree if self.is_static(key) else self.moving_tree
+    @kernel
+    def search(self, aabb: AABB, owner: int, layers: int, moving: bool, static: bool) -> int:
+        """Fill `found` from either tree or both, as `Tree.search` does."""
+        count: int = self.moving_tree.search(aabb, owner, layers, self.found, 0) if moving else 0
+        return self.static_tree.search(aabb, owner, layers, self.found, count) if static else count
 
     @hot
     def move(self, key: int, aabb: AABB, swept_aabb: AABB, step: XY) -> None:
@@ -94,7 +99,8 @@ class BroadPhase:
         if half_perimeter(fat) > 4.0 * half_perimeter(swept_aabb) or not encloses(fat, swept_aabb):
             fat = self.fattened(aabb, swept_aabb, step)
             store_aabb(self.fat_aabbs, key, fat)
-            self.tree_of(key).move(self.leaf_of(key), fat)
+            tree = self.static_tree if self.is_static(key) else self.moving_tree
+            tree.move(self.leaf_of(key), fat)
             self.mark_moved(key)
 
     @kernel
@@ -135,10 +141,9 @@ class BroadPhase:
             if self.leaves[key] != 0:
                 candidates.expire(key)
                 fat, layers = load_aabb(self.fat_aabbs, key), layers_met[self.layers[key]]
-                owner = self.tree_of(key).owners[self.leaf_of(key)]
-                candidates.add_all(key, self.moving_tree.search(fat, owner, layers), self.moving_tree.found)
-                if not self.is_static(key):
-                    candidates.add_all(key, self.static_tree.search(fat, owner, layers), self.static_tree.found)
+                tree = self.static_tree if self.is_static(key) else self.moving_tree
+                owner = tree.owners[self.leaf_of(key)]
+                candidates.add_all(key, self.search(fat, owner, layers, True, not self.is_static(key)), self.found)
         self.moved_count = 0
         return candidates.sift()
 

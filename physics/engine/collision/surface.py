@@ -50,13 +50,19 @@ def distance_along(part: Convex, face: int, point: XY) -> float:
     return dot(minus(point, part.corner(face)), left_of(part.normal(face)))
 
 
-@hot
-def is_covered(part: Convex, face: int, distance: float, others: list[Convex], flush: float) -> bool:
-    """Whether another part lies against the face, that far along it. Steps and gaps under `flush` do not count."""
+@kernel
+def probe_at(part: Convex, face: int, distance: float, flush: float) -> XY:
+    """A point just outside the face, that far along it. Steps and gaps under `flush` do not count."""
     normal, width = part.normal(face), face_width(part, face)
     inset = min(flush, 0.5 * width)
     probe = along(part.corner(face), left_of(normal), clamp(distance, inset, width - inset))
-    probe = along(probe, normal, part.radius + flush)
+    return along(probe, normal, part.radius + flush)
+
+
+@hot
+def is_covered(part: Convex, face: int, distance: float, others: list[Convex], flush: float) -> bool:
+    """Whether another part lies against the face, that far along it."""
+    probe = probe_at(part, face, distance, flush)
     for other in others:
         if core_distance(other, probe) <= other.radius + ROUNDING * flush:
             return True

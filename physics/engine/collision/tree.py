@@ -6,7 +6,7 @@ Its shape depends on its history, so nothing may depend on the order in which it
 from __future__ import annotations
 
 from physics.engine.collision.aabb import EMPTY_AABB, encloses, half_perimeter, load_aabb, overlaps, store_aabb, union
-from physics.engine.native import AABB, FloatArray, IntArray, cclass, hot, kernel, more_floats, more_ints
+from physics.engine.native import AABB, FloatArray, IntArray, Ints, cclass, hot, kernel, more_floats, more_ints
 
 NO_OWNER = -1
 ALL_LAYERS = -1
@@ -25,7 +25,6 @@ class Tree:
     layers: IntArray  # a bit for each layer among them
     coin: int  # settles ties
     stack: IntArray  # room for any search
-    found: IntArray  # the keys that the last search found
 
     @kernel
     def aabb(self, node: int) -> AABB:
@@ -69,7 +68,6 @@ class Tree:
             self.layers = more_ints(self.layers, 2 * size)
             self.owners[0], self.layers[0] = NO_OWNER, 0
             self.stack = more_ints(self.stack, 2 * size)
-            self.found = more_ints(self.found, 2 * size)
             store_aabb(self.aabbs, 0, EMPTY_AABB)
             self.size = 2 * size
             for i in range(size):
@@ -202,12 +200,14 @@ class Tree:
         return (self.layers[node] & layers != 0) & ((self.owners[node] != owner) | (owner == NO_OWNER))
 
     @kernel
-    def search(self, aabb: AABB, owner: int, layers: int) -> int:
-        """Put in `found` the keys that overlap the AABB, are in those layers and are not that owner's. Count them."""
+    def search(self, aabb: AABB, owner: int, layers: int, found: Ints, count: int) -> int:
+        """Add to the `count` keys in `found` those that overlap the AABB, are in those layers and are not that owner's.
+
+        Returns the new count. `found` needs room for one more.
+        """
         if self.root == 0 or not overlaps(self.aabb(self.root), aabb):
-            return 0
-        queue, found = self.stack, self.found
-        count: int = 0
+            return count
+        queue = self.stack
         done: int = 0
         end: int = 1
         queue[0] = self.root

@@ -67,10 +67,6 @@ class Filter:
         return number
 
     @hot
-    def layers_met(self, layer: str) -> int:
-        return self.met[self.number_of(layer)]
-
-    @hot
     def allows(self, one: Proxy, other: Proxy) -> bool:
         a, b = one.body, other.body
         if a is b or (a.kind == STATIC and b.kind == STATIC):

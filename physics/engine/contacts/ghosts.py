@@ -11,12 +11,20 @@ from physics.engine.collision.clip import clip
 from physics.engine.collision.convex import Convex
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import add_tip
-from physics.engine.collision.surface import NO_FACE, distance_along, face_toward, face_width, is_covered, rise_at
+from physics.engine.collision.surface import (
+    NO_FACE,
+    distance_along,
+    face_toward,
+    face_width,
+    is_covered,
+    probe_at,
+    rise_at,
+)
 from physics.engine.collision.time_of_impact import relative_move, relative_travel, turning_travel
 from physics.engine.collision.tree import ALL_LAYERS
 from physics.engine.contacts.manager import ContactManager
 from physics.engine.contacts.one_way import is_above
-from physics.engine.native import XY, hot, kernel
+from physics.engine.native import AABB, XY, hot, kernel
 from physics.engine.state.body import DYNAMIC
 from physics.engine.state.contact import ContactPair
 from physics.engine.state.shape import Proxy
@@ -52,34 +60,57 @@ def remove_ghost(pair: ContactPair, manifold: ContactManifold, contacts: Contact
         if mover.body.kind != DYNAMIC and face_toward(mover, opposite(normal)) != NO_FACE:
             continue  # a face of terrain holds up every corner of a body alike
         flush = min(FLUSH * meter, FLUSH_SHARE * (mover.inner_radius or HUGE))
-        others = solid_neighbours(part, mover, 2.0 * flush, contacts)
+        if is_in_the_open(part, mover, manifold, normal, pair.toi, flush):
+            continue
+        find_solid_neighbours(part, mover, 2.0 * flush, contacts)
+        others = contacts.neighbours
         if len(others) > 0 and is_ghost(part, mover, manifold, normal, pair.toi, others, flush):
             meet_outer_face(part, mover, manifold, side == 1, pair.toi > 0.0, others, flush, meter)
             pair.toi = 0.0
 
 
+@kernel
+def is_in_the_open(part: Proxy, mover: Proxy, manifold: ContactManifold, normal: XY, toi: float, flush: float) -> bool:
+    """A quick answer for most contacts: they are with a face, at a place that is in no other part's AABB."""
+    face = face_toward(part, normal)
+    if face == NO_FACE or len(mover.pairs) > FEW_PAIRS:
+        return len(mover.pairs) == 1
+    x, y = probe_at(part, face, distance_of_contact(part, face, manifold, toi), flush)
+    around = padded((x, y, x, y), 2.0 * ROUNDING * flush)
+    for pair in mover.pairs:
+        other = pair.a if pair.b is mover else pair.b
+        if other is not part and overlaps(around, other.aabb) and is_one_piece(part, other):
+            return False
+    return True
+
+
+@kernel
+def distance_of_contact(part: Proxy, face: int, manifold: ContactManifold, toi: float) -> float:
+    return distance_along(part, face, along(manifold.point(0), (part.body.move[0], part.body.move[1]), -toi))
+
+
 @hot
-def solid_neighbours(part: Proxy, mover: Proxy, margin: float, contacts: ContactManager) -> list[Convex]:
-    """Those near both that make one solid with the part. The mover's own pairs name them soonest, if it has few."""
+def find_solid_neighbours(part: Proxy, mover: Proxy, margin: float, contacts: ContactManager) -> None:
+    """List those near both that make one solid with the part. The mover's own pairs name them soonest, if it has few."""
     around = padded(part.aabb, margin)
-    near: list[Proxy] = []
+    del contacts.neighbours[:]
     if len(mover.pairs) <= FEW_PAIRS:
         for pair in mover.pairs:
-            near.append(pair.a if pair.b is mover else pair.b)
+            consider_neighbour(part, mover, pair.a if pair.b is mover else pair.b, around, contacts)
     else:
-        near = [
-            other
-            for other in contacts.proxies_near(around, mover.body.id, ALL_LAYERS)
-            if contacts.filter.allows(mover, other)
-        ]
-    others: list[Convex] = []
-    for other in near:
-        if other is not part and overlaps(around, other.aabb) and overlaps(mover.swept_aabb, other.swept_aabb):
-            if make_one_solid(part, other) or (
-                is_one_piece(part, other) and is_above(mover, other, SPECULATIVE * contacts.meter)
-            ):
-                others.append(other)
-    return others
+        for i in range(contacts.broad_phase.search(around, mover.body.id, ALL_LAYERS, True, True)):
+            other = contacts.proxies[contacts.broad_phase.found[i]]
+            if contacts.filter.allows(mover, other):
+                consider_neighbour(part, mover, other, around, contacts)
+
+
+@hot
+def consider_neighbour(part: Proxy, mover: Proxy, other: Proxy, around: AABB, contacts: ContactManager) -> None:
+    if other is not part and overlaps(around, other.aabb) and overlaps(mover.swept_aabb, other.swept_aabb):
+        if make_one_solid(part, other) or (
+            is_one_piece(part, other) and is_above(mover, other, SPECULATIVE * contacts.meter)
+        ):
+            contacts.neighbours.append(other)
 
 
 @hot
@@ -91,8 +122,7 @@ def is_ghost(
         # A mover that lies flat across a seam is never quite level with it.
         allowed = flush if manifold.count == 2 else ROUNDING * flush
         return rise_at(part, part.support_corner(opposite(normal)), normal, others, flush) > allowed
-    point = along(manifold.point(0), (part.body.move[0], part.body.move[1]), -toi)
-    return is_covered(part, face, distance_along(part, face, point), others, flush) and is_hidden(
+    return is_covered(part, face, distance_of_contact(part, face, manifold, toi), others, flush) and is_hidden(
         part, face, mover, others, flush
     )
 

@@ -18,13 +18,14 @@ from __future__ import annotations
 
 from physics.engine.collision.aabb import overlaps, padded, swept
 from physics.engine.collision.broad_phase import BroadPhase
+from physics.engine.collision.convex import Convex
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import find_manifold
 from physics.engine.collision.tree import ALL_LAYERS
 from physics.engine.contacts.filters import Filter
 from physics.engine.native import AABB, XYA, cclass, cfunc, hot, prefetching
 from physics.engine.record import Tape
-from physics.engine.state.body import STATIC, BodyState
+from physics.engine.state.body import KINEMATIC, STATIC, BodyState
 from physics.engine.state.contact import ACTIVE, ASLEEP, CLOSED, NEAR, ContactPair, in_order, merged
 from physics.engine.state.prefetch import corners_of_pair, parts_of_pair
 from physics.engine.state.shape import NO_KEY, Proxy, ShapeState
@@ -33,7 +34,7 @@ from physics.engine.tuning import HUGE, SPECULATIVE
 
 @cclass
 class NarrowPhase:
-    @cfunc
+    @hot
     def find_points(self, pair: ContactPair) -> None:
         """Bring the pair's points up to date, as this solver wants them."""
 
@@ -46,19 +47,24 @@ class ContactManager:
     filter: Filter
     near: list[ContactPair]  # in no set order
     active: list[ContactPair]  # in the order of ContactPair.precedes
+    activated: list[ContactPair]  # on their way from the one to the other
+    neighbours: list[Convex]  # scratch, for ghosts.py
     spare: list[ContactPair]  # closed ones, reused so that a step gives the garbage collector no work
     has_compounds: bool  # whether any shape has had several proxies
     has_sensors: bool  # whether any shape has been a sensor
+    has_kinematic: bool  # whether any shape has been on a kinematic body
     has_rolling: bool  # whether any pair has had rolling resistance
 
     def __init__(self, meter: float) -> None:
         self.meter, self.broad_phase, self.filter = meter, BroadPhase(meter), Filter({}, {}, {})
-        self.proxies, self.near, self.active, self.spare = [], [], [], []
+        self.proxies, self.near, self.active, self.activated, self.spare = [], [], [], [], []
+        self.neighbours = []
 
     @cfunc
     def add_proxy(self, proxy: Proxy) -> None:
         self.has_compounds |= proxy.index > 0
         self.has_sensors |= proxy.shape.sensor
+        self.has_kinematic |= proxy.body.kind == KINEMATIC
         proxy.follow(proxy.body.pose)
         proxy.swept_aabb = padded(proxy.aabb, 0.5 * SPECULATIVE * self.meter)
         proxy.key = self.broad_phase.add(
@@ -107,12 +113,8 @@ class ContactManager:
     @hot
     def proxies_near(self, aabb: AABB, owner: int, layers: int) -> list[Proxy]:
         """Those whose fat AABBs overlap the given one, in no set order. The rest is as for `Tree.search`."""
-        proxies: list[Proxy] = []
-        for side in range(2):
-            tree = self.broad_phase.static_tree if side == 0 else self.broad_phase.moving_tree
-            for i in range(tree.search(aabb, owner, layers)):
-                proxies.append(self.proxies[tree.found[i]])
-        return proxies
+        count = self.broad_phase.search(aabb, owner, layers, True, True)
+        return [self.proxies[self.broad_phase.found[i]] for i in range(count)]
 
     @hot
     def note_awake(self, body: BodyState) -> None:
@@ -208,39 +210,36 @@ class ContactManager:
     @hot
     def update(self, narrow_phase: NarrowPhase) -> None:
         """Bring the points of every pair with an awake body up to date."""
-        activated = self.update_list(self.near, 0, NEAR, narrow_phase)
+        self.update_list(self.near, 0, NEAR, narrow_phase)
         self.update_list(self.active, 0, ACTIVE, narrow_phase)
-        self.activate(activated)
+        self.activate()
 
     @hot
     def update_from(self, first: int, narrow_phase: NarrowPhase) -> None:
         """The same for the pairs that have joined `near` since it had that length."""
-        self.activate(self.update_list(self.near, first, NEAR, narrow_phase))
+        self.update_list(self.near, first, NEAR, narrow_phase)
+        self.activate()
 
     @hot
-    def activate(self, pairs: list[ContactPair]) -> None:
-        if len(pairs) > 0:
-            self.active = merged(self.active, in_order(pairs))
+    def activate(self) -> None:
+        if len(self.activated) > 0:
+            self.active, self.activated = merged(self.active, in_order(self.activated)), []
 
     @hot
-    def update_list(
-        self, pairs: list[ContactPair], first: int, state: int, narrow_phase: NarrowPhase
-    ) -> list[ContactPair]:
-        """Update the pairs from `first` on, and compact the list. Returns those that have become ACTIVE."""
-        activated: list[ContactPair] = []
+    def update_list(self, pairs: list[ContactPair], first: int, state: int, narrow_phase: NarrowPhase) -> None:
+        """Update the pairs from `first` on, and compact the list."""
         kept: int = 0
         for pair in prefetching(pairs, parts_of_pair, corners_of_pair):
             if kept >= first:
                 if pair.state != CLOSED:
                     self.update_pair(pair, narrow_phase)
                 if pair.state != state:
-                    self.refile(pair, activated)
+                    self.refile(pair)
                     continue
                 if pairs[kept] is not pair:
                     pairs[kept] = pair
             kept += 1
         del pairs[kept:]
-        return activated
 
     @hot
     def update_pair(self, pair: ContactPair, narrow_phase: NarrowPhase) -> None:
@@ -256,9 +255,9 @@ class ContactManager:
             self.close(pair)
 
     @hot
-    def refile(self, pair: ContactPair, activated: list[ContactPair]) -> None:
+    def refile(self, pair: ContactPair) -> None:
         if pair.state == ACTIVE:
-            activated.append(pair)
+            self.activated.append(pair)
         elif pair.state == NEAR:
             self.near.append(pair)
         elif pair.state == CLOSED:

@@ -13,7 +13,7 @@ from physics.engine.collision.time_of_impact import (
     time_of_impact,
 )
 from physics.engine.contacts.manager import NarrowPhase
-from physics.engine.native import cclass, cfunc, kernel
+from physics.engine.native import cclass, hot, kernel
 from physics.engine.state.body import BodyState
 from physics.engine.state.contact import TOUCHING, ContactPair
 from physics.engine.tuning import TOUCH
@@ -31,7 +31,7 @@ class SensorPhase(NarrowPhase):
     def __init__(self, meter: float) -> None:
         self.meter, self.manifold, self.entry = meter, ContactManifold(), ContactManifold()
 
-    @cfunc
+    @hot
     def find_points(self, pair: ContactPair) -> None:
         if pair.sensor:
             pair.count, pair.moment = 0, 0.0

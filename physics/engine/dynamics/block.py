@@ -320,7 +320,7 @@ class Block:
             contact.bound_friction()
 
     @hot
-    def relax(self) -> None:
+    def relax(self, is_last: bool) -> None:
         if len(self.joints) > 0 or self.has_landed():
             self.project()
         if self.residual > TOUCH:  # the crack of a whip can outrun the corrections

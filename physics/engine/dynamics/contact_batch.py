@@ -15,7 +15,7 @@ from physics.engine.dynamics.solver_bodies import SolverBodies
 from physics.engine.native import XY, XYA, Floats, IntLanes, Lanes, cclass, kernel, sqrt
 from physics.engine.state.contact import APART, HIT, TOUCHING, ContactPair
 from physics.engine.tuning import HUGE, PUSH_SPEED, SLOP, TOUCH, WELL_POSED
-from physics.engine.vec import along, clamp, cross, dot, minus, plus, right_of
+from physics.engine.vec import along, clamp, cross, dot, minus, plus, right_of, scaled
 
 
 @cclass
@@ -24,6 +24,7 @@ class ContactBatch:
 
     count: int
     colour: int
+    has_seconds: bool  # whether any lane has a second point; if none has, the passes leave it out
     width: int  # lanes to take at once: all of them, or 1 if they share bodies
     push_rate: float  # 1/s, and the scale of the soft spring that undoes overlap
     push_scale: float
@@ -118,16 +119,20 @@ class ContactBatch:
         return straight + (b[2] * self.friction_lever_b[k] - a[2] * self.friction_lever_a[k])
 
     @kernel
+    def pushed(self, k: int, velocity: XYA, linear: float, angular: float) -> XYA:
+        return velocity[0] + linear * self.nx[k], velocity[1] + linear * self.ny[k], velocity[2] + angular
+
+    @kernel
     def apply_normal_a(self, k: int, a: XYA, impulses: XY) -> XYA:
         linear = (impulses[0] + impulses[1]) * self.inverse_mass_a[k]
         angular = (impulses[0] * self.lever_a1[k] + impulses[1] * self.lever_a2[k]) * self.inverse_inertia_a[k]
-        return a[0] - linear * self.nx[k], a[1] - linear * self.ny[k], a[2] - angular
+        return self.pushed(k, a, -linear, -angular)
 
     @kernel
     def apply_normal_b(self, k: int, b: XYA, impulses: XY) -> XYA:
         linear = (impulses[0] + impulses[1]) * self.inverse_mass_b[k]
         angular = (impulses[0] * self.lever_b1[k] + impulses[1] * self.lever_b2[k]) * self.inverse_inertia_b[k]
-        return b[0] + linear * self.nx[k], b[1] + linear * self.ny[k], b[2] + angular
+        return self.pushed(k, b, linear, angular)
 
     @kernel
     def apply_friction_a(self, k: int, a: XYA, impulse: float) -> XYA:
@@ -197,49 +202,80 @@ class ContactBatch:
             )
 
     @kernel
-    def measure_gaps(self, a: Floats, b: Floats, first: int, end: int) -> None:
+    def measure_gaps(self, a: Floats, b: Floats, first: int, end: int, both: bool) -> None:
         for k in range(first, end):
-            self.gap1[k], self.gap2[k] = self.gaps_after(k, lane_of(a, k), lane_of(b, k))
+            gaps = self.gaps_after(k, lane_of(a, k), lane_of(b, k))
+            self.gap1[k] = gaps[0]
+            if both:
+                self.gap2[k] = gaps[1]
 
     @kernel
-    def solve_lane(self, k: int, a: Floats, b: Floats, bias: XY, scale: float) -> None:
+    def solve_normal(self, k: int, a: Floats, b: Floats, bias: XY, scale: float, both: bool) -> None:
         """Each point may close at no more than its bias. A scale under 1 makes that soft."""
         va, vb = lane_of(a, k), lane_of(b, k)
-        old: XY = (self.impulse1[k], self.impulse2[k])
-        opening = self.along_normal(k, va, vb)
-        full = self.normal_impulses(k, old, (opening[0] + bias[0], opening[1] + bias[1]))
-        first, second = scale * full[0], scale * full[1]
-        change: XY = (first - old[0], second - old[1])
-        va, vb = self.apply_normal_a(k, va, change), self.apply_normal_b(k, vb, change)
-
-        old_friction, limit = self.friction_impulse[k], self.friction[k] * (first + second)
-        friction = clamp(old_friction - self.effective_friction_mass[k] * self.slip(k, va, vb), -limit, limit)
-        self.impulse1[k], self.impulse2[k], self.friction_impulse[k] = first, second, friction
-        set_lane(a, k, self.apply_friction_a(k, va, friction - old_friction))
-        set_lane(b, k, self.apply_friction_b(k, vb, friction - old_friction))
+        excess = plus(self.along_normal(k, va, vb), bias)
+        if both:
+            old: XY = (self.impulse1[k], self.impulse2[k])
+            new = scaled(self.normal_impulses(k, old, excess), scale)
+            self.impulse1[k], self.impulse2[k] = new
+            set_lane(a, k, self.apply_normal_a(k, va, minus(new, old)))
+            set_lane(b, k, self.apply_normal_b(k, vb, minus(new, old)))
+        else:
+            impulse = max(self.impulse1[k] - self.effective_mass1[k] * excess[0], 0.0) * scale
+            change, self.impulse1[k] = impulse - self.impulse1[k], impulse
+            set_lane(
+                a,
+                k,
+                self.pushed(
+                    k, va, -change * self.inverse_mass_a[k], -change * self.lever_a1[k] * self.inverse_inertia_a[k]
+                ),
+            )
+            set_lane(
+                b,
+                k,
+                self.pushed(
+                    k, vb, change * self.inverse_mass_b[k], change * self.lever_b1[k] * self.inverse_inertia_b[k]
+                ),
+            )
 
     @kernel
-    def solve(self, a: Floats, b: Floats, first: int, end: int, rate: float, meter: float) -> None:
+    def friction_change(self, k: int, a: XYA, b: XYA, old: float, load: float) -> float:
+        """What the friction impulse must change by to stop the slip, as far as the load allows."""
+        limit = self.friction[k] * load
+        return clamp(old - self.effective_friction_mass[k] * self.slip(k, a, b), -limit, limit) - old
+
+    @kernel
+    def solve_friction(self, a: Floats, b: Floats, first: int, end: int) -> None:
+        """In a loop of its own: the processor overlaps the turns of a short loop better."""
+        for k in range(first, end):
+            va, vb = lane_of(a, k), lane_of(b, k)
+            change = self.friction_change(k, va, vb, self.friction_impulse[k], self.impulse1[k] + self.impulse2[k])
+            self.friction_impulse[k] += change
+            set_lane(a, k, self.apply_friction_a(k, va, change))
+            set_lane(b, k, self.apply_friction_b(k, vb, change))
+
+    @kernel
+    def solve(self, a: Floats, b: Floats, first: int, end: int, rate: float, meter: float, both: bool) -> None:
         """An open gap may just close in this substep. Overlap is pushed out by a stiff, damped spring."""
         push_rate, push_scale, push_speed = self.push_rate, self.push_scale, PUSH_SPEED * meter
         for k in range(first, end):
-            gap1, gap2 = self.gap1[k], self.gap2[k]
+            gap1, gap2 = self.gap1[k], (self.gap2[k] if both else HUGE)
             # Tall stacks buckle by tilting, so a face that is pressed in all along resists that three times as hard.
-            tilt = gap1 - gap2 if max(gap1, gap2) < 0.0 else 0.0
+            tilt = gap1 - gap2 if both & (max(gap1, gap2) < 0.0) else 0.0
             bias1 = eased((gap1 + tilt) * (rate if gap1 > 0.0 else push_rate), push_speed)
             bias2 = eased((gap2 - tilt) * (rate if gap2 > 0.0 else push_rate), push_speed)
-            self.solve_lane(k, a, b, (bias1, bias2), 1.0 if min(gap1, gap2) > TOUCH * meter else push_scale)
+            self.solve_normal(k, a, b, (bias1, bias2), 1.0 if min(gap1, gap2) > TOUCH * meter else push_scale, both)
 
     @kernel
-    def relax(self, a: Floats, b: Floats, first: int, end: int, rate: float, touch: float) -> None:
+    def relax(self, a: Floats, b: Floats, first: int, end: int, rate: float, touch: float, both: bool) -> None:
         """Take back the speed that pushing gave. A point still on its way in is left to the next substep."""
         for k in range(first, end):
-            gap1, gap2 = self.gap1[k], self.gap2[k]
+            gap1, gap2 = self.gap1[k], (self.gap2[k] if both else HUGE)
             # One bias for both: a pressed point holds its neighbour a hair open, and that must not keep any speed.
             bias = max(min(gap1, gap2), 0.0) * rate
             bias1 = bias + (HUGE if (gap1 > touch) & (self.impulse1[k] == 0.0) else 0.0)
             bias2 = bias + (HUGE if (gap2 > touch) & (self.impulse2[k] == 0.0) else 0.0)
-            self.solve_lane(k, a, b, (bias1, bias2), 1.0)
+            self.solve_normal(k, a, b, (bias1, bias2), 1.0, both)
 
     @kernel
     def accumulate(self) -> None:

@@ -8,7 +8,7 @@ from physics.engine.dynamics.solver_bodies import SolverBodies
 from physics.engine.native import XY, cclass, hot, kernel
 from physics.engine.state.contact import ContactPair
 from physics.engine.tuning import HUGE
-from physics.engine.vec import inverse, right_of
+from physics.engine.vec import right_of
 
 
 @cclass
@@ -37,23 +37,6 @@ class ContactRows:
     def bound_friction(self) -> None:
         self.tangent.high = self.pair.friction * self.load()
         self.tangent.low = -self.tangent.high
-
-    @hot
-    def solve_alone(self, bodies: SolverBodies) -> float:
-        """One rigid sweep, with both points at once. Returns the change that friction made, in m/s."""
-        first, second = self.normals[0], self.normals[len(self.normals) - 1]
-        if first is not second and first.low < first.high and second.low < second.high:
-            excess: XY = (first.speed(bodies) - first.target, second.speed(bodies) - second.target)
-            impulses = self.batch.normal_impulses(self.pair.lane, (first.impulse, second.impulse), excess)
-            first.add(bodies, impulses[0] - first.impulse)
-            second.add(bodies, impulses[1] - second.impulse)
-        else:
-            for row in self.normals:
-                row.weight = HUGE * inverse(row.response)
-                row.solve_alone(bodies)
-        self.bound_friction()
-        self.tangent.weight = HUGE * inverse(self.tangent.response)
-        return self.tangent.solve_alone(bodies)
 
     @kernel
     def accumulate(self) -> None:

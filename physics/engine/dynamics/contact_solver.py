@@ -9,6 +9,7 @@ from physics.engine.dynamics.lanes import gather, scatter
 from physics.engine.dynamics.softness import softness
 from physics.engine.dynamics.solver_bodies import SolverBodies
 from physics.engine.native import (
+    XY,
     Floats,
     IntArray,
     Side,
@@ -52,29 +53,29 @@ class ContactSolver:
     graph: ConstraintGraph
     batches: list[ContactBatch]  # this step's, in the order of solving
     pool: list[ContactBatch]  # in the order of opening, kept from step to step
+    bouncy: list[ContactPair]  # this step's pairs that have restitution
     used: int
     assigned: int  # lanes
-    room: IntArray  # by colour: the free lanes of its latest batch
     filling: IntArray  # by colour: its latest batch, or -1
 
     def __init__(self, bodies: SolverBodies, meter: float) -> None:
         self.bodies, self.meter, self.graph, self.batches, self.pool = bodies, meter, ConstraintGraph(), [], []
-        self.room = more_ints(self.room, DIRECT + 1)
+        self.bouncy = []
         self.filling = more_ints(self.filling, DIRECT + 1)
 
     @hot
-    def prepare(self, pairs: list[ContactPair]) -> list[ContactPair]:
-        """Give each solid pair a lane. Returns those that have restitution."""
+    def prepare(self, pairs: list[ContactPair]) -> None:
+        """Give each solid pair a lane."""
         self.graph.clear(self.bodies.count)
         self.used = self.assigned = 0
         for colour in range(DIRECT + 1):
-            self.filling[colour], self.room[colour] = -1, 0
-        bouncy: list[ContactPair] = []
+            self.filling[colour] = -1
+        del self.bouncy[:]
         for pair in prefetching(pairs, bodies_of_pair):
             if pair.is_solid():
                 self.assign_lane(pair)
                 if pair.restitution > 0.0:
-                    bouncy.append(pair)
+                    self.bouncy.append(pair)
 
         del self.batches[:]
         for colour in range(DIRECT + 1):
@@ -84,7 +85,6 @@ class ContactSolver:
                         self.batches.append(self.pool[i])
                 if self.pool[self.filling[colour]].count < LANES:
                     self.close_batch(self.pool[self.filling[colour]])
-        return bouncy
 
     @hot
     def assign_lane(self, pair: ContactPair) -> None:
@@ -96,16 +96,15 @@ class ContactSolver:
             if pair.was_direct:
                 shed_overload(pair, self.bodies.base_rate, self.meter)
                 pair.was_direct = False
-        if self.room[colour] == 0:
+        if self.filling[colour] < 0 or self.pool[self.filling[colour]].count == LANES:
             self.open_batch(colour)
-        pair.batch, pair.lane = self.filling[colour], LANES - self.room[colour]
-        self.room[colour] -= 1
-        pair.moment = NO_HIT
-        batch = self.pool[pair.batch]
+        batch = self.pool[self.filling[colour]]
+        pair.batch, pair.lane, pair.moment = self.filling[colour], batch.count, NO_HIT
         batch.assign_lane(pair.lane, pair, self.bodies.h)
-        batch.count = pair.lane + 1
+        batch.count, batch.has_seconds = pair.lane + 1, batch.has_seconds | (pair.count == 2)
         self.assigned += 1
-        prefetch_part(self.pool, self.assigned // LANES + AHEAD // 2, self.assigned % LANES, LANES)
+        if len(self.pool) > CACHED_BATCHES:
+            prefetch_part(self.pool, self.assigned // LANES + AHEAD // 2, self.assigned % LANES, LANES)
         if batch.count == LANES:
             self.close_batch(batch)
 
@@ -113,8 +112,9 @@ class ContactSolver:
     def open_batch(self, colour: int) -> None:
         if self.used == len(self.pool):
             self.pool.append(ContactBatch())
-        self.filling[colour], self.pool[self.used].colour, self.pool[self.used].count = self.used, colour, 0
-        self.used, self.room[colour] = self.used + 1, LANES
+        batch = self.pool[self.used]
+        batch.colour, batch.count, batch.has_seconds = colour, 0, False
+        self.filling[colour], self.used = self.used, self.used + 1
 
     @kernel
     def close_batch(self, batch: ContactBatch) -> None:
@@ -145,20 +145,19 @@ def most_sink(pair: ContactPair, meter: float) -> float:
 
 
 @kernel
-def load_share(pair: ContactPair, base_rate: float, meter: float) -> float:
-    """The pair's load, as a share of what a soft contact bears: that which sinks it by MOST_SINK."""
+def load_and_limit(pair: ContactPair, base_rate: float, meter: float) -> XY:
+    """The pair's load, and what a soft contact bears: that which sinks it by MOST_SINK. Both are accelerations."""
     omega = TAU * (TERRAIN_STIFFNESS if pair.terrain else CONTACT_STIFFNESS) * base_rate
     a, b = pair.body_a, pair.body_b
-    sink = (pair.normal_force[0] + pair.normal_force[1]) * (a.inverse_mass + b.inverse_mass)
-    if sink == 0.0:
-        return 0.0
-    return sink / max(most_sink(pair, meter) * omega * omega, SMALLEST)
+    load = (pair.normal_force[0] + pair.normal_force[1]) * (a.inverse_mass + b.inverse_mass)
+    return load, max(most_sink(pair, meter) * omega * omega, SMALLEST)
 
 
 @kernel
 def shed_overload(pair: ContactPair, base_rate: float, meter: float) -> None:
     """A contact that was solved directly may carry a blow, or a squeeze, that a soft one would turn into a kick."""
-    share = 1.0 / max(load_share(pair, base_rate, meter), 1.0)
+    load, bearable = load_and_limit(pair, base_rate, meter)
+    share = bearable / max(load, bearable)
     for i in range(2):
         pair.normal_force[i], pair.tangent_force[i] = share * pair.normal_force[i], share * pair.tangent_force[i]
 
@@ -191,25 +190,45 @@ def run_pass(
     b: Side = new_side()
     for i in range(len(batches)):
         batch = batches[i]
-        upcoming = i + 1 if len(batches) > CACHED_BATCHES and batch.width > 1 else 0
-        first: int = 0
-        while first < batch.count:
-            end = first + batch.width
-            if kind != SOLVE:
-                gather(a, moves, batch.slots_a, first, end)
-                gather(b, moves, batch.slots_b, first, end)
-                batch.measure_gaps(a, b, first, end)
-            prefetch_part(batches, upcoming, 0, 4)
-            gather(a, velocities, batch.slots_a, first, end)
-            prefetch_part(batches, upcoming, 1, 4)
-            gather(b, velocities, batch.slots_b, first, end)
-            prefetch_part(batches, upcoming, 2, 4)
-            if kind == SOLVE:
-                batch.solve(a, b, first, end, rate, meter)
-            elif kind == RELAX:
-                batch.relax(a, b, first, end, rate, TOUCH * meter)
-            scatter(a, velocities, batch.slots_a, first, end)
-            scatter(b, velocities, batch.slots_b, first, end)
-            first = end
+        if batch.colour == OVERFLOW:
+            for k in range(batch.count):
+                run_lanes(kind, batch, k, k + 1, True, a, b, velocities, moves, rate, meter)
+        else:
+            if len(batches) > CACHED_BATCHES:
+                prefetch_part(batches, i + 1, 0, 2)
+            if batch.has_seconds:
+                run_lanes(kind, batch, 0, batch.count, True, a, b, velocities, moves, rate, meter)
+            else:
+                run_lanes(kind, batch, 0, batch.count, False, a, b, velocities, moves, rate, meter)
         if kind == RELAX:
             batch.accumulate()
+
+
+@kernel
+def run_lanes(
+    kind: int,
+    batch: ContactBatch,
+    first: int,
+    end: int,
+    both: bool,
+    a: Floats,
+    b: Floats,
+    velocities: Floats,
+    moves: Floats,
+    rate: float,
+    meter: float,
+) -> None:
+    if kind != SOLVE:
+        gather(a, moves, batch.slots_a, first, end)
+        gather(b, moves, batch.slots_b, first, end)
+        batch.measure_gaps(a, b, first, end, both)
+    if kind != MEASURE:
+        gather(a, velocities, batch.slots_a, first, end)
+        gather(b, velocities, batch.slots_b, first, end)
+        if kind == SOLVE:
+            batch.solve(a, b, first, end, rate, meter, both)
+        else:
+            batch.relax(a, b, first, end, rate, TOUCH * meter, both)
+        batch.solve_friction(a, b, first, end)
+        scatter(a, velocities, batch.slots_a, first, end)
+        scatter(b, velocities, batch.slots_b, first, end)

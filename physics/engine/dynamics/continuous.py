@@ -77,7 +77,7 @@ class ContinuousSolver:
     def __init__(self, contacts: ContactManager) -> None:
         self.contacts, self.manifold = contacts, ContactManifold()
         self.meter = self.contacts.meter
-        self.impacts, self.needs_ccd = [], {}
+        self.impacts, self.needs_ccd, self.stops = [], {}, {}
 
     @hot
     def begin(self) -> None:
@@ -175,17 +175,13 @@ class ContinuousSolver:
     @hot
     def sweep_round(self, bodies: list[BodyState], terrain: bool, unjam: bool) -> list[BodyState]:
         """Returns those that it stopped. It finds every stop before it makes any, so their order does not matter."""
-        self.stops = {}
-        for body in bodies:
-            for proxy in body.proxies:
-                for other in self.contacts.proxies_near(
-                    proxy.swept_aabb, proxy.body.id, self.contacts.filter.layers_met(proxy.shape.layer)
-                ):
-                    if (other.body.kind != DYNAMIC) == terrain and overlaps(proxy.swept_aabb, other.swept_aabb):
-                        self.sweep_pair(proxy, other, unjam)
+        self.stops.clear()
+        self.find_stops(bodies, terrain, unjam)
+        if len(self.stops) == 0:
+            return []
         stopped: dict[BodyState, None] = {}
         stop: Stop
-        for stop in sorted(self.stops.values(), key=rank_of) if len(self.stops) > 0 else ():
+        for stop in sorted(self.stops.values(), key=rank_of):
             if stop.body not in stopped:
                 # A free mechanism is pushed as a whole, or its joints would open.
                 group: list[BodyState] = free_mechanism_of(stop.body) if unjam or not terrain else [stop.body]
@@ -194,6 +190,20 @@ class ContinuousSolver:
                     self.masses[member] = max(self.mass_of(member), (0.999 - 0.01 * stop.toi) * stop.obstacle_mass)
                     self.make_stop(member, stop, stop.depenetrates or len(group) > 1)
         return list(stopped)
+
+    @hot
+    def find_stops(self, bodies: list[BodyState], terrain: bool, unjam: bool) -> None:
+        contacts, broad_phase = self.contacts, self.contacts.broad_phase
+        for body in bodies:
+            for proxy in body.proxies:
+                layers, moving = (
+                    contacts.filter.met[broad_phase.layers[proxy.key]],
+                    contacts.has_kinematic or not terrain,
+                )
+                for i in range(broad_phase.search(proxy.swept_aabb, body.id, layers, moving, terrain)):
+                    other = contacts.proxies[broad_phase.found[i]]
+                    if overlaps(proxy.swept_aabb, other.swept_aabb) and (other.body.kind != DYNAMIC) == terrain:
+                        self.sweep_pair(proxy, other, unjam)
 
     @hot
     def sweep_pair(self, proxy: Proxy, other: Proxy, unjam: bool) -> None:

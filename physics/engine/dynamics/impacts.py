@@ -21,7 +21,7 @@ from physics.engine.dynamics.joints.constraint import JointConstraint, constrain
 from physics.engine.dynamics.row import Row
 from physics.engine.dynamics.row_system import NO_BUDGET, mass_of_all
 from physics.engine.dynamics.solver_bodies import SolverBodies
-from physics.engine.native import XYA, FloatArray, cclass, hot, kernel, more_floats
+from physics.engine.native import XY, XYA, FloatArray, IntArray, cclass, hot, kernel, more_floats, more_ints
 from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.state.contact import ContactPair, in_order
 from physics.engine.state.settings import WorldState
@@ -35,7 +35,7 @@ from physics.engine.tuning import (
     SLOWEST_BOUNCE,
     TOUCH,
 )
-from physics.engine.vec import add_to_triple, along, along3, clamp, set_triple, triple
+from physics.engine.vec import add_to_triple, along, along3, clamp, minus, plus, scaled, set_triple, triple
 
 
 @cclass
@@ -44,7 +44,12 @@ class ImpactSolver:
     contacts: ContactSolver
     bodies: SolverBodies
 
-    struck_at: FloatArray  # by slot: the fraction of the step at which it last bounced
+    # By slot.
+    struck_at: FloatArray  # the fraction of the step at which it last bounced
+    due_until: IntArray  # the last round in which its pairs need a look: it is fast, or has just been struck
+
+    slots: IntArray  # two for each bouncy pair
+    round: int
 
     # Of the impact in hand.
     members: list[BodyState]
@@ -62,25 +67,57 @@ class ImpactSolver:
     @hot
     def solve(self, bouncy: list[ContactPair], substep: int) -> None:
         """Take the impacts that fall in the coming substep."""
-        if substep == 0 and len(bouncy) > 0:
-            self.struck_at = more_floats(self.struck_at, self.bodies.count)
-            for slot in range(self.bodies.count):
-                self.struck_at[slot] = 0.0
-        for turn in range(BOUNCE_ROUNDS):
+        if len(bouncy) == 0:
+            return
+        if substep == 0:
+            self.begin(bouncy)
+        self.find_fast_bodies()
+        due_until, slots = self.due_until, self.slots
+        for round in range(BOUNCE_ROUNDS):
             quiet: bool = True
-            for i in range(len(bouncy)):
+            self.round = round
+            for k in range(len(bouncy)):
                 # To and fro, because a blow may run either way along the list.
-                pair = bouncy[i if turn % 2 == 0 else len(bouncy) - 1 - i]
-                toi = self.time_of_bounce(pair)
-                if toi != NO_HIT:
-                    self.bounce(pair, toi)
-                    self.note_moment(pair, (substep + toi) * self.bodies.h / self.bodies.dt)
-                    quiet = False
-            if quiet and turn == 0:
+                i = k if round % 2 == 0 else len(bouncy) - 1 - k
+                if max(due_until[slots[2 * i]], due_until[slots[2 * i + 1]]) >= round:
+                    toi = self.time_of_bounce(bouncy[i])
+                    if toi != NO_HIT:
+                        self.bounce(bouncy[i], toi)
+                        self.note_moment(bouncy[i], (substep + toi) * self.bodies.h / self.bodies.dt)
+                        quiet = False
+            if quiet and round == 0:
                 return
             if quiet:
                 break
         self.contacts.run(MEASURE)
+
+    @hot
+    def begin(self, bouncy: list[ContactPair]) -> None:
+        self.struck_at = more_floats(self.struck_at, self.bodies.count)
+        self.due_until = more_ints(self.due_until, self.bodies.count)
+        self.slots = more_ints(self.slots, 2 * len(bouncy))
+        for slot in range(self.bodies.count):
+            self.struck_at[slot] = 0.0
+        for i in range(len(bouncy)):
+            batch, k = self.contacts.pool[bouncy[i].batch], bouncy[i].lane
+            self.slots[2 * i], self.slots[2 * i + 1] = batch.slots_a[k], batch.slots_b[k]
+
+    @kernel
+    def find_fast_bodies(self) -> None:
+        """A pair can only pass the threshold if one of its bodies has half of that speed."""
+        bodies = self.bodies
+        self.due_until[0] = -1
+        for slot in range(1, bodies.count):
+            x, y, spin = bodies.velocity(slot)
+            spare = 0.5 * self.world.bounce_threshold - abs(spin) * bodies.rotation_radii[slot]
+            self.due_until[slot] = -1 if (spare > 0.0) & (x * x + y * y < spare * spare) else 0
+
+    @kernel
+    def strike(self, body: BodyState, before: XYA, toi: float) -> None:
+        """The substep will move the body at its new velocity throughout: take off the part before the impact."""
+        bodies = self.bodies
+        add_to_triple(bodies.moves, body.slot, along3(bodies.velocity(body.slot), before, -1.0), -toi * bodies.h)
+        self.due_until[body.slot] = self.round + 1
 
     @kernel
     def note_moment(self, pair: ContactPair, fraction: float) -> None:
@@ -126,6 +163,93 @@ class ImpactSolver:
 
     @hot
     def bounce(self, pair: ContactPair, toi: float) -> None:
+        if not (
+            self.is_alone(pair, pair.body_a, toi)
+            and self.is_alone(pair, pair.body_b, toi)
+            and self.bounce_alone(pair, toi)
+        ):
+            self.bounce_together(pair, toi)
+
+    @kernel
+    def is_alone(self, struck: ContactPair, body: BodyState, toi: float) -> bool:
+        """Whether nothing else on that side carries the impact."""
+        if body.kind != DYNAMIC:
+            return True
+        for proxy in body.proxies:
+            for pair in proxy.pairs:
+                if pair is not struck and pair.is_solid() and self.carries(pair, struck):
+                    gaps = self.gaps_at(
+                        pair, toi, self.gain_of(pair) if pair.restitution == struck.restitution else 0.0
+                    )
+                    if min(gaps[0], gaps[1]) <= (BOUNCE_GAP + TOUCH) * self.world.meter:
+                        return False
+        return len(body.joints) == 0
+
+    @hot
+    def bounce_alone(self, pair: ContactPair, toi: float) -> bool:
+        """Most impacts are of two bodies, which a sweep or two settles. If not, it returns False and has changed nothing."""
+        bodies, batch, k = self.bodies, self.contacts.pool[pair.batch], pair.lane
+        gain = self.gain_of(pair)
+        gaps, target = self.gaps_at(pair, toi, gain), gain * (toi + 0.5)
+        landed = max((BOUNCE_GAP + TOUCH) * self.world.meter, min(gaps[0], gaps[1]))
+        bias: XY = (-target if gaps[0] <= landed else HUGE, -target if gaps[1] <= landed else HUGE)
+        before_a, before_b = bodies.velocity(pair.body_a.slot), bodies.velocity(pair.body_b.slot)
+        a, b, friction = before_a, before_b, 0.0
+        impulses: XY = (0.0, 0.0)
+        for _ in range(IMPACT_SWEEPS):
+            new = batch.normal_impulses(k, impulses, plus(batch.along_normal(k, a, b), bias))
+            a, b = batch.apply_normal_a(k, a, minus(new, impulses)), batch.apply_normal_b(k, b, minus(new, impulses))
+            change = batch.friction_change(k, a, b, friction, new[0] + new[1])
+            a, b = batch.apply_friction_a(k, a, change), batch.apply_friction_b(k, b, change)
+            impulses, friction = new, friction + change
+            if abs(change) < DIRECT_TOLERANCE * self.world.meter * batch.effective_friction_mass[k]:
+                break
+        else:
+            return False
+
+        self.note_approach(pair, gaps)
+        rebound = scaled(impulses, pair.restitution)
+        a, b, impulses = (
+            batch.apply_normal_a(k, a, rebound),
+            batch.apply_normal_b(k, b, rebound),
+            plus(impulses, rebound),
+        )
+        change = batch.friction_change(k, a, b, friction, impulses[0] + impulses[1])
+        batch.total1[k] += impulses[0]
+        batch.total2[k] += impulses[1]
+        batch.friction_total[k] += friction + change
+        if pair.body_a.kind == DYNAMIC:
+            bodies.set_velocity(pair.body_a.slot, batch.apply_friction_a(k, a, change))
+            self.strike(pair.body_a, before_a, toi)
+        if pair.body_b.kind == DYNAMIC:
+            bodies.set_velocity(pair.body_b.slot, batch.apply_friction_b(k, b, change))
+            self.strike(pair.body_b, before_b, toi)
+        return True
+
+    @kernel
+    def opening_of(self, pair: ContactPair) -> XY:
+        a, b = self.bodies.velocity(pair.body_a.slot), self.bodies.velocity(pair.body_b.slot)
+        return self.contacts.pool[pair.batch].along_normal(pair.lane, a, b)
+
+    @kernel
+    def gaps_at(self, pair: ContactPair, toi: float, gain: float) -> XY:
+        """That far into the substep."""
+        bodies, opening = self.bodies, self.opening_of(pair)
+        gaps = self.contacts.pool[pair.batch].gaps_after(
+            pair.lane, bodies.move(pair.body_a.slot), bodies.move(pair.body_b.slot)
+        )
+        return along(gaps, (opening[0] - gain, opening[1] - gain), toi * bodies.h)
+
+    @kernel
+    def note_approach(self, pair: ContactPair, gaps: XY) -> None:
+        """For the events."""
+        batch, k, opening = self.contacts.pool[pair.batch], pair.lane, self.opening_of(pair)
+        near = (BOUNCE_GAP + TOUCH) * self.world.meter
+        batch.approach1[k] = max(batch.approach1[k], -opening[0] if gaps[0] <= near else 0.0)
+        batch.approach2[k] = max(batch.approach2[k], -opening[1] if gaps[1] <= near else 0.0)
+
+    @hot
+    def bounce_together(self, pair: ContactPair, toi: float) -> None:
         bodies = self.bodies
         self.members, self.touches, self.joint_rows, self.joints, self.rows, self.direct = [], [], [], [], [], None
         self.gather(pair, toi)
@@ -145,12 +269,8 @@ class ImpactSolver:
             touch.accumulate()
         for i in range(len(self.joints)):
             self.joints[i].accumulate(self.joint_rows[i : i + 1])
-        # The substep will move each body at its new velocity throughout: take off the part before the impact.
         for i in range(len(self.members)):
-            slot = self.members[i].slot
-            add_to_triple(
-                bodies.moves, slot, along3(bodies.velocity(slot), triple(self.before, i), -1.0), -toi * bodies.h
-            )
+            self.strike(self.members[i], triple(self.before, i), toi)
 
     @hot
     def gather(self, struck: ContactPair, toi: float) -> None:
@@ -175,31 +295,19 @@ class ImpactSolver:
 
     @kernel
     def carries(self, pair: ContactPair, struck: ContactPair) -> bool:
-        """Pieces of one body, or of terrain, strike back together, or a flat landing would end in a spin."""
-        if pair.restitution != struck.restitution:
-            return pair.restitution < struck.restitution
-        return (pair.terrain and struck.terrain) or (pair.body_a is struck.body_a and pair.body_b is struck.body_b)
+        return pair.restitution < struck.restitution or (
+            pair.restitution == struck.restitution and is_same_blow(pair, struck)
+        )
 
     @hot
     def add_touch(self, pair: ContactPair, toi: float, bounces: bool) -> None:
         """The points that have landed by then take part."""
-        bodies, batch, k, a, b = (
-            self.bodies,
-            self.contacts.pool[pair.batch],
-            pair.lane,
-            pair.body_a.slot,
-            pair.body_b.slot,
-        )
-        gain, opening = (
-            (self.gain_of(pair) if bounces else 0.0),
-            batch.along_normal(k, bodies.velocity(a), bodies.velocity(b)),
-        )
-        gaps = batch.gaps_after(k, bodies.move(a), bodies.move(b))
-        gaps = along(gaps, (opening[0] - gain, opening[1] - gain), toi * bodies.h)
+        gain = self.gain_of(pair) if bounces else 0.0
+        gaps = self.gaps_at(pair, toi, gain)
         near = (BOUNCE_GAP + TOUCH) * self.world.meter
         if min(gaps[0], gaps[1]) > near and len(self.touches) > 0:
             return
-        touch = contact_rows(pair, batch, bodies)
+        touch = contact_rows(pair, self.contacts.pool[pair.batch], self.bodies)
         for i in range(pair.count):
             row = touch.normals[i]
             # A substep moves a body at the speed that it truly has half way through. Allowing for that on the way in
@@ -208,8 +316,7 @@ class ImpactSolver:
             if (gaps[0] if i == 0 else gaps[1]) > max(near, min(gaps[0], gaps[1])):
                 row.high = 0.0
         if bounces:
-            batch.approach1[k] = max(batch.approach1[k], -opening[0] if gaps[0] <= near else 0.0)
-            batch.approach2[k] = max(batch.approach2[k], -opening[1] if gaps[1] <= near else 0.0)
+            self.note_approach(pair, gaps)
         self.touches.append(touch)
         touch.add_to(self.rows)
         self.add_member(pair.body_a)
@@ -248,12 +355,7 @@ class ImpactSolver:
 
     @hot
     def converge(self) -> None:
-        """Most impacts are of two bodies alone, which a sweep or two settles. The rest are solved directly."""
         bodies, rows = self.bodies, self.rows
-        if len(self.touches) == 1 and len(self.joints) == 0 and self.direct is None:
-            for _ in range(IMPACT_SWEEPS):
-                if self.touches[0].solve_alone(bodies) < DIRECT_TOLERANCE:
-                    return
         direct = self.direct
         if direct is None:
             direct = self.direct = DirectSolver()
@@ -268,13 +370,19 @@ class ImpactSolver:
         direct.settle(bodies)
 
 
-@hot
+@kernel
 def free_acceleration(body: BodyState, struck: ContactPair) -> XYA:
     """Its acceleration, or none if it rests on something else than what it strikes."""
     if body.kind == DYNAMIC:
         for proxy in body.proxies:
             for pair in proxy.pairs:
                 if pair is not struck and pair.is_solid() and pair.normal_force[0] + pair.normal_force[1] > 0.0:
-                    if pair.other_than(body) is not struck.other_than(body) and not (pair.terrain and struck.terrain):
+                    if not is_same_blow(pair, struck):
                         return 0.0, 0.0, 0.0
     return body.acceleration
+
+
+@kernel
+def is_same_blow(pair: ContactPair, struck: ContactPair) -> bool:
+    """Pieces of one body, or of terrain, strike back together, or a flat landing would end in a spin."""
+    return (pair.terrain and struck.terrain) or (pair.body_a is struck.body_a and pair.body_b is struck.body_b)

@@ -99,10 +99,10 @@ class Islands:
     def wake_around(self, body: BodyState, proxies: list[Proxy]) -> None:
         """A static body is never awake to find its new neighbours, so they must be woken to find it."""
         if body.kind == STATIC:
-            tree = self.contacts.broad_phase.moving_tree
+            broad_phase = self.contacts.broad_phase
             for proxy in proxies:
-                for i in range(tree.search(proxy.swept_aabb, NO_OWNER, ALL_LAYERS)):
-                    other = self.contacts.proxies[tree.found[i]]
+                for i in range(broad_phase.search(proxy.swept_aabb, NO_OWNER, ALL_LAYERS, True, False)):
+                    other = self.contacts.proxies[broad_phase.found[i]]
                     if overlaps(proxy.swept_aabb, other.swept_aabb):
                         self.wake(other.body)
 

@@ -82,7 +82,7 @@ class LiteStep(Solver):
             block.solve()
         bodies.integrate_positions()
         for block in blocks:
-            block.relax()
+            block.relax(True)
         self.check_limits()
 
         joints.accumulate()

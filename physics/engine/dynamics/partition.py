@@ -12,6 +12,7 @@ from physics.engine.dynamics.block import Block
 from physics.engine.dynamics.constraint_graph import dynamic_slot
 from physics.engine.dynamics.contact_rows import contact_rows
 from physics.engine.dynamics.contact_solver import ContactSolver
+from physics.engine.dynamics.hinge_tree import HingeTree, form_a_tree
 from physics.engine.dynamics.joints.constraint import JointConstraint, constraint_of
 from physics.engine.dynamics.row_system import NO_BUDGET
 from physics.engine.dynamics.union_find import unite
@@ -74,9 +75,13 @@ class Partition:
                         if constraint_of(link).is_direct and other.kind == DYNAMIC and other not in seen:
                             seen.add(other)
                             members.append(other)
-                block, own = Block(), direct_joints_of(members)
+                own = direct_joints_of(members)
+                tree: HingeTree | None = HingeTree() if not welds_only and form_a_tree(members, own) else None
+                block: Block = Block() if tree is None else tree
                 if block.set_up(members, own, [], NET_BUDGET + NET_BUDGET_PER_BODY * len(members)):
                     self.mechanisms.append(block)
+                    if tree is not None:
+                        tree.plant()
                 else:
                     for member in own:
                         member.is_direct = False

@@ -10,14 +10,15 @@ from physics.engine.contacts.ghosts import is_graze, remove_ghost
 from physics.engine.contacts.one_way import filter_one_way
 from physics.engine.contacts.recycling import recycle, travel_bound
 from physics.engine.dynamics.block import Block
-from physics.engine.dynamics.contact_solver import RELAX, SOLVE, ContactSolver, load_share
+from physics.engine.dynamics.contact_solver import RELAX, SOLVE, ContactSolver, load_and_limit
 from physics.engine.dynamics.continuous import ContinuousSolver, closing_at
 from physics.engine.dynamics.impacts import ImpactSolver
 from physics.engine.dynamics.islands import Islands
 from physics.engine.dynamics.partition import STRUCK, Partition
 from physics.engine.dynamics.softness import softness
 from physics.engine.dynamics.solver import Solver
-from physics.engine.native import cclass, cfunc, hot, kernel, prefetching
+from physics.engine.native import cclass, hot, kernel, prefetching
+from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.state.contact import ContactPair
 from physics.engine.state.prefetch import bodies_of_pair, corners_of_body, proxy_of_body
 from physics.engine.state.settings import WorldState
@@ -49,14 +50,15 @@ class SoftStep(Solver):
     impacts: ImpactSolver
     continuous: ContinuousSolver
     unsure: list[ContactPair]  # solid pairs that may yet lose their points, or whose bodies have yet to wake
+    news: list[ContactPair]  # pairs that may have something to report
 
     def __init__(self, world: WorldState, islands: Islands) -> None:
         self.set_up(world, islands)
         self.contact_solver, self.partition = ContactSolver(self.bodies, self.world.meter), Partition()
         self.impacts, self.continuous = ImpactSolver(world, self.contact_solver), ContinuousSolver(self.contacts)
-        self.unsure = []
+        self.unsure, self.news = [], []
 
-    @cfunc
+    @hot
     def predict(self, dt: float, force_share: float) -> None:
         self.dt, self.force_share = dt, force_share
         self.islands.list_joints()
@@ -69,7 +71,7 @@ class SoftStep(Solver):
         # Under n substeps a steady acceleration a adds a dt² (n + 1) / 2n to a move.
         self.load_bodies(dt * (self.substeps + 1) / (2.0 * self.substeps), dt)
 
-    @cfunc
+    @hot
     def collide(self) -> None:
         self.partition.begin()
         del self.unsure[:]
@@ -81,14 +83,14 @@ class SoftStep(Solver):
             if pair.is_solid():
                 self.partition.note(pair, self.strain_of(pair))
 
-    @cfunc
+    @hot
     def solve(self) -> list[ContactPair]:
         bodies, contacts, joints = self.bodies, self.contact_solver, self.joints
         if self.listed_at != self.islands.listed_at:
             joints.take(self.partition.find_mechanisms(self.islands.joints, False), False)
             self.listed_at = self.islands.listed_at
         self.partition.find_islands(self.islands.awake, bodies.meter)
-        bouncy = contacts.prepare(self.contacts.active)
+        contacts.prepare(self.contacts.active)
         joints.prepare(softness(JOINT_STIFFNESS * bodies.base_rate, JOINT_DAMPING, bodies.h))
         self.resistance.prepare(self.contacts)
         self.blocks = self.partition.blocks(contacts)
@@ -96,14 +98,15 @@ class SoftStep(Solver):
             block.prepare(bodies, self.world.meter)
 
         for substep in range(self.substeps):
-            self.impacts.solve(bouncy, substep)
+            self.impacts.solve(contacts.bouncy, substep)
             self.substep(substep + 1 < self.substeps)
 
         self.check_limits()
         joints.finish(self.dt)
         for block in self.blocks:
             block.finish(self.dt)
-        return self.store_results()
+        self.store_results()
+        return self.news
 
     @hot
     def substep(self, more: bool) -> None:
@@ -128,11 +131,11 @@ class SoftStep(Solver):
         self.joints.relax()
         self.contact_solver.solve(RELAX, more)
         for block in self.blocks:
-            block.relax()
+            block.relax(not more)
 
     @hot
-    def store_results(self) -> list[ContactPair]:
-        news: list[ContactPair] = []
+    def store_results(self) -> None:
+        del self.news[:]
         for pair in prefetching(self.contacts.active):
             if pair.is_solid():
                 batch, lane = self.contact_solver.pool[pair.batch], pair.lane
@@ -141,17 +144,16 @@ class SoftStep(Solver):
                     self.continuous.watch(pair.body_a)
                     self.continuous.watch(pair.body_b)
             if has_news(pair) or pair.compound:  # a shape's proxies are reported together
-                news.append(pair)
-        return news
+                self.news.append(pair)
 
-    @cfunc
+    @hot
     def move(self) -> None:
         for body in prefetching(self.islands.awake, proxy_of_body, corners_of_body):
             if self.move_body(body) > SINK * body.inner_radius:
                 self.continuous.watch(body)
         self.continuous.solve()
 
-    @cfunc
+    @hot
     def find_points(self, pair: ContactPair) -> None:
         if not pair.sensor and (pair.count == 0 or not recycle(pair, self.world.meter)):
             if overlaps(pair.a.swept_aabb, pair.b.swept_aabb):
@@ -159,7 +161,7 @@ class SoftStep(Solver):
             else:
                 pair.count = 0
         if pair.is_solid():
-            if pair.one_way or pair.toi > 0.0 or not (pair.body_a.awake and pair.body_b.awake):
+            if pair.one_way or pair.toi > 0.0 or is_asleep(pair.body_a) or is_asleep(pair.body_b):
                 self.unsure.append(pair)
             else:
                 self.partition.note(pair, self.strain_of(pair))
@@ -167,9 +169,10 @@ class SoftStep(Solver):
 
     @kernel
     def strain_of(self, pair: ContactPair) -> float:
-        share = load_share(pair, self.bodies.base_rate, self.bodies.meter)
+        load, bearable = load_and_limit(pair, self.bodies.base_rate, self.bodies.meter)
         # Once a contact is solved directly it stays so down to half the load, or it would flicker.
-        if share > (0.5 if pair.was_direct else 1.0):
+        if load > (0.5 if pair.was_direct else 1.0) * bearable:
+            share = load / bearable
             if pair.speed > BLOW_SPEED * self.bodies.meter:
                 return STRUCK  # its force is what a blow has left, and no load
             return 2.0 * share if pair.was_direct else share
@@ -206,3 +209,8 @@ def is_struck(pair: ContactPair, least: float) -> bool:
             if closing_at(pair, pair.point(i), pair.normal) > max(least, pair.gap[i]):
                 return True
     return False
+
+
+@kernel
+def is_asleep(body: BodyState) -> bool:
+    return not body.awake and body.kind == DYNAMIC

@@ -26,6 +26,7 @@ class SolverBodies:
     gains: FloatArray  # what gravity and forces add to the velocity in a substep
     decays: FloatArray  # the share of the velocity that damping leaves
     top_speeds: FloatArray
+    rotation_radii: FloatArray  # one for each slot
     warm_start: FloatArray  # what the contacts' present impulses add to the velocity
 
     @hot
@@ -43,6 +44,7 @@ class SolverBodies:
         self.decays = more_floats(self.decays, size)
         self.top_speeds = more_floats(self.top_speeds, size)
         self.warm_start = more_floats(self.warm_start, size)
+        self.rotation_radii = more_floats(self.rotation_radii, bodies + 1)
         self.count = bodies + 1
         self.start(0, (0.0, 0.0, 0.0))
 
@@ -57,6 +59,7 @@ class SolverBodies:
         top_spin = self.top_spin if dynamic and body.rotation_radius > 0.0 else HUGE
         if 0.0 < body.rotation_radius * top_spin < self.top_rim_speed:
             top_spin = self.top_rim_speed / body.rotation_radius  # a small body cannot reach far
+        self.rotation_radii[slot] = body.rotation_radius
         set_triple(self.top_speeds, slot, (HUGE, HUGE, top_spin))
 
     @kernel

@@ -88,6 +88,17 @@ class AxisConstraint(Record):
         return of_a + b.inverse_mass * dot(self.direction, other.direction) + turning
 
     @kernel
+    def spring_impulse(self, bodies: SolverBodies, stretch: float, turns: bool) -> XY:
+        """The spring's impulse in a substep is the first of these, less the second times the speed."""
+        omega, drag = self.omega, 2.0 * self.damping_ratio * self.omega
+        if omega == 0.0:
+            per_mass = inverse(self.spring_mass) * (bodies.meter * bodies.meter if turns else 1.0)
+            omega, drag = sqrt(self.stiffness * per_mass), self.damping * per_mass
+        pull, damping = spring_terms(omega, drag, bodies.h)
+        mass = self.spring_mass * (STIFFEST / damping if damping > STIFFEST else 1.0)
+        return -mass * pull * stretch, mass * damping
+
+    @kernel
     def bypass(self, a: BodyState, b: BodyState, lock: AxisConstraint) -> None:
         """Take in the push that a locked axis would answer with, and its error (Gram-Schmidt).
 
@@ -166,13 +177,5 @@ class JointRow(Row):
 
     @kernel
     def wind_spring(self, bodies: SolverBodies) -> None:
-        axis = self.axis
-        omega, drag = axis.omega, 2.0 * axis.damping_ratio * axis.omega
-        if omega == 0.0:
-            per_mass = inverse(axis.spring_mass) * (bodies.meter * bodies.meter if self.turns else 1.0)
-            omega, drag = sqrt(axis.stiffness * per_mass), axis.damping * per_mass
-        pull, damping = spring_terms(omega, drag, bodies.h)
-        self.preload, self.target = -self.axis.spring_mass * pull * self.error(self.value), 0.0
-        self.weight = self.axis.spring_mass * min(damping, STIFFEST)
-        if damping > STIFFEST:
-            self.preload *= STIFFEST / damping
+        self.preload, self.weight = self.axis.spring_impulse(bodies, self.error(self.value), self.turns)
+        self.target = 0.0

@@ -110,7 +110,7 @@ class JointConstraint(JointState):
         """After a change of settings. True if its rows have changed, so that the solver must list them again."""
         self.tune()
         self.pin_is_rigid = self.pinned and self.stiffness == 0.0 and self.omega == 0.0
-        layout: int = 2 + self.pin_is_rigid
+        layout: int = 4 + 2 * (self.motor is not None) + self.pin_is_rigid
         for axis in self.axes:
             layout = layout << HIGH_LIMIT + 1 | axis.roles()
         if layout == self.layout:
