@@ -8,7 +8,9 @@ all instead, as long as each object is held elsewhere while it runs.
 import re
 
 FUNCTION = re.compile(r"^static [^\n;]*?__pyx_f_\w+?_compiled_\d*(\w+)\([^\n;]*\) \{\n.*?^\}\n", re.M | re.S)
-NONE_TEST = re.compile(r"if \(unlikely\([^\n]* == Py_None\)\) \{\n *PyErr_SetString\(PyExc_TypeError, [^\n]*\n *__PYX_ERR[^\n]*\n *\}")
+NONE_TEST = re.compile(
+    r"if \(unlikely\([^\n]* == Py_None\)\) \{\n *PyErr_SetString\(PyExc_TypeError, [^\n]*\n *__PYX_ERR[^\n]*\n *\}"
+)
 LIST_ITEM = re.compile(r"__Pyx_PyList_GET_ITEM_REF\((\w+), (\w+), \w+\);(.*?)__Pyx_GOTREF\(\w+\);", re.S)
 OWNING = re.compile(r"__Pyx_X?(GOT|GIVE)REF|__pyx_r = NULL|__Pyx_Raise|__Pyx_GetException")
 

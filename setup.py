@@ -26,7 +26,11 @@ UNIX_FLAGS = [
 ]
 # Without this GCC gives up on the solver's loops, which take twice as long. Clang ignores it.
 UNIX_FLAGS += ["--param=vect-max-version-for-alias-checks=500"]
-UNIX_FLAGS += ["--param=max-inline-insns-single=600", "--param=max-inline-insns-auto=120", "--param=inline-unit-growth=100"]
+UNIX_FLAGS += [
+    "--param=max-inline-insns-single=600",
+    "--param=max-inline-insns-auto=120",
+    "--param=inline-unit-growth=100",
+]
 
 
 class BuildWithFlags(build_ext):

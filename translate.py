@@ -36,10 +36,11 @@ C_TYPES = {"int": "Index", "bool": "Flag", "tuple[float, float]": "XY"}
 PREFETCHING_LOOP = """
 for {index} in range(len({items})):
     {item} = {items}[{index}]
-    prefetch_item({items}, {index} + AHEAD, {item})
+    if len({items}) > CACHED_ITEMS:
+        prefetch_item({items}, {index} + AHEAD, {item})
 """
 PREFETCHING_CALL = """
-    if {index} + AHEAD // {nearer} < len({items}):
+    if len({items}) > max(CACHED_ITEMS, {index} + AHEAD // {nearer}):
         {call}({items}[{index} + AHEAD // {nearer}])
 """
 GUARD = """
@@ -90,7 +91,11 @@ def flag_declarations(function: ast.FunctionDef) -> list[ast.stmt]:
             declared.add(ast.unparse(node.target))
         elif isinstance(node, ast.Assign):
             targets, values = (getattr(side, "elts", [side]) for side in (node.targets[0], node.value))
-            flags |= {name.id for name, value in zip(targets, values, strict=False) if isinstance(name, ast.Name) and is_truth(value)}
+            flags |= {
+                name.id
+                for name, value in zip(targets, values, strict=False)
+                if isinstance(name, ast.Name) and is_truth(value)
+            }
     return ast.parse("\n".join(f"{name}: bool" for name in sorted(flags - declared))).body
 
 
@@ -98,7 +103,12 @@ class Translator(ast.NodeTransformer):
     """Rewrites one module for its place in the unit."""
 
     def __init__(
-        self, inside: set[str], constants: dict[str, Any], open_classes: set[str], virtual: set[str], default_kind: str | None
+        self,
+        inside: set[str],
+        constants: dict[str, Any],
+        open_classes: set[str],
+        virtual: set[str],
+        default_kind: str | None,
     ) -> None:
         self.inside = inside | {"__future__", "physics.engine.native"}
         self.constants, self.open_classes, self.default_kind = constants, open_classes, default_kind
@@ -300,7 +310,9 @@ def unit_text(sources: dict[str, str]) -> str:
 
     parts = [Template((ENGINE / "native.pyx").read_text(encoding="utf-8")).substitute(constants)]
     for name in order:
-        translator = Translator(set(modules), constants, open_classes, virtual, "cfunc" if name == "physics.checks" else None)
+        translator = Translator(
+            set(modules), constants, open_classes, virtual, "cfunc" if name == "physics.checks" else None
+        )
         parts.append(ast.unparse(translator.visit(modules[name])))
     return "\n\n".join(parts) + "\n"
 

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from statistics import fmean
 
 from demos.scenes.stage import floor
-from physics import Box, Circle, Hinge, Vec2, World
+from physics import Box, Circle, Vec2, World
 
 from .timing import race, warmed
 
@@ -89,17 +89,6 @@ def fast_bodies(count: int) -> Job:
     return warmed(world).step
 
 
-def ropes(count: int) -> Job:
-    """Links in swinging ropes of 30"""
-    world, link = World(), None
-    world.ignore("default", "default")
-    for i in range(count):
-        start = Vec2(i // 30 * 30 + i % 30 / 2, 0)
-        last, link = (link if i % 30 else None), world.add_body(Box(0.5, 0.1), start + (0.25, 0))
-        world.add_joint(Hinge(link, last, start))
-    return warmed(world).step
-
-
 SIZES = {
     static_tiles: 50_000,
     one_under_many: 1000,
@@ -108,7 +97,6 @@ SIZES = {
     mixed_sizes: 2000,
     churn: 500,
     fast_bodies: 1000,
-    ropes: 600,
 }
 
 

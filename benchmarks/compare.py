@@ -4,12 +4,13 @@ from pathlib import Path
 from statistics import fmean, geometric_mean
 
 from demos.scenes import SCENES
-from physics import World
+from physics import Hinge, Motor, World
 
+from .games import GAMES
 from .peers import ENGINES, Runner
 from .timing import pyramids, race
 
-STEPS = {
+PILES = {
     "stack": 3000,
     "pyramid": 1200,
     "big_pyramid": 300,
@@ -21,14 +22,22 @@ STEPS = {
 
 
 def world_for(name: str) -> World:
+    if name in GAMES:
+        return GAMES[name]()
     return SCENES[name].build(allow_sleep=False)[0] if name in SCENES else pyramids(100)
 
 
 def steps(chart: Path | None) -> None:
+    means = table(dict.fromkeys(GAMES, 240)) | table(PILES)
+    if chart:
+        draw_chart(means, chart)
+
+
+def table(counts: dict[str, int]) -> dict[str, dict[str, float]]:
     print("| scene | bodies | physics, ms | worst step, ms | ÷ pyb2d3 | ÷ pymunk | pyb2d3's worst, ms |")
     print("|---|--:|--:|--:|--:|--:|--:|")
     means = {}
-    for name, count in STEPS.items():
+    for name, count in counts.items():
         world = world_for(name)
         jobs = [engine(world).step for engine in ENGINES.values()]
         race(jobs, 10, 1)
@@ -41,8 +50,7 @@ def steps(chart: Path | None) -> None:
         )
     overall = (geometric_mean(mean["physics"] / mean[peer] for mean in means.values()) for peer in ("pyb2d3", "pymunk"))
     print("| geometric mean | | | | {:.2f} | {:.2f} | |\n".format(*overall))
-    if chart:
-        draw_chart(means, chart)
+    return means
 
 
 def calls() -> None:
@@ -67,17 +75,39 @@ def calls() -> None:
     print()
 
 
+def motors() -> None:
+    import pymunk
+
+    world = World()
+    hinge, motor = (
+        world.add_joint(Hinge(world.add_body(), None, (0, 0))),
+        pymunk.SimpleMotor(pymunk.Body(1, 1), pymunk.Body(1, 1), 0),
+    )
+    speeds = [i / 100 for i in range(1000)]
+
+    def ours() -> None:
+        for speed in speeds:
+            hinge.motor = Motor(speed, 50)
+
+    def theirs() -> None:
+        for speed in speeds:
+            motor.rate = speed
+
+    mine, other = (min(times) for times in race([ours, theirs], 20))
+    print(f"Changing a motor's speed ÷ pymunk: {mine / other:.2f}\n")
+
+
 def draw_chart(means: dict[str, dict[str, float]], path: Path) -> None:
     from matplotlib.figure import Figure
 
-    figure = Figure(figsize=(8, 3.4), layout="constrained")
+    figure = Figure(figsize=(12, 3.6), layout="constrained")
     axes = figure.subplots()
     for i, (engine, color) in enumerate((("physics", "#f08a5d"), ("pyb2d3", "#5eb0d6"), ("pymunk", "#a9b2c6"))):
         heights = [mean[engine] / mean["pyb2d3"] for mean in means.values()]
         bars = axes.bar(
             [place + 0.28 * (i - 1) for place in range(len(means))], heights, 0.27, label=engine, color=color
         )
-        axes.bar_label(bars, fmt="%.2f" if engine != "pyb2d3" else "", fontsize=8)
+        axes.bar_label(bars, fmt="%.2f" if engine != "pyb2d3" else "", fontsize=7)
     axes.set_xticks(range(len(means)), list(means))
     axes.set_ylabel("step time ÷ pyb2d3's (less is faster)")
     axes.spines[["top", "right"]].set_visible(False)

@@ -5,6 +5,8 @@ import subprocess
 import sys
 from statistics import median
 
+import numpy
+
 from physics import Box, World
 
 from .timing import pyramids, race, warmed
@@ -53,6 +55,10 @@ def costs() -> None:
     both = ratio(lambda: medium.restore(medium.snapshot()), medium.step)
     print(f"| `snapshot` and `restore` of the 40-row pyramid ÷ its step | {both:.1f} |")
     print(f"| `copy()` of it ÷ its step | {ratio(medium.copy, medium.step, calls=40):.0f} |")
+    starts, ends = [(i / 50 - 10, 50.0) for i in range(1000)], [(i / 40 - 12, -1.0) for i in range(1000)]
+    arrays = numpy.array(starts), numpy.array(ends)
+    rays = ratio(lambda: medium.raycasts(*arrays), lambda: list(map(medium.raycast, starts, ends)), calls=40)
+    print(f"| `raycasts` of 1,000 rays at it ÷ a loop of `raycast` | {rays:.2f} |")
     crowd, alone = with_movers(pyramids(4, 1000, allow_sleep=True)), with_movers(World())
     assert sum(body.awake for body in crowd.bodies) == sum(body.awake for body in alone.bodies) == 10
     print(

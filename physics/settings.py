@@ -2,7 +2,9 @@
 
 from physics.checks import flag, in_range, not_negative, number, positive, whole
 from physics.frozen import Frozen
-from physics.limits import HEAVIEST, MOST_PASSES
+from physics.limits import HEAVIEST, LARGEST, MOST_PASSES
+
+_PLAIN = (float, int)
 
 
 class SoftSolver(Frozen):
@@ -51,8 +53,14 @@ class Motor(Frozen):
     max_force: float | None
 
     def __init__(self, speed: float, max_force: float | None) -> None:
-        limit = None if max_force is None else in_range(max_force, "max_force", 0.0, HEAVIEST)
-        vars(self).update(speed=number(speed, "speed"), max_force=limit)
+        # A game makes one for each motor in each frame, so the usual case is checked without a call.
+        fields = self.__dict__
+        is_plain = type(speed) in _PLAIN and -LARGEST <= speed <= LARGEST
+        fields["speed"] = float(speed) if is_plain else number(speed, "speed")
+        if type(max_force) in _PLAIN and 0.0 <= max_force <= HEAVIEST:  # type: ignore[operator]
+            fields["max_force"] = float(max_force)  # type: ignore[arg-type]
+        else:
+            fields["max_force"] = None if max_force is None else in_range(max_force, "max_force", 0.0, HEAVIEST)
 
 
 class Spring(Frozen):

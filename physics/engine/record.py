@@ -59,11 +59,6 @@ class Tape:
         self.make_room(1)
         self.real(value)
 
-    @hot
-    def write_xy(self, value: XY) -> None:
-        self.write(value[0])
-        self.write(value[1])
-
     @kernel
     def real(self, value: float) -> float:
         self.at += 1

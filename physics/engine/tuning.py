@@ -114,4 +114,5 @@ SLEEP_TIME = 0.5  # s that a whole island must stay that slow
 LANES = 32  # constraints in a batch; several vectors' worth hides their latency
 CACHE_LINE = 64  # bytes
 AHEAD = 24  # items: how far ahead a loop asks for memory
+CACHED_ITEMS = 1500  # a shorter list of bodies or pairs is near at hand, and asking for it only takes time
 CACHED_BATCHES = 100  # about as many as stay in the processor's cache from one pass to the next

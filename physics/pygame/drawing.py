@@ -3,24 +3,40 @@
 from __future__ import annotations
 
 import cmath
+import math
 from collections.abc import Callable
 from functools import lru_cache
 from itertools import pairwise
-from weakref import WeakKeyDictionary
+from typing import NamedTuple
 
 import pygame
+from pygame.draw import aaline, aalines
+from pygame.draw import polygon as fill_polygon
 
 from physics.engine import Body, Distance, Gear, Joint, Pulley, Shape, Slider, Weld, Wheel, World
 from physics.geometry import Box, Capsule, Chain, Circle, Geometry, Polygon
-from physics.pygame.painting import Color, dot, inward, large_polygon, line, mixed, polygon, sides_for, unit_circle
+from physics.pygame.painting import (
+    Color,
+    dot,
+    inward,
+    large_polygon,
+    line,
+    mixed,
+    polygon,
+    sides_for,
+    stamp,
+    unit_circle,
+)
 from physics.pygame.view import View, corners_of, default_view
 from physics.values import Vec2
 
 BACKGROUND = (24, 28, 40)
 PALETTE = ((240, 138, 93), (246, 196, 101), (124, 198, 150), (94, 176, 214), (160, 142, 222), (232, 126, 160))
 STATIC, KINEMATIC, SENSOR = (62, 72, 96), (92, 122, 168), (110, 226, 210)
+TERRAIN = {"static": STATIC, "kinematic": KINEMATIC}
 JOINT, POINT, NORMAL = (226, 232, 244), (255, 84, 96), (255, 240, 150)
 SMALL_DISC, SMALL_SHAPE = 32, 24  # pixels: a radius, and a width
+FAR = 10_000  # pixels; what may reach further than this from the screen is clipped first
 
 
 def draw(
@@ -43,8 +59,7 @@ def draw(
         raise TypeError(f"world must be a World, not {world!r}")
     canvas = _Canvas(surface, view or default_view(surface.get_size(), world))
     shapes, canvas.links = canvas.shapes_in_view(world)
-    for shape in shapes:
-        canvas.draw_shape(shape, color(shape) if color else None)
+    canvas.draw_shapes(shapes, color)
     for joint in world.joints if joints else ():
         canvas.draw_joint(joint)
     for contact in world.contacts if contacts or normals else ():
@@ -62,12 +77,6 @@ def _shades(color: Color, asleep: bool) -> tuple[Color, Color]:
     return fill, mixed(fill, BACKGROUND, 0.45)
 
 
-def _usual_color(shape: Shape, body: Body, kind: str) -> Color:
-    if shape.sensor:
-        return SENSOR
-    return PALETTE[body.id % len(PALETTE)] if kind == "dynamic" else STATIC if kind == "static" else KINEMATIC
-
-
 def _outline(geometry: Geometry, scale: float) -> list[complex]:
     if isinstance(geometry, Box):
         return [complex(*corner) for corner in corners_of(geometry)]
@@ -82,30 +91,46 @@ def _outline(geometry: Geometry, scale: float) -> list[complex]:
     return [complex(*point) for point in geometry.points]
 
 
-_OUTLINES: WeakKeyDictionary[Shape, tuple[float, Geometry, tuple[list[complex], list[complex], float]]] = (
-    WeakKeyDictionary()
-)
+class _Look(NamedTuple):
+    """A geometry at one scale."""
+
+    radius: float  # in pixels, of a small disc; otherwise 0
+    corners: list[tuple[float, float]]  # of a small polygon; or a small disc's centre
+    outer: list[complex]
+    inner: list[complex]  # a pixel further in, if it is large enough for that to show
+    reach: float  # in pixels
+    geometry: Geometry  # which keeps its id from being reused
 
 
-def _outlines(shape: Shape, scale: float) -> tuple[list[complex], list[complex], float]:
-    """Its outline; that a pixel further in, if it is large enough for that to show; and its reach in pixels."""
-    known = _OUTLINES.get(shape)
-    if known is None or known[0] != scale or known[1] is not shape.geometry:
-        outer = _outline(shape.geometry, scale)
-        across = scale * max(abs(point - outer[0]) for point in outer)
-        inner = [p + way / scale for p, way in zip(outer, inward(outer), strict=True)] if across > SMALL_SHAPE else []
-        known = _OUTLINES[shape] = scale, shape.geometry, (outer, inner, scale * max(map(abs, outer)))
-    return known[2]
+def _look_of(geometry: Geometry, scale: float) -> _Look:
+    if isinstance(geometry, Chain):
+        return _Look(0.0, [], [], [], 0.0, geometry)
+    outer = _outline(geometry, scale)
+    across, reach = scale * max(abs(point - outer[0]) for point in outer), scale * max(map(abs, outer))
+    inner = [p + way / scale for p, way in zip(outer, inward(outer), strict=True)] if across > SMALL_SHAPE else []
+    if isinstance(geometry, Circle):
+        radius = geometry.radius * scale
+        return (
+            _Look(radius, [geometry.center], outer, inner, reach, geometry)
+            if radius < SMALL_DISC and reach < FAR
+            else _Look(0.0, [], outer, inner, reach, geometry)
+        )
+    is_small = not inner and reach < FAR and not (isinstance(geometry, Polygon) and geometry.holes)
+    return _Look(0.0, [(point.real, point.imag) for point in outer] if is_small else [], outer, inner, reach, geometry)
+
+
+@lru_cache(maxsize=4)
+def _looks_at(scale: float) -> dict[int, _Look]:
+    """By the id of the geometry."""
+    return {}
 
 
 class _Canvas:
     links: dict[Shape, list[int]]  # of each chain, those in view
 
     def __init__(self, surface: pygame.Surface, view: View) -> None:
-        self.surface, self.scale, self.y_up = surface, view.scale, view.y_up
-        self.center, self.middle = complex(*view.center), complex(*view.size) / 2
-        self.left, self.top = view.to_screen((0, 0))
-        self.down = -self.scale if self.y_up else self.scale
+        self.surface, self.y_up = surface, view.y_up
+        self.left, self.top, self.scale, self.down = view._mapping
         self.far = 2.0 * max(surface.get_size())
 
     def flipped(self, vector: complex) -> complex:
@@ -115,29 +140,46 @@ class _Canvas:
         return complex(self.left + self.scale * point.x, self.top + self.down * point.y)
 
     def shapes_in_view(self, world: World) -> tuple[list[Shape], dict[Shape, list[int]]]:
-        a, b = (
-            self.center + self.flipped(corner - self.middle) / self.scale
-            for corner in (0j, complex(*self.surface.get_size()))
-        )
-        return world._shapes_near(a.real, min(a.imag, b.imag), b.real, max(a.imag, b.imag))
+        width, height = self.surface.get_size()
+        low, high = sorted((-self.top / self.down, (height - self.top) / self.down))
+        return world._shapes_near(-self.left / self.scale, low, (width - self.left) / self.scale, high)
 
     def placed(self, origin: complex, turn: complex, local: list[complex]) -> list[complex]:
         return [origin + (turn * p).conjugate() for p in local] if self.y_up else [origin + turn * p for p in local]
 
-    def draw_shape(self, shape: Shape, color: Color | None) -> None:
-        body, geometry, surface = shape.body, shape.geometry, self.surface
-        (x, y), kind = body.draw_position, body.kind
-        origin = complex(self.left + self.scale * x, self.top + self.down * y)
-        turn = cmath.rect(self.scale, body.draw_angle)
-        color = (color[0], color[1], color[2]) if color else _usual_color(shape, body, kind)
-        fill, edge = _shades(color, kind == "dynamic" and not body.awake)
-        if isinstance(geometry, Circle) and geometry.radius * self.scale < SMALL_DISC and not shape.sensor:
-            center, radius = complex(*geometry.center), geometry.radius
-            center, rim = self.placed(origin, turn, [center, center + radius])
-            dot(surface, center, radius * self.scale, fill, edge)
-            self.spoke(center, rim, edge)
-            return
+    def draw_shapes(self, shapes: list[Shape], color_of: Callable[[Shape], Color | None] | None) -> None:
+        """A crowd is of small discs and polygons, so those are drawn here without another call."""
+        surface, left, top, scale, down = self.surface, self.left, self.top, self.scale, self.down
+        looks, (width, height), flip = _looks_at(scale), surface.get_size(), down / scale
+        if len(looks) > 4 * len(shapes) + 1000:
+            looks.clear()
+        for shape in shapes:
+            body, geometry = shape.body, shape.geometry
+            look = looks.get(id(geometry)) or looks.setdefault(id(geometry), _look_of(geometry, scale))
+            (x, y), angle, kind, sensor = body.draw_position, body.draw_angle, body.kind, shape.sensor
+            x, y, cos, sin = left + scale * x, top + down * y, scale * math.cos(angle), scale * math.sin(angle)
+            if color_of and (given := color_of(shape)):
+                color = given[0], given[1], given[2]
+            else:
+                color = SENSOR if sensor else PALETTE[body.id % len(PALETTE)] if kind == "dynamic" else TERRAIN[kind]
+            fill, edge = _shades(color, kind == "dynamic" and not body.awake)
+            radius, corners = look.radius, look.corners
+            if not corners or sensor or not (-FAR < x < width + FAR and -FAR < y < height + FAR):
+                self.draw_large(shape, look, complex(x, y), complex(cos, sin), color, (fill, edge))
+            elif radius:
+                [(u, v)] = corners
+                x, y, share = x + cos * u - sin * v, y + flip * (sin * u + cos * v), radius / scale
+                stamp(surface, x, y, radius, fill, edge)
+                aaline(surface, edge, (x - 0.5, y - 0.5), (x - 0.5 + cos * share, y - 0.5 + flip * sin * share))
+            else:
+                points = [(x + cos * u - sin * v, y + flip * (sin * u + cos * v)) for u, v in corners]
+                fill_polygon(surface, fill, points)
+                aalines(surface, fill if color is STATIC else edge, True, [(u - 0.5, v - 0.5) for u, v in points])
 
+    def draw_large(
+        self, shape: Shape, look: _Look, origin: complex, turn: complex, color: Color, shades: tuple[Color, Color]
+    ) -> None:
+        geometry, surface, (fill, edge) = look.geometry, self.surface, shades
         if isinstance(geometry, Chain):
             for link in sorted(self.links[shape]):
                 ends = [complex(*geometry.points[i % len(geometry.points)]) for i in (link, link + 1)]
@@ -145,8 +187,7 @@ class _Canvas:
                 line(surface, start, end, mixed(color, JOINT, 0.35), 3)
             return
 
-        outer, inner, reach = _outlines(shape, self.scale)
-        points = self.placed(origin, turn, outer)
+        points, inner, reach = self.placed(origin, turn, look.outer), look.inner, look.reach
         inside, rim_color = (None, fill) if shape.sensor else (fill, fill if color is STATIC else edge)
         if isinstance(geometry, Polygon) and geometry.holes:
             for piece in geometry._pieces if inside else ():
@@ -158,13 +199,8 @@ class _Canvas:
         else:
             polygon(surface, points, inside, rim_color, inner and self.placed(origin, turn, inner))
             if isinstance(geometry, Circle) and not shape.sensor:
-                self.spoke((points[0] + points[len(points) // 2]) / 2, points[0], edge)
-
-    def spoke(self, center: complex, rim: complex, color: Color) -> None:
-        """It shows that a disc turns."""
-        pygame.draw.aaline(
-            self.surface, color, (center.real - 0.5, center.imag - 0.5), (rim.real - 0.5, rim.imag - 0.5)
-        )
+                center, rim = (points[0] + points[len(points) // 2]) / 2 - (0.5 + 0.5j), points[0] - (0.5 + 0.5j)
+                aaline(surface, edge, (center.real, center.imag), (rim.real, rim.imag))  # it shows that a disc turns
 
     def carried(self, body: Body | None, point: Vec2) -> complex:
         """The pixel of a world point that moves with the body, as the body is drawn."""

@@ -56,13 +56,16 @@ def _disc(quarters: int, x: int, y: int, fill: Color, edge: Color) -> pygame.Sur
     return pygame.transform.smoothscale(large, (side, side))
 
 
-def dot(surface: pygame.Surface, center: complex, radius: float, fill: Color, edge: Color | None = None) -> None:
+def stamp(surface: pygame.Surface, x: float, y: float, radius: float, fill: Color, edge: Color) -> None:
     """A small disc. Blitting one that is ready is several times quicker than a polygon."""
+    across, down, quarters = round(2 * x), round(2 * y), round(4 * radius)
+    half = quarters // 4 + 2
+    surface.blit(_disc(quarters, across % 2 * 2, down % 2 * 2, fill, edge), (across // 2 - half, down // 2 - half))
+
+
+def dot(surface: pygame.Surface, center: complex, radius: float, fill: Color, edge: Color | None = None) -> None:
     if abs(center) < 1e6:
-        x, y = round(2 * center.real), round(2 * center.imag)
-        image = _disc(round(4 * radius), 2 * (x % 2), 2 * (y % 2), fill, edge or fill)
-        half = image.get_width() // 2
-        surface.blit(image, (x // 2 - half, y // 2 - half))
+        stamp(surface, center.real, center.imag, radius, fill, edge or fill)
 
 
 def large_polygon(surface: pygame.Surface, points: Sequence[complex], fill: Color | None, edge: Color) -> None:

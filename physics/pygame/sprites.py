@@ -9,10 +9,11 @@ import pygame
 
 from physics.checks import positive
 from physics.engine import Body
+from physics.limits import LARGEST, SMALLEST
+from physics.pygame.turning import Turned, turns_of
 from physics.pygame.view import View, default_view
-from physics.values import Vec2
 
-LARGEST_IMAGE = 16384  # pixels across, once zoomed
+FAR = 1e9  # pixels; a Rect holds no more
 
 
 def blit(
@@ -24,49 +25,24 @@ def blit(
     """
     if not isinstance(body, Body):
         raise TypeError(f"body must be a body, not {body!r}")
-    view = view or default_view(surface.get_size(), body.world)
-    reach = math.hypot(*image.get_size()) * positive(scale, "scale") * view.scale / 2
-    x, y = view.to_screen(body.draw_position)
-    if not (-reach < x < surface.get_width() + reach and -reach < y < surface.get_height() + reach):
-        return pygame.Rect(0, 0, 0, 0)
-    return surface.blit(*_posed(image, body, view, scale))
+    if type(scale) is not float or not SMALLEST <= scale <= LARGEST:
+        scale = positive(scale, "scale")
+    width, height = size = surface.get_size()
+    left, top, across, down = (view or default_view(size, body.world))._mapping
+    x, y = body.draw_position
+    x, y, zoom = left + across * x, top + down * y, scale * across
+    if not (0 < x < width and 0 < y < height):
+        reach = math.hypot(*image.get_size()) * zoom / 2
+        if not (-reach < x < width + reach and -reach < y < height + reach):
+            return pygame.Rect(0, 0, 0, 0)
+    turned, middle_x, middle_y = _turned(image, zoom, body.draw_angle if down < 0 else -body.draw_angle)
+    return surface.blit(turned or image, (round(x - middle_x), round(y - middle_y)))
 
 
-def _posed(image: pygame.Surface, body: Body, view: View, scale: float) -> tuple[pygame.Surface, pygame.Rect]:
-    zoom = scale * view.scale
-    degrees = math.degrees(body.draw_angle if view.y_up else -body.draw_angle) % 360
-    if zoom * max(image.get_size()) > LARGEST_IMAGE:
-        raise ValueError(f"scale {scale} and the view's {view.scale} make the image over {LARGEST_IMAGE} pixels wide")
-    quarters, offset = round(degrees / 90), Vec2(0.0, 0.0)
-    square = abs(degrees - 90 * quarters) < 1e-6
-    if abs(zoom - 1) > 1e-9 or not square:
-        # A clear border gives smooth edges, and turns a colour key into alpha, which rotozoom needs.
-        framed = pygame.Surface((image.get_width() + 4, image.get_height() + 4), pygame.SRCALPHA)
-        framed.blit(image, (2, 2))
-        image = framed.premul_alpha()  # or smoothing would mix in the black of the clear pixels
-        if abs(zoom - 1) > 1e-9:
-            image = pygame.transform.smoothscale(image, [max(round(side * zoom), 1) for side in image.get_size()])
-        if not square:
-            offset = _rotozoom_offset(degrees)
-            image = pygame.transform.rotozoom(image, degrees, 1)
-        _unmultiply(image)
-    if square and quarters % 4:
-        image = pygame.transform.rotate(image, 90 * quarters)
-    corner = view.to_screen(body.draw_position) - (image.get_width() / 2, image.get_height() / 2) - offset
-    left, top = (round(min(max(side, -1e9), 1e9)) for side in corner)
-    return image, image.get_rect(topleft=(left, top))
-
-
-def _rotozoom_offset(degrees: float) -> Vec2:
-    """How far rotozoom puts the image's middle from that of its result. It turns about a pixel's centre."""
-    half = Vec2(0.5, 0.5)
-    return half - half.rotated(-math.radians(degrees))
-
-
-def _unmultiply(image: pygame.Surface) -> None:
-    alpha, colors = pygame.surfarray.pixels_alpha(image), pygame.surfarray.pixels3d(image)
-    edge = ((alpha > 0) & (alpha < 255)).nonzero()
-    colors[edge] = (colors[edge] * (255 / alpha[edge])[:, None] + 0.5).clip(0, 255)
+def _turned(image: pygame.Surface, zoom: float, angle: float) -> Turned:
+    turns = turns_of(image, zoom)
+    index = round(angle * turns.per_radian) % turns.count
+    return turns.made.get(index) or turns.make(image, index)
 
 
 class BodySprite(pygame.sprite.Sprite):
@@ -92,6 +68,17 @@ class BodySprite(pygame.sprite.Sprite):
             self.kill()
 
     def _follow(self) -> None:
-        display = pygame.display.get_surface()
-        view = self.view or default_view(display.get_size() if display else (800, 600), self.body.world)
-        self.image, self.rect = _posed(self.picture, self.body, view, self.scale)
+        body, view = self.body, self.view
+        if view is None:
+            display = pygame.display.get_surface()
+            view = default_view(display.get_size() if display else (800, 600), body.world)
+        left, top, across, down = view._mapping
+        turned, middle_x, middle_y = _turned(
+            self.picture, self.scale * across, body.draw_angle if down < 0 else -body.draw_angle
+        )
+        x, y = body.draw_position
+        x, y = left + across * x - middle_x, top + down * y - middle_y
+        if not (-FAR < x < FAR and -FAR < y < FAR):
+            x, y = min(max(x, -FAR), FAR), min(max(y, -FAR), FAR)
+        self.image = image = turned.copy() if turned else self.picture  # the game may paint on it
+        self.rect = image.get_rect().move(round(x), round(y))

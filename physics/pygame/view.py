@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from physics.checks import flag, in_range, not_negative, positive, vector
 from physics.engine import Body, World
@@ -19,9 +20,10 @@ class View:
     corner, or with `y_up` its bottom left. All four can be changed.
     """
 
-    __slots__ = ("_center", "_scale", "_size", "_y_up")
+    __slots__ = ("_center", "_mapping", "_scale", "_size", "_y_up")
 
     def __init__(self, size: Point, *, center: Point | None = None, scale: float = 1.0, y_up: bool = False) -> None:
+        self._size, self._center, self._scale, self._y_up = Vec2(1.0, 1.0), Vec2(0.0, 0.0), 1.0, False
         self.size, self.scale, self.y_up = size, scale, y_up
         self.center = self.size / (2 * self.scale) if center is None else center
 
@@ -37,6 +39,7 @@ class View:
     def size(self, size: Point) -> None:
         width, height = vector(size, "size")
         self._size = Vec2(positive(width, "size"), positive(height, "size"))
+        self._remap()
 
     @property
     def center(self) -> Vec2:
@@ -46,6 +49,7 @@ class View:
     @center.setter
     def center(self, center: Point) -> None:
         self._center = Vec2(*vector(center, "center"))
+        self._remap()
 
     @property
     def scale(self) -> float:
@@ -55,6 +59,7 @@ class View:
     @scale.setter
     def scale(self, scale: float) -> None:
         self._scale = in_range(scale, "scale", LEAST_SCALE, MOST_SCALE)
+        self._remap()
 
     @property
     def y_up(self) -> bool:
@@ -64,6 +69,17 @@ class View:
     @y_up.setter
     def y_up(self, y_up: bool) -> None:
         self._y_up = flag(y_up, "y_up")
+        self._remap()
+
+    def _remap(self) -> None:
+        """For loops over many bodies: the pixel of the world's origin, and the pixels across and down to a unit."""
+        down = -self._scale if self._y_up else self._scale
+        self._mapping = (
+            self._size.x / 2 - self._center.x * self._scale,
+            self._size.y / 2 - self._center.y * down,
+            self._scale,
+            down,
+        )
 
     def to_screen(self, point: Point) -> Vec2:
         """The pixel at which a world point appears."""
@@ -107,12 +123,17 @@ class View:
         self.center = min(max(old_x, x - room_x), x + room_x), min(max(old_y, y - room_y), y + room_y)
 
 
-def default_view(size: Point, world: World) -> View:
+def default_view(size: tuple[int, int], world: World) -> View:
     """A unit to a pixel, y down. Where gravity points toward -y, that would be upside down: show 20 m, y up."""
-    if world.gravity.y >= 0:
-        return View(size)
-    meter = world.units_per_meter
+    return _PIXELS if world.gravity[1] >= 0 else _twenty_meters(size, world.units_per_meter)
+
+
+@lru_cache(maxsize=8)
+def _twenty_meters(size: tuple[int, int], meter: float) -> View:
     return View(size, center=(0, 8 * meter), scale=size[1] / (20 * meter), y_up=True)
+
+
+_PIXELS = View((1, 1))  # only its mapping is used, which is the same at any size
 
 
 def corners_of(box: Box) -> list[Vec2]:

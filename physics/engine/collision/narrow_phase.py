@@ -7,7 +7,7 @@ from physics.engine.collision.convex import Convex
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.sat import best_face, corner_axis, separation_along
 from physics.engine.native import XY, kernel
-from physics.engine.vec import along, dot, minus, opposite, unit
+from physics.engine.vec import along, dot, left_of, minus, opposite, unit
 
 
 @kernel
@@ -49,19 +49,26 @@ def between_outlines(manifold: ContactManifold, a: Convex, b: Convex, margin: fl
     if from_b > enough:
         return
 
+    # The face's axis is the best there is, unless what is nearest lies beyond the face's ends.
     on_a_face = a.count > 1 and b.count > 1
-    if rounding > 0.0 or max(a.count, b.count) == 2:
-        axis = corner_axis(a, b) if a.count <= b.count else opposite(corner_axis(b, a))
-        separation = separation_along(a, b, axis) - rounding
-        if separation > manifold.separation + (steady if on_a_face else 0.0):
-            manifold.normal, manifold.separation, on_a_face = axis, separation, False
-            if separation > margin:
-                return
     if on_a_face:
         if flipped:
             clip(manifold, b, face_b, a, margin, True)
         else:
             clip(manifold, a, face_a, b, margin, False)
+        is_over_it = manifold.count > 0 and manifold.gap[manifold.deepest()] <= manifold.separation + steady
+    elif a.count == 1:
+        is_over_it = lies_over(b, face_b, a.corner(0))
+    else:
+        is_over_it = lies_over(a, face_a, b.corner(0))
+    if not is_over_it and (rounding > 0.0 or max(a.count, b.count) == 2):
+        axis = corner_axis(a, b) if a.count <= b.count else opposite(corner_axis(b, a))
+        separation = separation_along(a, b, axis) - rounding
+        if separation > manifold.separation + (steady if on_a_face else 0.0):
+            manifold.normal, manifold.separation, manifold.count, on_a_face = axis, separation, 0, False
+            if separation > margin:
+                return
+    if on_a_face:
         if manifold.count > 0 and (
             rounding == 0.0 or manifold.gap[manifold.deepest()] <= max(manifold.separation + 2.0 * steady, 0.0)
         ):
@@ -73,6 +80,12 @@ def between_outlines(manifold: ContactManifold, a: Convex, b: Convex, margin: fl
         add_tip(manifold, b, manifold.normal, manifold.separation)
     else:
         add_tip(manifold, a, opposite(manifold.normal), manifold.separation)
+
+
+@kernel
+def lies_over(convex: Convex, face: int, point: XY) -> bool:
+    tangent = left_of(convex.normal(face))
+    return dot(convex.corner(face), tangent) <= dot(point, tangent) <= dot(convex.corner(convex.after(face)), tangent)
 
 
 @kernel

@@ -28,10 +28,13 @@ class Sweep(Record):
     pose: Saved[Pose]  # of its origin
 
     @kernel
+    def center_after(self, fraction: float) -> XY:
+        return along((self.start[0], self.start[1]), (self.move[0], self.move[1]), fraction)
+
+    @kernel
     def pose_after(self, fraction: float) -> Pose:
         rotation = rotation_of(self.start[2] + self.move[2] * fraction)
-        center = along((self.start[0], self.start[1]), (self.move[0], self.move[1]), fraction)
-        origin = minus(center, rotate(self.local_center, rotation))
+        origin = minus(self.center_after(fraction), rotate(self.local_center, rotation))
         return origin[0], origin[1], rotation[0], rotation[1]
 
 
@@ -65,7 +68,11 @@ def find_manifold_at(manifold: ContactManifold, a: ConvexPart, b: ConvexPart, fr
     """Find the manifold part of the way through the step."""
     for side in range(2):
         part = a if side == 0 else b
-        if part.sweep.awake:
+        if (
+            part.sweep.awake and part.count == 1 and part.rotation_radius == 0.0
+        ):  # a centred circle, whose turn does not matter
+            part.numbers[0], part.numbers[1] = part.sweep.center_after(fraction)
+        elif part.sweep.awake:
             part.place(part.sweep.pose_after(fraction))
     find_manifold(manifold, a, b, SPECULATIVE * meter + relative_travel(a, b) * (1.0 - fraction), TOUCH * meter)
     for side in range(2):

@@ -117,8 +117,8 @@ def record_events(pairs: list[ContactPair], log: EventLog, meter: float) -> None
             pairs[k].touching = outcome_of(pairs[k]) != APART
         if touched >= 0 and outcome == APART:
             last = pairs[touched]
-            write_parting(
-                log.entry(ENDED_EVENT, ended), new_parting(last.a.shape, last.b.shape, last.point(0), last.normal)
+            write_summary(
+                log.entry(ENDED_EVENT, ended), last.a.shape, last.b.shape, last.point(0), last.normal, (0.0, 0.0)
             )
         if touched < 0 and outcome != APART:
             write_contact(log.entry(BEGAN_EVENT, began), pairs, start, end, meter)
@@ -143,10 +143,10 @@ def write_contact(tape: Tape, pairs: list[ContactPair], start: int, end: int, me
             near = max(SPECULATIVE * meter, pair.gap[pair.deepest()])
             for i in range(pair.count):
                 if pair.gap[i] <= near or pair.normal_impulse[i] > 0.0:
-                    tape.write(1.0)  # a point follows
-                    tape.write_xy(pair.point(i))
-                    tape.write(pair.gap[i])
-                    tape.write_xy((pair.normal_impulse[i], pair.tangent_impulse[i]))
+                    tape.make_room(6)
+                    tape.truth(True)  # a point follows
+                    tape.xy(pair.point(i))
+                    tape.xya((pair.gap[i], pair.normal_impulse[i], pair.tangent_impulse[i]))
     write_summary(tape, chief.a.shape, chief.b.shape, chief.point(0), chief.normal, (speed, impulse))
 
 
@@ -157,9 +157,10 @@ def write_parting(tape: Tape, parting: Parting) -> None:
 
 @hot
 def write_summary(tape: Tape, a: ShapeState, b: ShapeState, point: XY, normal: XY, speed_and_impulse: XY) -> None:
-    tape.write(0.0)  # no more points
-    tape.write_xy(point)
-    tape.write_xy(normal)
-    tape.write_xy(speed_and_impulse)
-    tape.thing(a.handle)
-    tape.thing(b.handle)
+    tape.make_room(7)
+    tape.truth(False)  # no more points
+    tape.xy(point)
+    tape.xy(normal)
+    tape.xy(speed_and_impulse)
+    tape.things.append(a.handle)
+    tape.things.append(b.handle)

@@ -12,17 +12,30 @@ from physics.engine.tuning import SPECULATIVE
 def recycle(pair: ContactPair, meter: float) -> bool:
     """False if its points must be made afresh."""
     a, b = pair.body_a, pair.body_b
+    if pair.recycle_budget <= 0.0:
+        return False
     pair.recycle_budget -= travel_bound(a.last_move, b.last_move, a.rotation_radius, b.rotation_radius)
     if (
         pair.recycle_budget <= 0.0
         or travel_bound(a.move, b.move, a.rotation_radius, b.rotation_radius) > SPECULATIVE * meter
     ):
         return False
-    moved = a.last_move if a.kind == DYNAMIC else b.last_move
+    # The points stay with a circle as it rolls, and otherwise with a body that moves.
+    moved = a.last_move if pair.a.count == 1 or (pair.b.count > 1 and a.kind == DYNAMIC) else b.last_move
     for i in range(pair.count):
         pair.x[i], pair.y[i], pair.gap[i] = pair.x[i] + moved[0], pair.y[i] + moved[1], pair.end_gap[i]
     pair.separation, pair.toi = pair.least_end_gap(), 0.0
     return pair.separation <= SPECULATIVE * meter
+
+
+@kernel
+def stays_clear(pair: ContactPair) -> bool:
+    """For a pair with no points: whether it is sure to have none in this step either. Moves count double, to be safe."""
+    a, b = pair.body_a, pair.body_b
+    if pair.clearance <= 0.0:
+        return False
+    pair.clearance -= 2.0 * travel_bound(a.last_move, b.last_move, a.rotation_radius, b.rotation_radius)
+    return pair.clearance > 2.0 * travel_bound(a.move, b.move, a.rotation_radius, b.rotation_radius)
 
 
 @kernel

@@ -31,6 +31,7 @@ from physics.engine.tuning import (
     DIRECT_TOLERANCE,
     HUGE,
     IMPACT_SWEEPS,
+    MOST_CLOSING_TURN,
     MOST_IMPACT_ROWS,
     SLOWEST_BOUNCE,
     TOUCH,
@@ -269,6 +270,10 @@ class ImpactSolver:
             touch.accumulate()
         for i in range(len(self.joints)):
             self.joints[i].accumulate(self.joint_rows[i : i + 1])
+        # Going back along a straight line would open a joint that turns far. Then the bounce comes a little early.
+        for i in range(len(self.members) if len(self.joints) > 0 else 0):
+            turn = abs(bodies.velocity(self.members[i].slot)[2] - self.before[3 * i + 2]) * bodies.h
+            toi = min(toi, MOST_CLOSING_TURN / max(turn, MOST_CLOSING_TURN))
         for i in range(len(self.members)):
             self.strike(self.members[i], triple(self.before, i), toi)
 

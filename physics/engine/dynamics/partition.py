@@ -14,7 +14,7 @@ from physics.engine.dynamics.contact_rows import contact_rows
 from physics.engine.dynamics.contact_solver import ContactSolver
 from physics.engine.dynamics.hinge_tree import HingeTree, form_a_tree
 from physics.engine.dynamics.joints.constraint import JointConstraint, constraint_of
-from physics.engine.dynamics.row_system import NO_BUDGET
+from physics.engine.dynamics.row_system import NO_BUDGET, OUTSIDE
 from physics.engine.dynamics.union_find import unite
 from physics.engine.native import FloatArray, IntArray, cclass, hot, more_floats, more_ints
 from physics.engine.state.body import DYNAMIC, BodyState
@@ -41,6 +41,7 @@ STRUCK = 0.1  # the strain of a contact that takes a blow; that of an overloaded
 class Partition:
     mechanisms: list[Block]
     islands: list[Island]
+    found: Island  # scratch
 
     # This step's contacts, as numbers: most are in piles that are far too large, and are not worth a second visit.
     links: IntArray  # two slots each, with 0 for terrain
@@ -55,7 +56,8 @@ class Partition:
     worst: FloatArray  # strain
 
     def __init__(self) -> None:
-        self.mechanisms, self.islands = [], []
+        self.mechanisms, self.islands, self.found = [], [], Island()
+        self.found.members, self.found.pairs = [], []
 
     @hot
     def find_mechanisms(self, joints: list[JointConstraint], welds_only: bool) -> list[JointConstraint]:
@@ -136,10 +138,34 @@ class Partition:
 
         for slot in range(1, slots):
             if worst[slot] > 0.0 and sizes[slot] <= MOST_DIRECT_PAIRS and (sizes[slot] > 1 or worst[slot] > STRUCK):
-                island = island_of(awake[slot - 1])
-                if island.is_worth_solving(worst[slot], meter):
-                    island.put_in_order()
-                    self.islands.append(island)
+                self.explore(awake[slot - 1])
+                if self.found.is_worth_solving(worst[slot], meter):
+                    self.islands.append(self.found.in_order())
+
+    @hot
+    def explore(self, first: BodyState) -> None:
+        """Fill `found` with the body's island. `parents` has done its work, and now marks the bodies that are reached."""
+        members, pairs = self.found.members, self.found.pairs
+        del members[:]
+        del pairs[:]
+        self.reach(first)
+        for body in members:  # which grows as we go
+            for joint in body.joints:
+                constraint: JointConstraint = joint  # type: ignore[assignment]
+                if constraint.is_direct:
+                    self.reach(joint.held if body is joint.base else joint.base)
+            for proxy in body.proxies:
+                for pair in proxy.pairs:
+                    if pair.is_solid():
+                        self.reach(pair.body_b if body is pair.body_a else pair.body_a)
+                        if pair.terrain or pair.body_a is body:
+                            pairs.append(pair)
+
+    @hot
+    def reach(self, body: BodyState) -> None:
+        if body.kind == DYNAMIC and self.parents[body.slot] != OUTSIDE:
+            self.parents[body.slot] = OUTSIDE
+            self.found.members.append(body)
 
     @hot
     def blocks(self, contacts: ContactSolver) -> list[Block]:
@@ -180,7 +206,7 @@ class Island:
                 if joint.limits is not None or joint.motor is not None:
                     cost += LOOP_COST
         ratio = heaviest / lightest
-        passes_on |= on_terrain > 0 or ratio > UNEQUAL_MASSES
+        passes_on |= (on_terrain > 0 and between > 0) or ratio > UNEQUAL_MASSES
         # In a heap that is being thrown about, forces are blows on their way through, and holding it up gains nothing.
         worth = COST_PER_LOAD * strain if strain > STRUCK and fastest < HIT_SPEED * meter else 0.0
         if passes_on:
@@ -188,33 +214,13 @@ class Island:
         return cost <= min(worth, MOST_COST)
 
     @hot
-    def put_in_order(self) -> None:
-        """The search's order comes from history."""
-        by_id = {body.id: body for body in self.members}
-        self.members, self.pairs = [by_id[id] for id in sorted(by_id)], in_order(self.pairs)
+    def in_order(self) -> Island:
+        """A copy to be solved, whose order owes nothing to history."""
+        by_id, island = {body.id: body for body in self.members}, Island()
+        island.members, island.pairs = [by_id[id] for id in sorted(by_id)], in_order(self.pairs[:])
         for pair in self.pairs:
             pair.is_direct = True
-
-
-@hot
-def island_of(first: BodyState) -> Island:
-    island = Island()
-    members: list[BodyState] = [first]
-    seen = {first}
-    island.members, island.pairs = members, []
-    for body in members:  # which grows as we go
-        linked: list[BodyState] = [joint.other_than(body) for joint in body.joints if constraint_of(joint).is_direct]
-        for proxy in body.proxies:
-            for pair in proxy.pairs:
-                if pair.is_solid():
-                    linked.append(pair.other_than(body))
-                    if pair.terrain or pair.body_a is body:
-                        island.pairs.append(pair)
-        for other in linked:
-            if other.kind == DYNAMIC and other not in seen:
-                seen.add(other)
-                members.append(other)
-    return island
+        return island
 
 
 @hot

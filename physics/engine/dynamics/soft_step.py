@@ -8,7 +8,7 @@ from physics.engine.collision.narrow_phase import find_manifold
 from physics.engine.contacts.events import has_news
 from physics.engine.contacts.ghosts import is_graze, remove_ghost
 from physics.engine.contacts.one_way import filter_one_way
-from physics.engine.contacts.recycling import recycle, travel_bound
+from physics.engine.contacts.recycling import recycle, stays_clear, travel_bound
 from physics.engine.dynamics.block import Block
 from physics.engine.dynamics.contact_solver import RELAX, SOLVE, ContactSolver, load_and_limit
 from physics.engine.dynamics.continuous import ContinuousSolver, closing_at
@@ -155,7 +155,7 @@ class SoftStep(Solver):
 
     @hot
     def find_points(self, pair: ContactPair) -> None:
-        if not pair.sensor and (pair.count == 0 or not recycle(pair, self.world.meter)):
+        if not pair.sensor and not (stays_clear(pair) if pair.count == 0 else recycle(pair, self.world.meter)):
             if overlaps(pair.a.swept_aabb, pair.b.swept_aabb):
                 self.find_speculative_points(pair, self.manifold, self.world.meter)
             else:
@@ -176,13 +176,15 @@ class SoftStep(Solver):
             if pair.speed > BLOW_SPEED * self.bodies.meter:
                 return STRUCK  # its force is what a blow has left, and no load
             return 2.0 * share if pair.was_direct else share
-        return STRUCK if is_struck(pair, BLOW_SPEED * self.bodies.meter * self.dt) else 0.0
+        blow = blow_of(pair, BLOW_SPEED * self.bodies.meter * self.dt)
+        bounces = pair.restitution > 0.0 and blow > 2.0 * self.world.bounce_threshold * self.dt  # and so is an impact's
+        return STRUCK if blow > 0.0 and not bounces else 0.0
 
     @hot
     def find_speculative_points(self, pair: ContactPair, manifold: ContactManifold, meter: float) -> None:
         """The solver hears of a pair before it touches, and lets it close that far and no further."""
         a, b = pair.a, pair.b
-        pair.toi = pair.recycle_budget = 0.0
+        pair.toi = pair.recycle_budget = pair.clearance = 0.0
         smaller = min(a.inner_radius or HUGE, b.inner_radius or HUGE)
         # The normal of a bounce shows in where the bodies go, so that is worth finding for the slowest pair.
         slow = min(SPECULATIVE * meter, (BOUNCY_SLOW_SHARE if pair.restitution > 0.0 else SLOW_SHARE) * smaller)
@@ -190,7 +192,11 @@ class SoftStep(Solver):
             self.continuous.predict_impact(pair, manifold)
         else:
             find_manifold(manifold, a, b, SPECULATIVE * meter, TOUCH * meter)
-            if a.radius + b.radius == 0.0:  # the point of a round shape moves as it rolls
+            if manifold.count == 0:
+                pair.clearance = manifold.separation - SPECULATIVE * meter
+            elif a.count + b.count > 2 and (
+                pair.restitution == 0.0 or a.radius + b.radius == 0.0
+            ):  # two circles are quicker afresh
                 pair.recycle_budget = min(RECYCLE * meter, RECYCLE_SHARE * smaller)
         if manifold.count > 0 and (pair.body_a.only_proxy is None or pair.body_b.only_proxy is None or pair.terrain):
             remove_ghost(pair, manifold, self.contacts)
@@ -201,14 +207,15 @@ class SoftStep(Solver):
 
 
 @kernel
-def is_struck(pair: ContactPair, least: float) -> bool:
-    """Whether the predicted moves would close a point's gap, and by more than that distance."""
+def blow_of(pair: ContactPair, least: float) -> float:
+    """How far the predicted moves would close a point, if that is past its gap and more than the least. Otherwise 0."""
     a, b = pair.body_a, pair.body_b
     if travel_bound(a.move, b.move, a.rotation_radius, b.rotation_radius) > least:
         for i in range(pair.count):
-            if closing_at(pair, pair.point(i), pair.normal) > max(least, pair.gap[i]):
-                return True
-    return False
+            closing = closing_at(pair, pair.point(i), pair.normal)
+            if closing > max(least, pair.gap[i]):
+                return closing
+    return 0.0
 
 
 @kernel

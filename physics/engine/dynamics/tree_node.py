@@ -30,6 +30,7 @@ from physics.engine.vec import (
     rotation_of,
     scaled,
     scaled3,
+    small_rotation,
 )
 
 # What the turn about the pin is doing, from slowest to fastest.
@@ -204,7 +205,7 @@ class TreeNode:
     def measure(self, move: XYA) -> None:
         """After that move, and its parent's."""
         parent = self.parent
-        self.move, self.rotation = move, rotation_of(move[2])
+        self.move, self.rotation = move, (small_rotation(move[2]) if abs(move[2]) < 0.785 else rotation_of(move[2]))
         self.next_arm = rotate(self.start_arm, self.rotation)
         self.next_parent_arm = rotate(self.start_parent_arm, parent.rotation)
         offset = plus(self.offset, minus(self.next_arm, self.next_parent_arm))

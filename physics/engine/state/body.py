@@ -101,7 +101,7 @@ class BodyState(Sweep):
     def stop_recycling(self) -> None:
         for proxy in self.proxies:
             for pair in proxy.pairs:
-                pair.recycle_budget = 0.0
+                pair.recycle_budget = pair.clearance = 0.0
 
     @cfunc
     def shapes(self) -> list[ShapeState]:

@@ -58,6 +58,7 @@ class ContactPair(ContactManifold):
 
     side: Cached[int]  # of a one-way shape
     recycle_budget: Cached[float]  # how far it may yet move before its points are made afresh
+    clearance: float  # the same for a pair with no points. It only saves work, so a copy does without it
     toi: float  # the fraction of the step at which the points hold: 0 but for a fast pair's impact
 
     # The warm start. They are forces so that they suit a step of any length.
@@ -91,6 +92,7 @@ class ContactPair(ContactManifold):
     @kernel
     def clear(self) -> None:
         self.count, self.side, self.touching, self.is_direct, self.was_direct = 0, UNDECIDED, False, False, False
+        self.clearance = 0.0
 
     @kernel
     def is_solid(self) -> bool:

@@ -73,9 +73,9 @@ class DrivenJoint(LimitedJoint):
     @motor.setter
     def motor(self, motor: Motor | None) -> None:
         optional(motor, "motor", Motor)
-        self._editable()
-        if motor != self._constraint.motor:
-            self._constraint.motor = motor
+        old = self._editable().motor
+        self._constraint.motor = motor
+        if (motor is not old) if motor is None or old is None else motor.__dict__ != old.__dict__:
             self._retune()
 
     @property
