@@ -16,6 +16,8 @@ from physics.engine import (
     Gear,
     Hinge,
     Joint,
+    LiteSolver,
+    Motor,
     Nearest,
     Pulley,
     RayHit,
@@ -23,6 +25,8 @@ from physics.engine import (
     SimulationError,
     Slider,
     Snapshot,
+    SoftSolver,
+    Spring,
     Weld,
     Wheel,
     World,
@@ -30,7 +34,6 @@ from physics.engine import (
     load,
 )
 from physics.geometry import Box, Capsule, Chain, Circle, Geometry, Polygon, tiles
-from physics.settings import LiteSolver, Motor, SoftSolver, Spring
 from physics.values import Manifold, Vec2
 
 __all__ = [

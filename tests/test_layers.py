@@ -19,9 +19,12 @@ LAYERS = [
     ["physics.engine.contacts"],
     ["physics.engine.state"],
     ["physics.engine.collision"],
-    [f"physics.engine.{name}" for name in ("record", "vec", "native", "fields", "tuning", "sources")],
+    [
+        f"physics.engine.{name}"
+        for name in ("settings", "portable", "record", "vec", "native", "fields", "tuning", "sources")
+    ],
     ["physics.saving"],
-    ["physics.geometry", "physics.settings"],
+    ["physics.geometry"],
     ["physics.checks", "physics.frozen", "physics.limits", "physics.values"],
 ]
 DEPTHS = {name: depth for depth, names in enumerate(LAYERS) for name in names}

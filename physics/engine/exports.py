@@ -26,3 +26,4 @@ from physics.engine.api.results import Contact, ContactPoint, Contacts, Nearest,
 from physics.engine.api.shape import Shape
 from physics.engine.api.snapshot import Snapshot
 from physics.engine.api.world import World
+from physics.engine.settings import LiteSolver, Motor, SoftSolver, Spring

@@ -3,8 +3,26 @@
 from __future__ import annotations
 
 _MARKS = ("Saved[", "Cached[")
-_TAPE_METHODS = {"float": "real", "int": "integer", "bool": "truth", "XY": "xy", "XYA": "xya", "Pose": "pose"}
-_SIZES = {"float": 1, "int": 1, "bool": 1, "XY": 2, "Two": 2, "TwoInts": 2, "XYA": 3, "Pose": 4}  # in numbers
+_TAPE_METHODS = {
+    "float": "real",
+    "int": "integer",
+    "Small": "integer",
+    "bool": "truth",
+    "XY": "xy",
+    "XYA": "xya",
+    "Pose": "pose",
+}
+_SIZES = {
+    "float": 1,
+    "int": 1,
+    "Small": 1,
+    "bool": 1,
+    "XY": 2,
+    "Two": 2,
+    "TwoInts": 2,
+    "XYA": 3,
+    "Pose": 4,
+}  # in numbers
 
 
 def unmarked(annotation: str) -> str:

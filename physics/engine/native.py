@@ -34,6 +34,7 @@ FloatArray: TypeAlias = list[float]
 IntArray: TypeAlias = list[int]
 Floats: TypeAlias = list[float]
 Ints: TypeAlias = list[int]
+Small: TypeAlias = int  # for a field that needs only 32 bits, in a class that has many objects
 Buffer: TypeAlias = "memoryview[float]"  # of doubles that someone else owns
 
 _T = TypeVar("_T")
@@ -177,6 +178,7 @@ def vec2(vector: XY) -> Vec2:
 _ZEROS: dict[str, Callable[[], object]] = {
     "float": float,
     "int": int,
+    "Small": int,
     "bool": bool,
     "XY": lambda: (0.0, 0.0),
     "XYA": lambda: (0.0, 0.0, 0.0),

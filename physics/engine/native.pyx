@@ -11,6 +11,7 @@ from libc.math cimport fabs, sqrt
 from physics.values import Vec2
 
 ctypedef long long Index
+ctypedef int Small
 ctypedef (double, double) XY
 ctypedef (double, double, double) XYA
 ctypedef (double, double, double, double) Pose

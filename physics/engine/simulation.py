@@ -17,6 +17,7 @@ from physics.engine.dynamics.lite_step import LiteStep
 from physics.engine.dynamics.soft_step import SoftStep
 from physics.engine.dynamics.solver import Solver
 from physics.engine.native import XY, FloatArray, cclass, cfunc, hot, more_floats
+from physics.engine.settings import LiteSolver, SoftSolver
 from physics.engine.state.body import STATIC, BodyState, new_body_state
 from physics.engine.state.contact import ContactPair
 from physics.engine.state.joint import JointState
@@ -24,7 +25,6 @@ from physics.engine.state.settings import WorldState
 from physics.engine.state.shape import Proxy, ShapeState
 from physics.engine.tuning import HUGE
 from physics.engine.vec import pose_at
-from physics.settings import LiteSolver, SoftSolver
 
 STAGES = ("broad_phase", "narrow_phase", "solve", "move", "events")
 

@@ -65,6 +65,7 @@ EXPLICIT_SPRING = 0.25  # rad of swing in a substep, up to which a spring keeps 
 MOST_SINK = 0.006  # m that a soft contact may sink under its load,
 MOST_SINK_SHARE = 0.012  # or this share of a thin body's inner radius; a tower buckles at about twice that
 BLOW_SPEED = 0.3  # m/s: that of a fall of 5 mm, from which a rebound would not be seen
+PASSING_ON = 0.3  # cosine; a contact that is more nearly square to a blow than this takes under a tenth of it
 UNEQUAL_MASSES = 2.0  # up to this ratio, one pass settles most of a blow between free bodies
 MOST_DIRECT_PAIRS = 256  # in an island; at this size a violent step takes as long as a frame
 LOOP_COST = 4  # an island costs 1 for each contact, and this much more for each loop of them and each end of a limit
@@ -111,7 +112,8 @@ SLEEP_RATE = 0.2  # 1/s; a small body must also be slower than this times its ow
 SLEEP_TIME = 0.5  # s that a whole island must stay that slow
 
 # The processor.
-LANES = 32  # constraints in a batch; several vectors' worth hides their latency
+LANE_BITS = 5
+LANES = 1 << LANE_BITS  # constraints in a batch; several vectors' worth hides their latency
 CACHE_LINE = 64  # bytes
 AHEAD = 24  # items: how far ahead a loop asks for memory
 CACHED_ITEMS = 1500  # a shorter list of bodies or pairs is near at hand, and asking for it only takes time

@@ -3,40 +3,25 @@
 from __future__ import annotations
 
 import cmath
-import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import pairwise
-from typing import NamedTuple
+from math import floor, tau
 
 import pygame
-from pygame.draw import aaline, aalines
-from pygame.draw import polygon as fill_polygon
 
 from physics.engine import Body, Distance, Gear, Joint, Pulley, Shape, Slider, Weld, Wheel, World
-from physics.geometry import Box, Capsule, Chain, Circle, Geometry, Polygon
-from physics.pygame.painting import (
-    Color,
-    dot,
-    inward,
-    large_polygon,
-    line,
-    mixed,
-    polygon,
-    sides_for,
-    stamp,
-    unit_circle,
-)
-from physics.pygame.view import View, corners_of, default_view
+from physics.geometry import Chain, Polygon
+from physics.pygame.looks import Look, looks_at, placed
+from physics.pygame.painting import Color, dot, large_polygon, line, mixed
+from physics.pygame.view import View, default_view
 from physics.values import Vec2
 
 BACKGROUND = (24, 28, 40)
 PALETTE = ((240, 138, 93), (246, 196, 101), (124, 198, 150), (94, 176, 214), (160, 142, 222), (232, 126, 160))
 STATIC, KINEMATIC, SENSOR = (62, 72, 96), (92, 122, 168), (110, 226, 210)
-TERRAIN = {"static": STATIC, "kinematic": KINEMATIC}
 JOINT, POINT, NORMAL = (226, 232, 244), (255, 84, 96), (255, 240, 150)
-SMALL_DISC, SMALL_SHAPE = 32, 24  # pixels: a radius, and a width
-FAR = 10_000  # pixels; what may reach further than this from the screen is clipped first
+FAR = 1e6  # pixels; beyond this nothing small can be seen
 
 
 def draw(
@@ -77,52 +62,7 @@ def _shades(color: Color, asleep: bool) -> tuple[Color, Color]:
     return fill, mixed(fill, BACKGROUND, 0.45)
 
 
-def _outline(geometry: Geometry, scale: float) -> list[complex]:
-    if isinstance(geometry, Box):
-        return [complex(*corner) for corner in corners_of(geometry)]
-    if isinstance(geometry, Circle):
-        center, radius = complex(*geometry.center), geometry.radius
-        return [center + radius * point for point in unit_circle(sides_for(radius * scale))]
-    if isinstance(geometry, Capsule):
-        a, b, circle = complex(*geometry.a), complex(*geometry.b), unit_circle(sides_for(geometry.radius * scale))
-        side = 1j * cmath.rect(geometry.radius, cmath.phase(b - a))
-        half_turn = circle[: len(circle) // 2 + 1]
-        return [a + side * point for point in half_turn] + [b - side * point for point in half_turn]
-    return [complex(*point) for point in geometry.points]
-
-
-class _Look(NamedTuple):
-    """A geometry at one scale."""
-
-    radius: float  # in pixels, of a small disc; otherwise 0
-    corners: list[tuple[float, float]]  # of a small polygon; or a small disc's centre
-    outer: list[complex]
-    inner: list[complex]  # a pixel further in, if it is large enough for that to show
-    reach: float  # in pixels
-    geometry: Geometry  # which keeps its id from being reused
-
-
-def _look_of(geometry: Geometry, scale: float) -> _Look:
-    if isinstance(geometry, Chain):
-        return _Look(0.0, [], [], [], 0.0, geometry)
-    outer = _outline(geometry, scale)
-    across, reach = scale * max(abs(point - outer[0]) for point in outer), scale * max(map(abs, outer))
-    inner = [p + way / scale for p, way in zip(outer, inward(outer), strict=True)] if across > SMALL_SHAPE else []
-    if isinstance(geometry, Circle):
-        radius = geometry.radius * scale
-        return (
-            _Look(radius, [geometry.center], outer, inner, reach, geometry)
-            if radius < SMALL_DISC and reach < FAR
-            else _Look(0.0, [], outer, inner, reach, geometry)
-        )
-    is_small = not inner and reach < FAR and not (isinstance(geometry, Polygon) and geometry.holes)
-    return _Look(0.0, [(point.real, point.imag) for point in outer] if is_small else [], outer, inner, reach, geometry)
-
-
-@lru_cache(maxsize=4)
-def _looks_at(scale: float) -> dict[int, _Look]:
-    """By the id of the geometry."""
-    return {}
+PALETTE_SHADES = [[(color, _shades(color, not awake)) for color in PALETTE] for awake in (False, True)]
 
 
 class _Canvas:
@@ -144,63 +84,50 @@ class _Canvas:
         low, high = sorted((-self.top / self.down, (height - self.top) / self.down))
         return world._shapes_near(-self.left / self.scale, low, (width - self.left) / self.scale, high)
 
-    def placed(self, origin: complex, turn: complex, local: list[complex]) -> list[complex]:
-        return [origin + (turn * p).conjugate() for p in local] if self.y_up else [origin + turn * p for p in local]
-
     def draw_shapes(self, shapes: list[Shape], color_of: Callable[[Shape], Color | None] | None) -> None:
-        """A crowd is of small discs and polygons, so those are drawn here without another call."""
-        surface, left, top, scale, down = self.surface, self.left, self.top, self.scale, self.down
-        looks, (width, height), flip = _looks_at(scale), surface.get_size(), down / scale
-        if len(looks) > 4 * len(shapes) + 1000:
-            looks.clear()
-        for shape in shapes:
-            body, geometry = shape.body, shape.geometry
-            look = looks.get(id(geometry)) or looks.setdefault(id(geometry), _look_of(geometry, scale))
-            (x, y), angle, kind, sensor = body.draw_position, body.draw_angle, body.kind, shape.sensor
-            x, y, cos, sin = left + scale * x, top + down * y, scale * math.cos(angle), scale * math.sin(angle)
+        """Most of a crowd are stamps, so those are drawn here without another call."""
+        surface, left, top, scale, down, y_up = self.surface, self.left, self.top, self.scale, self.down, self.y_up
+        looks = looks_at(scale)
+        for shape, look in zip(shapes, looks.of(shapes), strict=True):
+            body = shape.body
+            x, y = body.draw_position
+            x, y, kind, sensor = left + scale * x, top + down * y, body.kind, shape.sensor
             if color_of and (given := color_of(shape)):
                 color = given[0], given[1], given[2]
+                shades = _shades(color, kind == "dynamic" and not body.awake)
+            elif kind == "dynamic" and not sensor:
+                color, shades = PALETTE_SHADES[body.awake][body.id % len(PALETTE)]
             else:
-                color = SENSOR if sensor else PALETTE[body.id % len(PALETTE)] if kind == "dynamic" else TERRAIN[kind]
-            fill, edge = _shades(color, kind == "dynamic" and not body.awake)
-            radius, corners = look.radius, look.corners
-            if not corners or sensor or not (-FAR < x < width + FAR and -FAR < y < height + FAR):
-                self.draw_large(shape, look, complex(x, y), complex(cos, sin), color, (fill, edge))
-            elif radius:
-                [(u, v)] = corners
-                x, y, share = x + cos * u - sin * v, y + flip * (sin * u + cos * v), radius / scale
-                stamp(surface, x, y, radius, fill, edge)
-                aaline(surface, edge, (x - 0.5, y - 0.5), (x - 0.5 + cos * share, y - 0.5 + flip * sin * share))
+                color = SENSOR if sensor else STATIC if kind == "static" else KINEMATIC
+                shades = (color, color) if color is STATIC else _shades(color, kind == "dynamic" and not body.awake)
+            if look.is_crowd and not sensor and -FAR < x < FAR and -FAR < y < FAR:
+                across, along, turns, half = floor(2 * x + 0.5), floor(2 * y + 0.5), look.turns, look.half
+                key = floor(body.draw_angle * turns / tau + 0.5) % turns, across & 1, along & 1, y_up, shades
+                surface.blit(look.stamps.get(key) or look.new_stamp(key), (across // 2 - half, along // 2 - half))
             else:
-                points = [(x + cos * u - sin * v, y + flip * (sin * u + cos * v)) for u, v in corners]
-                fill_polygon(surface, fill, points)
-                aalines(surface, fill if color is STATIC else edge, True, [(u - 0.5, v - 0.5) for u, v in points])
+                self.draw_shape(shape, look, complex(x, y), color, shades)
 
-    def draw_large(
-        self, shape: Shape, look: _Look, origin: complex, turn: complex, color: Color, shades: tuple[Color, Color]
-    ) -> None:
-        geometry, surface, (fill, edge) = look.geometry, self.surface, shades
-        if isinstance(geometry, Chain):
-            for link in sorted(self.links[shape]):
-                ends = [complex(*geometry.points[i % len(geometry.points)]) for i in (link, link + 1)]
-                start, end = self.placed(origin, turn, ends)
-                line(surface, start, end, mixed(color, JOINT, 0.35), 3)
+    def draw_shape(self, shape: Shape, look: Look, origin: complex, color: Color, shades: tuple[Color, Color]) -> None:
+        geometry, surface, angle, (fill, edge) = look.geometry, self.surface, shape.body.draw_angle, shades
+        if look.is_plain and not shape.sensor and abs(origin) + look.reach < self.far:
+            look.paint(surface, origin.real, origin.imag, angle, self.y_up, fill, edge)
             return
 
-        points, inner, reach = self.placed(origin, turn, look.outer), look.inner, look.reach
-        inside, rim_color = (None, fill) if shape.sensor else (fill, fill if color is STATIC else edge)
-        if isinstance(geometry, Polygon) and geometry.holes:
+        def on_screen(points: Iterable[Vec2]) -> list[complex]:
+            return placed([complex(*point) for point in points], origin, cmath.rect(self.scale, angle), self.y_up)
+
+        inside, rim = (None, fill) if shape.sensor else (fill, edge)
+        if isinstance(geometry, Chain):
+            for link in sorted(self.links[shape]):
+                start, end = on_screen(geometry.points[i % len(geometry.points)] for i in (link, link + 1))
+                line(surface, start, end, mixed(color, JOINT, 0.35), 3)
+        elif isinstance(geometry, Polygon) and geometry.holes:
             for piece in geometry._pieces if inside else ():
-                large_polygon(surface, self.placed(origin, turn, [complex(*point) for point in piece]), fill, fill)
+                large_polygon(surface, on_screen(piece), fill, fill)
             for ring in (geometry.points, *geometry.holes):
-                large_polygon(surface, self.placed(origin, turn, [complex(*point) for point in ring]), None, rim_color)
-        elif abs(origin) + reach > self.far:
-            large_polygon(surface, points, inside, rim_color)
+                large_polygon(surface, on_screen(ring), None, rim)
         else:
-            polygon(surface, points, inside, rim_color, inner and self.placed(origin, turn, inner))
-            if isinstance(geometry, Circle) and not shape.sensor:
-                center, rim = (points[0] + points[len(points) // 2]) / 2 - (0.5 + 0.5j), points[0] - (0.5 + 0.5j)
-                aaline(surface, edge, (center.real, center.imag), (rim.real, rim.imag))  # it shows that a disc turns
+            large_polygon(surface, placed(look.outer, origin, cmath.rect(self.scale, angle), self.y_up), inside, rim)
 
     def carried(self, body: Body | None, point: Vec2) -> complex:
         """The pixel of a world point that moves with the body, as the body is drawn."""

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import math
+from math import floor, hypot
 from typing import Any
 
 import pygame
@@ -10,7 +10,7 @@ import pygame
 from physics.checks import positive
 from physics.engine import Body
 from physics.limits import LARGEST, SMALLEST
-from physics.pygame.turning import Turned, turns_of
+from physics.pygame.turning import copy_of, turned
 from physics.pygame.view import View, default_view
 
 FAR = 1e9  # pixels; a Rect holds no more
@@ -32,17 +32,11 @@ def blit(
     x, y = body.draw_position
     x, y, zoom = left + across * x, top + down * y, scale * across
     if not (0 < x < width and 0 < y < height):
-        reach = math.hypot(*image.get_size()) * zoom / 2
+        reach = hypot(*image.get_size()) * zoom / 2
         if not (-reach < x < width + reach and -reach < y < height + reach):
             return pygame.Rect(0, 0, 0, 0)
-    turned, middle_x, middle_y = _turned(image, zoom, body.draw_angle if down < 0 else -body.draw_angle)
-    return surface.blit(turned or image, (round(x - middle_x), round(y - middle_y)))
-
-
-def _turned(image: pygame.Surface, zoom: float, angle: float) -> Turned:
-    turns = turns_of(image, zoom)
-    index = round(angle * turns.per_radian) % turns.count
-    return turns.made.get(index) or turns.make(image, index)
+    shown, middle_x, middle_y = turned(image, zoom, body.draw_angle if down < 0 else -body.draw_angle)
+    return surface.blit(shown or image, (floor(x - middle_x + 0.5), floor(y - middle_y + 0.5)))
 
 
 class BodySprite(pygame.sprite.Sprite):
@@ -73,12 +67,12 @@ class BodySprite(pygame.sprite.Sprite):
             display = pygame.display.get_surface()
             view = default_view(display.get_size() if display else (800, 600), body.world)
         left, top, across, down = view._mapping
-        turned, middle_x, middle_y = _turned(
+        shown, middle_x, middle_y = turned(
             self.picture, self.scale * across, body.draw_angle if down < 0 else -body.draw_angle
         )
         x, y = body.draw_position
         x, y = left + across * x - middle_x, top + down * y - middle_y
         if not (-FAR < x < FAR and -FAR < y < FAR):
             x, y = min(max(x, -FAR), FAR), min(max(y, -FAR), FAR)
-        self.image = image = turned.copy() if turned else self.picture  # the game may paint on it
-        self.rect = image.get_rect().move(round(x), round(y))
+        self.image = image = copy_of(shown) if shown else self.picture  # the game may paint on it
+        self.rect = image.get_rect().move(floor(x + 0.5), floor(y + 0.5))

@@ -3,26 +3,26 @@
 from __future__ import annotations
 
 import math
+from math import floor
 from typing import TypeAlias
 
 import numpy as np
 import pygame
 
-from physics.values import Vec2
+from physics.pygame.budget import Budget
 
 LARGEST_IMAGE = 16384  # pixels across, once zoomed
-RIM_ERROR = 0.25  # pixels by which rounding the angle may move a corner
-MOST_BYTES = 64 * 2**20  # the cache starts afresh when it would pass this
-OVERHEAD = 400  # bytes that a surface takes besides its pixels
+RIM_ERROR = 0.4  # pixels by which rounding the angle may move a corner
 
 Turned: TypeAlias = tuple[pygame.Surface | None, float, float]  # None for the image itself; and the place of its middle
 
 
+_BY_IMAGE: dict[tuple[int, float], Turns] = {}
+_SOURCES, _TURNED = Budget(32), Budget(64)
+
+
 class Turns:
     """One image at one zoom, as it looked when it was last used."""
-
-    by_image: dict[tuple[int, float], Turns] = {}  # noqa: RUF012
-    size = 0
 
     def __init__(self, image: pygame.Surface, zoom: float, look: object) -> None:
         if zoom * max(image.get_size()) > LARGEST_IMAGE:
@@ -36,46 +36,53 @@ class Turns:
 
     def make(self, image: pygame.Surface, index: int) -> Turned:
         """Turned anticlockwise on the screen, by that many of its `count` steps."""
-        degrees, offset, is_square = 360 * index / self.count, Vec2(0.0, 0.0), 4 * index % self.count == 0
+        degrees, offset, is_square = 360 * index / self.count, (0.0, 0.0), 4 * index % self.count == 0
         source = image
         if self.is_zoomed or not is_square:
-            source = self.smooth = self.smooth or _counted(_smoothed(image, self.zoom))
+            if self.smooth is None:
+                self.smooth = _smoothed(image, self.zoom)
+                _SOURCES.spend(4 * math.prod(self.smooth.get_size()), _BY_IMAGE)
+            source = self.smooth
         if not is_square:
-            # rotozoom turns about a pixel's centre.
-            offset = Vec2(0.5, 0.5) - Vec2(0.5, 0.5).rotated(-math.radians(degrees))
-            source = _counted(pygame.transform.rotozoom(source, degrees, 1))
+            # rotozoom turns about a pixel's centre, and leaves more room than it needs.
+            radians, (width, height) = math.radians(degrees), image.get_size()
+            cos, sin = math.cos(radians), math.sin(radians)
+            offset = (1 - cos - sin) / 2, (1 - cos + sin) / 2
+            spans = abs(width * cos) + abs(height * sin), abs(width * sin) + abs(height * cos)
+            source = pygame.transform.rotozoom(source, degrees, 1)
+            room = source.get_rect()
+            spare = [
+                -2 * max(int((side - (span + 2) * self.zoom - 3) / 2), 0)
+                for side, span in zip(room.size, spans, strict=True)
+            ]
+            source = copy_of(source.subsurface(room.inflate(spare)))
         elif index:
-            source = _counted(pygame.transform.rotate(source, degrees))
-        x, y = Vec2(*source.get_size()) / 2 + offset
-        turned = self.made[index] = (None if source is image else source), x, y
-        return turned
+            source = pygame.transform.rotate(source, degrees)
+        width, height = source.get_size()
+        _TURNED.spend(4 * width * height, self.made)
+        made = self.made[index] = (None if source is image else source), width / 2 + offset[0], height / 2 + offset[1]
+        return made
 
 
-def turns_of(image: pygame.Surface, zoom: float) -> Turns:
-    """pygame cannot say whether a surface has been painted on, but comparing it is far quicker than turning it."""
+def turned(image: pygame.Surface, zoom: float, angle: float) -> Turned:
+    """Anticlockwise on the screen.
+
+    pygame cannot say whether a surface has been painted on, but comparing it is far quicker than turning it.
+    """
     is_plain = image.get_parent() is None and image.get_bytesize() > 1  # its bytes are its own, and are colours
     pixels = image.get_buffer().raw if is_plain else pygame.image.tobytes(image, "RGBA")
-    look, key = (
-        (pixels, image.get_size(), image.get_masks(), image.get_colorkey(), image.get_alpha()),
-        (id(image), zoom),
-    )
-    turns = Turns.by_image.get(key)
+    look, key = (pixels, image.get_size(), image.get_colorkey(), image.get_alpha()), (id(image), zoom)
+    turns = _BY_IMAGE.get(key)
     if turns is None or turns.look != look:
-        turns = Turns.by_image[key] = Turns(image, zoom, look)
-        _count(len(pixels))
-    return turns
+        _SOURCES.spend(len(pixels), _BY_IMAGE)
+        turns = _BY_IMAGE[key] = Turns(image, zoom, look)
+    index = floor(angle * turns.per_radian + 0.5) % turns.count
+    return turns.made.get(index) or turns.make(image, index)
 
 
-def _count(size: int) -> None:
-    Turns.size += size + OVERHEAD
-    if Turns.size > MOST_BYTES:
-        Turns.by_image.clear()
-        Turns.size = 0
-
-
-def _counted(surface: pygame.Surface) -> pygame.Surface:
-    _count(surface.get_pitch() * surface.get_height())
-    return surface
+def copy_of(surface: pygame.Surface) -> pygame.Surface:
+    """Several times quicker than `Surface.copy`, for a small one."""
+    return pygame.transform.flip(surface, False, False)
 
 
 def _smoothed(image: pygame.Surface, zoom: float) -> pygame.Surface:

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple
 
 from physics.engine.api.body import Body, new_body
 from physics.engine.api.joints.joint import Joint, joint_kinds, kind_of_joint
-from physics.engine.api.portable import portable
 from physics.engine.api.shape import Shape, new_shape
 from physics.engine.api.world import World, new_world
 from physics.engine.checkpoint import Checkpoint, contents, restore_checkpoint, take_checkpoint
@@ -19,6 +18,7 @@ from physics.engine.contacts.events import new_parting
 from physics.engine.contacts.filters import Filter
 from physics.engine.dynamics.joints.constraint import JointConstraint, constraint_of
 from physics.engine.native import cfunc
+from physics.engine.portable import portable
 from physics.engine.record import Record, Tape, tape_of
 from physics.engine.simulation import Registry, Simulation
 from physics.engine.state.body import STATIC, BodyState

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from physics.engine.api.portable import portable
 from physics.engine.api.results import Contact, ContactPoint, Contacts
 from physics.engine.contacts.events import BEGAN_EVENT, ENDED_EVENT, HIT_EVENT, EventLog, end_of_run, write_contact
 from physics.engine.native import XY, cclass, cfunc, final, guarded, vec2
+from physics.engine.portable import portable
 from physics.engine.record import Tape
 from physics.engine.state.body import BodyState
 from physics.engine.state.contact import ContactPair, in_order

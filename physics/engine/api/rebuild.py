@@ -20,6 +20,7 @@ from physics.engine.contacts.manager import ContactManager
 from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.native import XYA, cfunc
 from physics.engine.record import Record, tape_of
+from physics.engine.settings import LiteSolver, Motor, SoftSolver, Spring
 from physics.engine.simulation import Simulation
 from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.state.contact import HOLDING, PASSING, UNDECIDED, ContactPair
@@ -42,7 +43,6 @@ from physics.saving.reading import (
     saved_pieces,
 )
 from physics.saving.versions import FORMAT_VERSION
-from physics.settings import LiteSolver, Motor, SoftSolver, Spring
 
 SECTIONS = (
     "version",

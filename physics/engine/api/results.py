@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from physics.engine.api.portable import portable
 from physics.engine.native import cfunc
+from physics.engine.portable import portable
 from physics.values import Vec2
 
 if TYPE_CHECKING:

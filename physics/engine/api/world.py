@@ -22,7 +22,6 @@ from physics.engine.api.errors import SimulationError
 from physics.engine.api.events import Events, contacts_among
 from physics.engine.api.joints.joint import Joint
 from physics.engine.api.nearest import find_nearest
-from physics.engine.api.portable import set_subclass_state, subclass_state
 from physics.engine.api.queries import Queries, checked_geometry, checked_layers, query_parts
 from physics.engine.api.results import Contacts
 from physics.engine.api.shape import Shape, new_shapes
@@ -33,6 +32,8 @@ from physics.engine.collision.convex import placed_parts
 from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.dynamics.solver import Runaway
 from physics.engine.native import cclass, cfunc, edits, guarded, hot, vec2
+from physics.engine.portable import set_subclass_state, subclass_state
+from physics.engine.settings import LiteSolver, SoftSolver
 from physics.engine.simulation import STAGES, Simulation
 from physics.engine.state.body import BodyState
 from physics.engine.step import Frame, advance_by, step_once
@@ -40,7 +41,6 @@ from physics.engine.tuning import BOUNCE_THRESHOLD, DEFAULT_FRICTION, GRAVITY, H
 from physics.engine.vec import rotation_of
 from physics.geometry import Circle, Geometry
 from physics.limits import LARGEST, LONGEST_STEP, MOST_STEPS, SMALLEST
-from physics.settings import LiteSolver, SoftSolver
 from physics.values import Point, Vec2
 
 if TYPE_CHECKING:

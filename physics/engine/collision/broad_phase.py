@@ -13,9 +13,10 @@ from __future__ import annotations
 
 from physics.engine.collision.aabb import encloses, half_perimeter, load_aabb, padded, store_aabb, swept
 from physics.engine.collision.candidates import Candidates
+from physics.engine.collision.searches import Searches
 from physics.engine.collision.tree import Tree
 from physics.engine.native import AABB, XY, FloatArray, IntArray, Ints, cclass, hot, kernel, more_floats, more_ints
-from physics.engine.tuning import FAT_MARGIN, FAT_STEPS
+from physics.engine.tuning import FAT_MARGIN, FAT_STEPS, LANES
 from physics.engine.vec import clamp
 
 
@@ -25,6 +26,7 @@ class BroadPhase:
     static_tree: Tree  # its keys never meet each other
     moving_tree: Tree
     candidates: Candidates
+    searches: Searches
     found: IntArray  # the keys that the last search found
     spare_keys: list[int]
     key_count: int
@@ -38,7 +40,7 @@ class BroadPhase:
     moved_count: int
 
     def __init__(self, meter: float) -> None:
-        self.meter, self.spare_keys = meter, []
+        self.meter, self.spare_keys, self.searches = meter, [], Searches()
         self.static_tree, self.moving_tree, self.candidates = Tree(), Tree(), Candidates()
 
     @hot
@@ -133,19 +135,37 @@ class BroadPhase:
 
         Keys of one owner never meet. `layers_met` has, for each layer, a bit for each that it can meet.
         """
-        candidates = self.candidates
-        # Only a key whose fat AABB has changed can have new neighbours. Of two such, the later finds the earlier.
+        # Only a key whose fat AABB has changed can have new neighbours.
+        count: int = 0
         for i in range(self.moved_count):
             key = self.moved[i]
-            self.is_moved[key] = 0
+            self.is_moved[key], self.moved[count] = 0, key
             if self.leaves[key] != 0:
-                candidates.expire(key)
-                fat, layers = load_aabb(self.fat_aabbs, key), layers_met[self.layers[key]]
-                tree = self.static_tree if self.is_static(key) else self.moving_tree
-                owner = tree.owners[self.leaf_of(key)]
-                candidates.add_all(key, self.search(fat, owner, layers, True, not self.is_static(key)), self.found)
+                self.candidates.expire(key)
+                count += 1
+        for first in range(0, count, LANES):
+            self.find_neighbours(first, min(first + LANES, count), self.moving_tree, layers_met)
+            self.find_neighbours(first, min(first + LANES, count), self.static_tree, layers_met)
         self.moved_count = 0
-        return candidates.sift()
+        return self.candidates.sift()
+
+    @hot
+    def find_neighbours(self, first: int, end: int, tree: Tree, layers_met: Ints) -> None:
+        """Of those of the moved keys, in that tree."""
+        searches = self.searches
+        searches.count = 0
+        for i in range(first, end):
+            key = self.moved[i]
+            own_tree = self.static_tree if self.is_static(key) else self.moving_tree
+            if tree is self.moving_tree or own_tree is self.moving_tree:
+                searches.add(
+                    key,
+                    load_aabb(self.fat_aabbs, key),
+                    own_tree.owners[self.leaf_of(key)],
+                    layers_met[self.layers[key]],
+                )
+        count = searches.run(tree)
+        self.candidates.add_all(count, searches.found)
 
 
 @kernel

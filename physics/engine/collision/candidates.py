@@ -58,15 +58,15 @@ class Candidates:
         self.status[key] = self.status[key] & -2 | (1 if awake else 0)
 
     @hot
-    def add_all(self, key: int, count: int, others: Ints) -> None:
+    def add_all(self, count: int, keys: Ints) -> None:
+        """From pairs of a key that has just looked for neighbours, and one of those. If both have, the later counts."""
         self.entries = more_ints(self.entries, 3 * (self.count + count))
         self.met = more_ints(self.met, self.count + count)
-        aabb = self.earlier_aabb(key)
         for i in range(count):
-            if others[i] != key:
-                at = 3 * self.count
-                known: int = overlaps(aabb, self.earlier_aabb(others[i]))
-                self.entries[at], self.entries[at + 1], self.entries[at + 2] = key, others[i], 2 * self.round + known
+            key, other, at = keys[2 * i], keys[2 * i + 1], 3 * self.count
+            if self.status[key] | 1 > self.status[other] | 1:
+                known: int = overlaps(self.earlier_aabb(key), self.earlier_aabb(other))
+                self.entries[at], self.entries[at + 1], self.entries[at + 2] = key, other, self.status[key] & -2 | known
                 self.count += 1
 
     @kernel

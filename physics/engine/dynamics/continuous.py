@@ -70,7 +70,7 @@ class ContinuousSolver:
     meter: float
     manifold: ContactManifold  # scratch
     impacts: list[ContactPair]  # predicted for this step
-    needs_ccd: dict[BodyState, None]  # the bodies to sweep after this step
+    needs_ccd: dict[BodyState, bool]  # the bodies to sweep after this step, and whether against more than terrain
     stops: dict[BodyState, Stop]  # of one round of sweeps
     masses: dict[BodyState, float]  # of the bodies that have been stopped
 
@@ -87,7 +87,15 @@ class ContinuousSolver:
     @hot
     def watch(self, body: BodyState) -> None:
         if body.awake and body.kind == DYNAMIC:
-            self.needs_ccd[body] = None
+            self.needs_ccd[body] = True
+
+    @hot
+    def watch_stray(self, body: BodyState, strayed: float) -> None:
+        """Terrain must not be sunk into far. Bodies part again by themselves, unless one passes the other's middle."""
+        if strayed > body.inner_radius:
+            self.watch(body)
+        elif body.kind == DYNAMIC:
+            self.needs_ccd.setdefault(body, False)
 
     @hot
     def predict_impact(self, pair: ContactPair, manifold: ContactManifold) -> None:
@@ -150,9 +158,9 @@ class ContinuousSolver:
         """Sweep the watched bodies against terrain first and last, and against each other in between."""
         if len(self.needs_ccd) == 0:
             return
-        bodies: list[BodyState] = list(self.needs_ccd)
         self.masses = {}
-        self.sweep_terrain(bodies)
+        self.sweep_terrain(list(self.needs_ccd))
+        bodies: list[BodyState] = [body for body, is_far in self.needs_ccd.items() if is_far or body in self.masses]
         for _ in range(SWEEP_ROUNDS):
             if len(bodies) > 0:
                 bodies = self.sweep_round(bodies, False, False)

@@ -16,7 +16,7 @@ from physics.engine.dynamics.hinge_tree import HingeTree, form_a_tree
 from physics.engine.dynamics.joints.constraint import JointConstraint, constraint_of
 from physics.engine.dynamics.row_system import NO_BUDGET, OUTSIDE
 from physics.engine.dynamics.union_find import unite
-from physics.engine.native import FloatArray, IntArray, cclass, hot, more_floats, more_ints
+from physics.engine.native import FloatArray, IntArray, cclass, hot, kernel, more_floats, more_ints
 from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.state.contact import ContactPair, in_order
 from physics.engine.state.joint import JointState
@@ -30,9 +30,11 @@ from physics.engine.tuning import (
     MOST_DIRECT_PAIRS,
     NET_BUDGET,
     NET_BUDGET_PER_BODY,
+    PASSING_ON,
     STRUCK_COST,
     UNEQUAL_MASSES,
 )
+from physics.engine.vec import dot, opposite
 
 STRUCK = 0.1  # the strain of a contact that takes a blow; that of an overloaded one is over 1
 
@@ -46,9 +48,8 @@ class Partition:
     # This step's contacts, as numbers: most are in piles that are far too large, and are not worth a second visit.
     links: IntArray  # two slots each, with 0 for terrain
     count: int
-    strained: IntArray  # the numbers of those that iteration may fail
+    strained: list[ContactPair]  # those that iteration may fail
     strains: FloatArray
-    strained_count: int
 
     # By slot, and then for the root of each island.
     parents: IntArray
@@ -56,7 +57,7 @@ class Partition:
     worst: FloatArray  # strain
 
     def __init__(self) -> None:
-        self.mechanisms, self.islands, self.found = [], [], Island()
+        self.mechanisms, self.islands, self.found, self.strained = [], [], Island(), []
         self.found.members, self.found.pairs = [], []
 
     @hot
@@ -91,7 +92,8 @@ class Partition:
 
     @hot
     def begin(self) -> None:
-        self.count = self.strained_count = 0
+        self.count = 0
+        del self.strained[:]
         del self.islands[:]
 
     @hot
@@ -101,16 +103,15 @@ class Partition:
         self.links = more_ints(self.links, 2 * self.count + 2)
         self.links[2 * self.count], self.links[2 * self.count + 1] = dynamic_slot(a), dynamic_slot(b)
         if strain > 0.0:
-            self.strained = more_ints(self.strained, self.strained_count + 1)
-            self.strains = more_floats(self.strains, self.strained_count + 1)
-            self.strained[self.strained_count], self.strains[self.strained_count] = self.count, strain
-            self.strained_count += 1
+            self.strains = more_floats(self.strains, len(self.strained) + 1)
+            self.strains[len(self.strained)] = strain
+            self.strained.append(pair)
         self.count += 1
 
     @hot
     def find_islands(self, awake: list[BodyState], meter: float) -> None:
         """Mark the pairs of the islands that are to be solved directly."""
-        if self.strained_count == 0:
+        if len(self.strained) == 0:
             return
         slots = len(awake) + 1
         parents = self.parents = more_ints(self.parents, slots)
@@ -127,17 +128,19 @@ class Partition:
         for block in self.mechanisms:
             for body in block.members:
                 unite(parents, block.members[0].slot, body.slot)
-            sizes[block.members[0].slot] += 1  # a blow to one contact may go on through the joints
         for slot in range(1, slots):
             parents[slot] = parents[parents[slot]]  # a parent comes before its children
             if parents[slot] != slot:
                 sizes[parents[slot]] += sizes[slot]
-        for i in range(self.strained_count):
-            root = parents[max(self.links[2 * self.strained[i]], self.links[2 * self.strained[i] + 1])]
-            worst[root] = max(worst[root], self.strains[i])
+        for i in range(len(self.strained)):
+            pair = self.strained[i]
+            root = parents[max(dynamic_slot(pair.body_a), dynamic_slot(pair.body_b))]
+            if self.strains[i] > worst[root] and sizes[root] <= MOST_DIRECT_PAIRS:
+                if self.strains[i] > STRUCK or passes_on(pair, pair.body_a) or passes_on(pair, pair.body_b):
+                    worst[root] = self.strains[i]
 
         for slot in range(1, slots):
-            if worst[slot] > 0.0 and sizes[slot] <= MOST_DIRECT_PAIRS and (sizes[slot] > 1 or worst[slot] > STRUCK):
+            if worst[slot] > 0.0:
                 self.explore(awake[slot - 1])
                 if self.found.is_worth_solving(worst[slot], meter):
                     self.islands.append(self.found.in_order())
@@ -198,18 +201,18 @@ class Island:
             fastest = max(fastest, pair.speed if pair.touching else 0.0)
         between = len(self.pairs) - on_terrain
         cost = between + min(on_terrain, 2 * len(self.members)) + LOOP_COST * max(between + 1 - len(self.members), 0)
-        passes_on: bool = False
+        is_held: bool = False
         for body in self.members:
             lightest, heaviest = min(lightest, body.mass), max(heaviest, body.mass)
             for joint in body.joints:
-                passes_on = True
+                is_held = True
                 if joint.limits is not None or joint.motor is not None:
                     cost += LOOP_COST
         ratio = heaviest / lightest
-        passes_on |= (on_terrain > 0 and between > 0) or ratio > UNEQUAL_MASSES
+        is_held |= on_terrain > 0 or ratio > UNEQUAL_MASSES
         # In a heap that is being thrown about, forces are blows on their way through, and holding it up gains nothing.
         worth = COST_PER_LOAD * strain if strain > STRUCK and fastest < HIT_SPEED * meter else 0.0
-        if passes_on:
+        if is_held:
             worth = max(worth, STRUCK_COST, COST_PER_RATIO * ratio)
         return cost <= min(worth, MOST_COST)
 
@@ -221,6 +224,19 @@ class Island:
         for pair in self.pairs:
             pair.is_direct = True
         return island
+
+
+@kernel
+def passes_on(struck: ContactPair, body: BodyState) -> bool:
+    """Whether the blow drives the body into something else. If it does not, one pass settles it."""
+    if body.kind != DYNAMIC:
+        return False
+    way = struck.normal if body is struck.body_b else opposite(struck.normal)
+    for proxy in body.proxies:
+        for pair in proxy.pairs:
+            if pair.is_solid() and dot(way, pair.normal) * (1.0 if body is pair.body_a else -1.0) > PASSING_ON:
+                return True
+    return len(body.joints) > 0
 
 
 @hot

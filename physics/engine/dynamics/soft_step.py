@@ -149,8 +149,9 @@ class SoftStep(Solver):
     @hot
     def move(self) -> None:
         for body in prefetching(self.islands.awake, proxy_of_body, corners_of_body):
-            if self.move_body(body) > SINK * body.inner_radius:
-                self.continuous.watch(body)
+            strayed = self.move_body(body)
+            if strayed > SINK * body.inner_radius:
+                self.continuous.watch_stray(body, strayed)
         self.continuous.solve()
 
     @hot

@@ -162,10 +162,19 @@ class TreeNode:
     def unfold(self) -> None:
         """Find its velocity from its parent's, and the change in the joint's impulse."""
         parent, linear, momentum = self.parent, self.linear, self.momentum
+        arm, opening, coupling, give = (
+            left_of(minus(self.parent_arm, parent.arm)),
+            self.opening,
+            self.coupling,
+            self.give,
+        )
+        # Its spin is linear in its parent's velocity. Finding the factors first keeps the wait for the parent short.
+        per_x, per_y = -give * coupling[0], -give * coupling[1]
+        per_spin = 1.0 - give * coupling[2] + dot((per_x, per_y), arm)
+        alone = self.held_speed + give * (self.push + momentum[2]) + dot((per_x, per_y), opening)
         x, y, spin = parent.velocity
-        x, y = plus(along((x, y), left_of(minus(self.parent_arm, parent.arm)), spin), self.opening)
-        spin += self.held_speed + self.give * (self.push + momentum[2] - dot3(self.coupling, (x, y, spin)))
-        self.velocity = (x, y, spin)
+        own_spin = (alone + per_spin * spin) + (per_x * x + per_y * y)
+        self.velocity = (x + opening[0] + arm[0] * spin, y + opening[1] + arm[1] * spin, own_spin)
         self.change = (
             dot3((linear[0], linear[1], self.coupling[0]), self.velocity) - momentum[0],
             dot3((linear[1], linear[2], self.coupling[1]), self.velocity) - momentum[1],

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from physics.engine.collision.manifold import ContactManifold
-from physics.engine.native import XY, Cached, Two, cclass, hot, kernel, sqrt
+from physics.engine.native import XY, Cached, Small, Two, cclass, hot, kernel, sqrt
 from physics.engine.state.body import DYNAMIC
 from physics.engine.tuning import HUGE
 from physics.engine.vec import dot, minus, world_vector
@@ -40,8 +40,9 @@ class ContactPair(ContactManifold):
     b: Proxy
     body_a: BodyState
     body_b: BodyState
-    state: int
-    outcome: int
+    state: Small
+    outcome: Small
+    side: Cached[Small]  # of a one-way shape
     touching: Cached[bool]  # as the events have told it
     is_direct: bool  # whether this step is to solve it in a block
     was_direct: Cached[bool]  # whether the last one did
@@ -56,7 +57,6 @@ class ContactPair(ContactManifold):
     restitution: float
     rolling_lever: float  # the torque that resists rolling, for a unit of load
 
-    side: Cached[int]  # of a one-way shape
     recycle_budget: Cached[float]  # how far it may yet move before its points are made afresh
     clearance: float  # the same for a pair with no points. It only saves work, so a copy does without it
     toi: float  # the fraction of the step at which the points hold: 0 but for a fast pair's impact
@@ -73,10 +73,10 @@ class ContactPair(ContactManifold):
     speed: Cached[float]  # of approach
     moment: float  # the fraction of the step at which it struck, or for a sensor began or ended
 
-    batch: int  # where the soft step has put it
-    lane: int
-    index_in_a: int  # its places in the two proxies' lists
-    index_in_b: int
+    batch: Small  # where the soft step has put it
+    lane: Small
+    index_in_a: Small  # its places in the two proxies' lists
+    index_in_b: Small
 
     @hot
     def mix(self) -> None:

@@ -10,8 +10,8 @@ from physics.engine.api.joints.options import LimitedJoint
 from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.dynamics.joints.kinds import DistanceConstraint
 from physics.engine.native import cclass, cfunc, guarded
+from physics.engine.settings import Spring
 from physics.engine.vec import minus, norm
-from physics.settings import Spring
 from physics.values import Limits, Point
 
 

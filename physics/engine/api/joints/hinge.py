@@ -8,8 +8,8 @@ from physics.engine.api.joints.options import DrivenJoint
 from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.dynamics.joints.kinds import HingeConstraint
 from physics.engine.native import cclass, cfunc, guarded
+from physics.engine.settings import Motor, Spring
 from physics.limits import HEAVIEST, SMALLEST
-from physics.settings import Motor, Spring
 from physics.values import Limits, Point, Vec2
 
 

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from physics.checks import flag, in_range, vector
 from physics.engine.api.body import checked_body
-from physics.engine.api.portable import set_subclass_state, subclass_state
 from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.native import cclass, cfunc, guarded, vec2
+from physics.engine.portable import set_subclass_state, subclass_state
 from physics.engine.state.body import BodyState
 from physics.engine.tuning import HUGE
 from physics.engine.vec import local_point, world_point

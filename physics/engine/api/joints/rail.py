@@ -10,8 +10,8 @@ from physics.engine.api.joints.options import DrivenJoint
 from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.dynamics.joints.kinds import SliderConstraint, WheelConstraint
 from physics.engine.native import cclass, cfunc, guarded, vec2
+from physics.engine.settings import Motor, Spring
 from physics.engine.vec import dot, local_vector, minus, unit, world_point, world_vector
-from physics.settings import Motor, Spring
 from physics.values import Limits, Point, Vec2
 
 

@@ -7,7 +7,7 @@ from physics.engine.api.joints.options import SprungJoint
 from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.dynamics.joints.kinds import WeldConstraint
 from physics.engine.native import cclass, cfunc, guarded
-from physics.settings import Spring
+from physics.engine.settings import Spring
 from physics.values import Point, Vec2
 
 

@@ -1,12 +1,14 @@
 """Immutable settings: the two solvers, and the motors and springs of joints."""
 
+from __future__ import annotations
+
 from physics.checks import flag, in_range, not_negative, number, positive, whole
+from physics.engine.portable import portable
 from physics.frozen import Frozen
-from physics.limits import HEAVIEST, LARGEST, MOST_PASSES
-
-_PLAIN = (float, int)
+from physics.limits import HEAVIEST, MOST_PASSES
 
 
+@portable
 class SoftSolver(Frozen):
     """The default solver: soft constraints, speculative contacts and continuous collision.
 
@@ -20,6 +22,7 @@ class SoftSolver(Frozen):
         vars(self).update(substeps=whole(substeps, "substeps", 1, MOST_PASSES))
 
 
+@portable
 class LiteSolver(Frozen):
     """Box2D-Lite's sequential impulses, with its three switches. Fast bodies can tunnel, and seams can snag."""
 
@@ -43,6 +46,7 @@ class LiteSolver(Frozen):
         )
 
 
+@portable
 class Motor(Frozen):
     """Drives a joint at `speed`, in units/s or rad/s, with at most `max_force` (a torque, on an angle).
 
@@ -53,16 +57,12 @@ class Motor(Frozen):
     max_force: float | None
 
     def __init__(self, speed: float, max_force: float | None) -> None:
-        # A game makes one for each motor in each frame, so the usual case is checked without a call.
         fields = self.__dict__
-        is_plain = type(speed) in _PLAIN and -LARGEST <= speed <= LARGEST
-        fields["speed"] = float(speed) if is_plain else number(speed, "speed")
-        if type(max_force) in _PLAIN and 0.0 <= max_force <= HEAVIEST:  # type: ignore[operator]
-            fields["max_force"] = float(max_force)  # type: ignore[arg-type]
-        else:
-            fields["max_force"] = None if max_force is None else in_range(max_force, "max_force", 0.0, HEAVIEST)
+        fields["speed"] = number(speed, "speed")
+        fields["max_force"] = None if max_force is None else in_range(max_force, "max_force", 0.0, HEAVIEST)
 
 
+@portable
 class Spring(Frozen):
     """Pulls a joint back to rest. Give it in one of two ways; the attributes of the other are None.
 

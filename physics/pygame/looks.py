@@ -1,0 +1,113 @@
+"""Look: a geometry at one scale, ready to draw. Small ones that many shapes share are painted once, as stamps."""
+
+from __future__ import annotations
+
+import cmath
+import math
+from collections import Counter
+from functools import lru_cache
+
+import pygame
+
+from physics.engine import Shape
+from physics.geometry import Box, Capsule, Chain, Circle, Geometry, Polygon
+from physics.pygame.budget import Budget
+from physics.pygame.painting import Color, inward, polygon, sides_for, stamp, unit_circle
+from physics.pygame.turning import RIM_ERROR
+from physics.pygame.view import corners_of
+
+SMALL_DISC, SMALL_SHAPE = 32, 24  # pixels: a radius, and a width
+CROWD = 32  # shapes that must look alike for their stamps to be used often enough
+
+_STAMPS = Budget(32)
+
+
+class Look:
+    def __init__(self, geometry: Geometry, scale: float) -> None:
+        self.geometry, self.scale, self.is_crowd = geometry, scale, False
+        self.outer = outer = [] if isinstance(geometry, Chain) else _outline(geometry, scale)
+        self.reach = scale * max(map(abs, outer), default=0)  # in pixels, as are `across` and `radius`
+        across = scale * max((abs(point - outer[0]) for point in outer), default=0)
+        # A pixel further in, if it is large enough for that to show.
+        self.inner = (
+            [p + way / scale for p, way in zip(outer, inward(outer), strict=True)] if across > SMALL_SHAPE else []
+        )
+        self.radius = geometry.radius * scale if isinstance(geometry, Circle) else 0.0
+        self.is_plain = bool(outer) and not (isinstance(geometry, Polygon) and geometry.holes)
+        self.half = math.ceil(self.reach) + 2  # of a stamp's side
+        self.turns = 4 * math.ceil(math.pi * self.reach / RIM_ERROR / 4 + 1)
+        self.stamps: dict[object, pygame.Surface] = {}
+
+    def paint(
+        self, surface: pygame.Surface, x: float, y: float, angle: float, y_up: bool, fill: Color, edge: Color
+    ) -> None:
+        """With its body's origin on that pixel. It must be near the surface, and have no holes."""
+        origin, turn = complex(x, y), cmath.rect(self.scale, angle)
+        if not isinstance(self.geometry, Circle) or self.radius >= SMALL_DISC:
+            inner = self.inner and placed(self.inner, origin, turn, y_up)
+            polygon(surface, placed(self.outer, origin, turn, y_up), fill, edge, inner)
+        if isinstance(self.geometry, Circle):
+            center, rim = placed([complex(*self.geometry.center), self.outer[0]], origin - (0.5 + 0.5j), turn, y_up)
+            if self.radius < SMALL_DISC:
+                stamp(surface, center.real + 0.5, center.imag + 0.5, self.radius, fill, edge)
+            pygame.draw.aaline(
+                surface, edge, (center.real, center.imag), (rim.real, rim.imag)
+            )  # it shows that a disc turns
+
+    def new_stamp(self, key: tuple[int, int, int, bool, tuple[Color, Color]]) -> pygame.Surface:
+        """For one of its `turns`, at a whole or a half pixel each way."""
+        index, x, y, y_up, (fill, edge) = key
+        surface = pygame.Surface((2 * self.half, 2 * self.half), pygame.SRCALPHA)
+        surface.fill((*edge, 0))
+        self.paint(surface, self.half + x / 2, self.half + y / 2, math.tau * index / self.turns, y_up, fill, edge)
+        _STAMPS.spend(16 * self.half**2, self.stamps)
+        self.stamps[key] = surface
+        return surface
+
+
+def placed(local: list[complex], origin: complex, turn: complex, y_up: bool) -> list[complex]:
+    return [origin + (turn * p).conjugate() for p in local] if y_up else [origin + turn * p for p in local]
+
+
+class Looks:
+    """Those at one scale."""
+
+    def __init__(self, scale: float) -> None:
+        self.scale = scale
+        self.by_id: dict[int, Look] = {}
+        self.by_value: dict[Geometry | int, Look] = {}
+        self.kept: list[Geometry] = []  # so that no id is reused
+
+    def add(self, geometry: Geometry) -> Look:
+        key = id(geometry) if isinstance(geometry, Chain) else geometry  # a long chain is slow to hash
+        look = self.by_value.get(key) or self.by_value.setdefault(key, Look(geometry, self.scale))
+        self.kept.append(geometry)
+        self.by_id[id(geometry)] = look
+        return look
+
+    def of(self, shapes: list[Shape]) -> list[Look]:
+        """Of all that is about to be drawn."""
+        if len(self.kept) > 4 * len(shapes) + 1000:
+            Looks.__init__(self, self.scale)
+        known = self.by_id.get
+        looks = [known(id(shape.geometry)) or self.add(shape.geometry) for shape in shapes]
+        for look, count in Counter(looks).items():
+            look.is_crowd = count >= CROWD and look.is_plain and look.reach < SMALL_DISC
+        return looks
+
+
+looks_at = lru_cache(maxsize=4)(Looks)
+
+
+def _outline(geometry: Geometry, scale: float) -> list[complex]:
+    if isinstance(geometry, Box):
+        return [complex(*corner) for corner in corners_of(geometry)]
+    if isinstance(geometry, Circle):
+        center, radius = complex(*geometry.center), geometry.radius
+        return [center + radius * point for point in unit_circle(sides_for(radius * scale))]
+    if isinstance(geometry, Capsule):
+        a, b, circle = complex(*geometry.a), complex(*geometry.b), unit_circle(sides_for(geometry.radius * scale))
+        side = 1j * cmath.rect(geometry.radius, cmath.phase(b - a))
+        half_turn = circle[: len(circle) // 2 + 1]
+        return [a + side * point for point in half_turn] + [b - side * point for point in half_turn]
+    return [complex(*point) for point in geometry.points]
