@@ -37,7 +37,7 @@ PREFETCHING_LOOP = """
 for {index} in range(len({items})):
     {item} = {items}[{index}]
     if len({items}) > CACHED_ITEMS:
-        prefetch_item({items}, {index} + AHEAD, {item})
+        prefetch_item({items}, {index} + AHEAD)
 """
 PREFETCHING_CALL = """
     if len({items}) > max(CACHED_ITEMS, {index} + AHEAD // {nearer}):
@@ -108,11 +108,12 @@ class Translator(ast.NodeTransformer):
         constants: dict[str, Any],
         open_classes: set[str],
         virtual: set[str],
+        bounds: dict[float, str],
         default_kind: str | None,
     ) -> None:
         self.inside = inside | {"__future__", "physics.engine.native"}
         self.constants, self.open_classes, self.default_kind = constants, open_classes, default_kind
-        self.virtual, self.in_class, self.unchecked = virtual, "", False
+        self.virtual, self.bounds, self.in_class, self.unchecked = virtual, bounds, "", False
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST:
         return ast.Pass() if node.module in self.inside else node
@@ -140,10 +141,27 @@ class Translator(ast.NodeTransformer):
         self.generic_visit(node)
         if ast.unparse(node.func) == "abs" and self.unchecked:
             node.func = ast.Name("fabs")  # Cython takes the result of abs for a Python object
+        elif ast.unparse(node.func) in ("min", "max", "clamp") and self.unchecked:
+            node.args = [self.variable_for(argument) for argument in node.args]
+        elif isinstance(node.func, ast.Attribute) and self.unchecked:
+            if (node.func.attr, len(node.args)) in (("append", 1), ("pop", 0)):
+                node.func, node.args = ast.Name(f"{node.func.attr}_item"), [node.func.value, *node.args]
         elif ast.unparse(node.func) == "prefetch":
             # Pass its address: counting a reference to it would wait for the very memory that is being asked for.
             node.args[0] = ast.parse(f"cython.cast(cython.p_void, {ast.unparse(node.args[0])})", mode="eval").body
         return node
+
+    def variable_for(self, bound: ast.expr) -> ast.expr:
+        """Against a variable, GCC takes a minimum in one instruction. Against a literal it takes a branch."""
+        if not (isinstance(bound, ast.Constant) and isinstance(bound.value, float)):
+            return bound
+        return ast.Name(self.bounds.setdefault(bound.value, f"BOUND_{len(self.bounds)}"))
+
+    def visit_Delete(self, node: ast.Delete) -> ast.AST:
+        match node.targets:
+            case [ast.Subscript(items, ast.Slice(first, None, None))] if self.unchecked:
+                return ast.Expr(ast.Call(ast.Name("truncate"), [items, first or ast.Constant(0)], []))
+        return self.generic_visit(node)
 
     def visit_AnnAssign(self, node: ast.AnnAssign) -> ast.AST:
         node.annotation = c_type(node.annotation) or node.annotation
@@ -308,13 +326,16 @@ def unit_text(sources: dict[str, str]) -> str:
 
     virtual = virtual_methods({node.name: node for _, node in classes})
 
-    parts = [Template((ENGINE / "native.pyx").read_text(encoding="utf-8")).substitute(constants)]
+    bounds: dict[float, str] = {}
+    parts = []
     for name in order:
         translator = Translator(
-            set(modules), constants, open_classes, virtual, "cfunc" if name == "physics.checks" else None
+            set(modules), constants, open_classes, virtual, bounds, "cfunc" if name == "physics.checks" else None
         )
         parts.append(ast.unparse(translator.visit(modules[name])))
-    return "\n\n".join(parts) + "\n"
+    head = Template((ENGINE / "native.pyx").read_text(encoding="utf-8")).substitute(constants)
+    variables = "".join(f"cdef double {name} = {value!r}\n" for value, name in bounds.items())
+    return "\n\n".join([head, variables, *parts]) + "\n"
 
 
 def write_unit(path: Path) -> None:

@@ -13,7 +13,7 @@ from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.native import cclass, cfunc, hot
 from physics.engine.record import Tape
 from physics.engine.simulation import Registry, Simulation
-from physics.engine.state.body import KINEMATIC, STATIC, BodyState
+from physics.engine.state.body import KINEMATIC, NO_JOINTS, STATIC, BodyState
 from physics.engine.state.settings import WorldState
 from physics.engine.state.shape import NO_KEY, Proxy, ShapeState
 
@@ -119,7 +119,7 @@ def restore_members(simulation: Simulation, registry: Registry) -> None:
         joint.alive = False
     body: BodyState
     for body in simulation.bodies.values():
-        body.alive, body.joints = False, []
+        body.alive, body.joints = False, NO_JOINTS
         for proxy in body.proxies:
             proxy.shape.alive = False
 
@@ -137,7 +137,7 @@ def restore_members(simulation: Simulation, registry: Registry) -> None:
     for joint in registry.joints:
         joint.alive, simulation.joints[joint.serial] = True, joint
         for body in joint.bodies():
-            body.joints.append(joint)
+            body.add_joint(joint)
     for proxy in contacts.proxies:
         if proxy is not None and not proxy.shape.alive:
             contacts.remove_proxy(proxy)

@@ -8,6 +8,7 @@ import gc
 from collections.abc import Callable
 from functools import wraps
 from math import sqrt as sqrt
+from time import perf_counter as perf_counter
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
 from typing import final as final
 
@@ -53,7 +54,7 @@ def cfunc(function: _T) -> _T:
 def hot(function: _T) -> _T:
     """A cfunc without the checks: None, a wrong class, a bad index and division by zero are its author's to avoid.
 
-    In it, `abs` is for floats alone.
+    In it, `abs` is for floats alone, and `append`, `pop()` and `del x[i:]` for lists alone.
     """
     return cfunc(function)
 
@@ -151,6 +152,15 @@ def new_side() -> Side:
     return [0.0] * (3 * LANES)
 
 
+def swap(items: list[Any], i: int, j: int) -> None:
+    """Unlike assigning them, this does not touch the two objects."""
+    items[i], items[j] = items[j], items[i]
+
+
+def align_lanes(kind: type) -> None:
+    """Have the class's first field begin a cache line, so that no vector lies across two. It must hold no objects."""
+
+
 def prefetching(items: list[_T], *related: Callable[[_T], None]) -> list[_T]:
     """For a `for` loop over a long list: the compiled loop asks the processor for each item a little ahead.
 
@@ -159,8 +169,8 @@ def prefetching(items: list[_T], *related: Callable[[_T], None]) -> list[_T]:
     return items
 
 
-def prefetch(thing: object, kind: type) -> None:
-    """Ask the processor for an object of that class that will soon be needed."""
+def prefetch(thing: object, size: int) -> None:
+    """Ask the processor for that many bytes of an object that will soon be needed."""
 
 
 def prefetch_part(items: list[Any], index: int, part: int, parts: int) -> None:

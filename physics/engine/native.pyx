@@ -2,9 +2,10 @@
 cimport cython
 from cython cimport cclass, final
 from cpython.list cimport PyList_GET_ITEM, PyList_GET_SIZE
-from cpython.mem cimport PyMem_Free, PyMem_Realloc
-from cpython.object cimport Py_TYPE, PyTypeObject
-from cpython.ref cimport Py_INCREF
+from cpython.mem cimport PyMem_Calloc, PyMem_Free, PyMem_Realloc
+from cpython.object cimport Py_TYPE, PyObject, PyTypeObject
+from cpython.ref cimport Py_INCREF, Py_XDECREF
+from cpython.time cimport perf_counter
 from cpython.tuple cimport PyTuple_SET_ITEM
 from libc.math cimport fabs, sqrt
 
@@ -34,6 +35,15 @@ cdef extern from "Python.h":
     int check_signals "PyErr_CheckSignals"() except -1
     bint PyGC_Disable()
     bint PyGC_Enable()
+    PyObject* PyObject_Init(PyObject* memory, PyTypeObject* kind)
+    PyObject* PyErr_NoMemory()
+    void Py_SET_SIZE(PyListObject* items, Py_ssize_t size)
+    ctypedef struct PyListObject:
+        PyObject** ob_item
+        Py_ssize_t allocated
+    ctypedef struct Allocator "PyTypeObject":
+        PyObject* (*tp_alloc)(PyTypeObject*, Py_ssize_t) noexcept
+        void (*tp_free)(void*) noexcept
 
 cdef extern from *:
     """
@@ -78,20 +88,67 @@ cdef inline void free_array(void* array) noexcept:
         PyMem_Free(<Floats>array - 1)
 
 
+# In unchecked code a list keeps its memory as it shrinks: it will be filled again in the next step.
+cdef inline int append_item(list items, object item) except -1:
+    cdef Index size = PyList_GET_SIZE(items)
+    if size == (<PyListObject*>items).allocated:
+        items.append(item)
+    else:
+        Py_INCREF(item)
+        (<PyListObject*>items).ob_item[size] = <PyObject*>item
+        Py_SET_SIZE(<PyListObject*>items, size + 1)
+    return 0
+
+
+cdef inline void truncate(list items, Index size) noexcept:
+    while PyList_GET_SIZE(items) > size:
+        Py_SET_SIZE(<PyListObject*>items, PyList_GET_SIZE(items) - 1)
+        Py_XDECREF((<PyListObject*>items).ob_item[PyList_GET_SIZE(items)])
+
+
+cdef inline object pop_item(list items):
+    last = <object>PyList_GET_ITEM(items, PyList_GET_SIZE(items) - 1)
+    truncate(items, PyList_GET_SIZE(items) - 1)
+    return last
+
+
+cdef inline void swap(list items, Index i, Index j) noexcept:
+    cdef PyObject** slots = (<PyListObject*>items).ob_item
+    slots[i], slots[j] = slots[j], slots[i]
+
+
+cdef PyObject* allocate_aligned(PyTypeObject* kind, Py_ssize_t count) noexcept:
+    # The first field follows the object's head and its table of methods. The word before the object names the block.
+    cdef size_t head = sizeof(PyObject) + sizeof(void*)
+    cdef char* block = <char*>PyMem_Calloc(1, kind.tp_basicsize + 2 * $CACHE_LINE)
+    if block == NULL:
+        return PyErr_NoMemory()
+    cdef char* start = block + 2 * $CACHE_LINE - <size_t>block % $CACHE_LINE - head
+    (<char**>start)[-1] = block
+    return PyObject_Init(<PyObject*>start, kind)
+
+
+cdef void free_aligned(void* start) noexcept:
+    PyMem_Free((<char**>start)[-1])
+
+
+cdef void align_lanes(type kind) noexcept:
+    (<Allocator*>kind).tp_alloc, (<Allocator*>kind).tp_free = allocate_aligned, free_aligned
+
+
 cdef inline void fetch(char* start, Index size) noexcept:
     cdef Index line
-    for line in range(0, size, $CACHE_LINE):
-        PREFETCH(start + line)
-    PREFETCH(start + size - 1)  # objects do not begin where cache lines do
+    for line in range(size // $CACHE_LINE + 1):  # objects do not begin where cache lines do
+        PREFETCH(start + line * $CACHE_LINE)
 
 
-cdef inline void prefetch(void* thing, type kind) noexcept:
-    fetch(<char*>thing, (<PyTypeObject*>kind).tp_basicsize)
+cdef inline void prefetch(void* thing, Index size) noexcept:
+    fetch(<char*>thing, size)
 
 
-cdef inline void prefetch_item(list items, Index index, object like) noexcept:
+cdef inline void prefetch_item(list items, Index index) noexcept:
     if index < PyList_GET_SIZE(items):
-        fetch(<char*>PyList_GET_ITEM(items, index), Py_TYPE(like).tp_basicsize)
+        fetch(<char*>PyList_GET_ITEM(items, index), $RECORD_BYTES)
 
 
 cdef inline void prefetch_part(list items, Index index, Index part, Index parts) noexcept:

@@ -134,7 +134,7 @@ class Simulation:
         joint.serial, joint.alive = self.serial, True
         self.joints[joint.serial] = joint
         for body in joint.bodies():
-            body.joints.append(joint)
+            body.add_joint(joint)
         self.rejoin(joint)
 
     @cfunc

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from time import perf_counter
-
 from physics.engine.contacts.events import ENDED_EVENT, EventLog, record_events, write_parting
-from physics.engine.native import XYA, cclass, cfunc, check_signals, hot, kernel
+from physics.engine.native import XYA, cclass, cfunc, check_signals, hot, kernel, perf_counter
 from physics.engine.simulation import Simulation
 from physics.engine.state.settings import WorldState
 from physics.engine.vec import along3, clamp, is_zero

@@ -12,6 +12,7 @@ from physics.engine.record import Tape
 from physics.engine.state.body import BodyState
 from physics.engine.state.contact import ContactPair, in_order
 from physics.engine.state.settings import WorldState
+from physics.engine.state.shape import Proxy
 from physics.engine.tuning import GROUND_SLOPE, SLOP
 from physics.engine.vec import dot, norm, plus, scaled, unit
 
@@ -99,7 +100,9 @@ def read_contacts(written: Tape) -> list[Any]:
             point = scaled(total, 1.0 / len(points))
         normal = tape.xy(nothing)
         speed, impulse = tape.xy(nothing)
-        a, b = tape.thing(None), tape.thing(None)
+        one: Proxy = tape.thing(None)
+        other: Proxy = tape.thing(None)
+        a, b = one.shape.handle, other.shape.handle
         fields = a.body, b.body, a, b, vec2(normal), tuple(points), vec2(point), speed, impulse
         contacts.append(tuple.__new__(Contact, fields))
     return [contacts[i] for i in sorted(range(len(times)), key=times.__getitem__)]

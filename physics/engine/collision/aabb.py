@@ -10,6 +10,11 @@ EMPTY_AABB = (HUGE, HUGE, -HUGE, -HUGE)  # overlaps nothing
 
 
 @kernel
+def point_aabb(point: XY) -> AABB:
+    return point[0], point[1], point[0], point[1]
+
+
+@kernel
 def overlaps(a: AABB, b: AABB) -> bool:
     return max(max(a[0] - b[2], b[0] - a[2]), max(a[1] - b[3], b[1] - a[3])) <= 0.0
 

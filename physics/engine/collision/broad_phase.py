@@ -16,7 +16,7 @@ from physics.engine.collision.candidates import Candidates
 from physics.engine.collision.searches import Searches
 from physics.engine.collision.tree import Tree
 from physics.engine.native import AABB, XY, FloatArray, IntArray, Ints, cclass, hot, kernel, more_floats, more_ints
-from physics.engine.tuning import FAT_MARGIN, FAT_STEPS, LANES
+from physics.engine.tuning import FAT_MARGIN, FAT_STEPS
 from physics.engine.vec import clamp
 
 
@@ -143,29 +143,24 @@ class BroadPhase:
             if self.leaves[key] != 0:
                 self.candidates.expire(key)
                 count += 1
-        for first in range(0, count, LANES):
-            self.find_neighbours(first, min(first + LANES, count), self.moving_tree, layers_met)
-            self.find_neighbours(first, min(first + LANES, count), self.static_tree, layers_met)
         self.moved_count = 0
+        self.find_neighbours(count, self.moving_tree, layers_met)
+        self.find_neighbours(count, self.static_tree, layers_met)
         return self.candidates.sift()
 
     @hot
-    def find_neighbours(self, first: int, end: int, tree: Tree, layers_met: Ints) -> None:
-        """Of those of the moved keys, in that tree."""
+    def find_neighbours(self, count: int, tree: Tree, layers_met: Ints) -> None:
+        """Of the moved keys, in that tree."""
         searches = self.searches
-        searches.count = 0
-        for i in range(first, end):
+        searches.begin(tree)
+        for i in range(count):
             key = self.moved[i]
             own_tree = self.static_tree if self.is_static(key) else self.moving_tree
             if tree is self.moving_tree or own_tree is self.moving_tree:
-                searches.add(
-                    key,
-                    load_aabb(self.fat_aabbs, key),
-                    own_tree.owners[self.leaf_of(key)],
-                    layers_met[self.layers[key]],
-                )
-        count = searches.run(tree)
-        self.candidates.add_all(count, searches.found)
+                owner = own_tree.owners[self.leaf_of(key)]
+                searches.add(key, load_aabb(self.fat_aabbs, key), owner, layers_met[self.layers[key]])
+        found = searches.finish()
+        self.candidates.add_all(found, searches.found)
 
 
 @kernel

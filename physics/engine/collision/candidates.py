@@ -64,10 +64,9 @@ class Candidates:
         self.met = more_ints(self.met, self.count + count)
         for i in range(count):
             key, other, at = keys[2 * i], keys[2 * i + 1], 3 * self.count
-            if self.status[key] | 1 > self.status[other] | 1:
-                known: int = overlaps(self.earlier_aabb(key), self.earlier_aabb(other))
-                self.entries[at], self.entries[at + 1], self.entries[at + 2] = key, other, self.status[key] & -2 | known
-                self.count += 1
+            known: int = overlaps(self.earlier_aabb(key), self.earlier_aabb(other))
+            self.entries[at], self.entries[at + 1], self.entries[at + 2] = key, other, self.status[key] & -2 | known
+            self.count += self.status[key] | 1 > self.status[other] | 1
 
     @kernel
     def met_key(self, meeting: int, side: int) -> int:

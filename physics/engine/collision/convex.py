@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import Any
 
-from physics.engine.collision.aabb import padded
+from physics.engine.collision.aabb import padded, point_aabb, union
 from physics.engine.native import AABB, XY, FloatArray, Pose, cclass, cfunc, kernel, more_floats
 from physics.engine.tuning import HUGE
 from physics.engine.vec import (
@@ -91,26 +91,40 @@ class Convex:
         return self.corner(self.count + i)
 
     @kernel
-    def place(self, pose: Pose) -> None:
-        for i in range(self.count):
-            corner = world_point(pose, self.local_corner(i))
-            normal = world_vector(pose, self.normal(self.count + i))
-            self.numbers[4 * i], self.numbers[4 * i + 1] = corner[0], corner[1]
-            self.numbers[4 * i + 2], self.numbers[4 * i + 3] = normal[0], normal[1]
+    def place(self, pose: Pose) -> AABB:
+        """Returns its AABB there. Here and below, a count that the compiler knows spares it a loop."""
+        if self.count == 1:
+            return self.place_corners(pose, 1)
+        return self.place_corners(pose, 4) if self.count == 4 else self.place_corners(pose, self.count)
+
+    @kernel
+    def place_corners(self, pose: Pose, count: int) -> AABB:
+        numbers, aabb = self.numbers, point_aabb(world_point(pose, self.corner(count)))
+        for i in range(count):
+            corner = world_point(pose, self.corner(count + i))
+            normal = world_vector(pose, self.normal(count + i))
+            numbers[4 * i], numbers[4 * i + 1], numbers[4 * i + 2], numbers[4 * i + 3] = (
+                corner[0],
+                corner[1],
+                normal[0],
+                normal[1],
+            )
+            aabb = union(aabb, point_aabb(corner)) if i > 0 else aabb
+        return padded(aabb, self.radius)
 
     @kernel
     def compute_aabb(self) -> AABB:
-        left, bottom = self.corner(0)
-        right, top = left, bottom
+        aabb = point_aabb(self.corner(0))
         for i in range(1, self.count):
-            x, y = self.corner(i)
-            left, bottom, right, top = min(left, x), min(bottom, y), max(right, x), max(top, y)
-        return padded((left, bottom, right, top), self.radius)
+            aabb = union(aabb, point_aabb(self.corner(i)))
+        return padded(aabb, self.radius)
 
     @kernel
     def support_min(self, axis: XY) -> float:
         """The least projection of a corner on the axis."""
         least = dot(self.corner(0), axis)
+        if self.count == 4:
+            return min(min(least, dot(self.corner(1), axis)), min(dot(self.corner(2), axis), dot(self.corner(3), axis)))
         for i in range(1, self.count):
             least = min(least, dot(self.corner(i), axis))
         return least

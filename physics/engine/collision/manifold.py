@@ -28,7 +28,7 @@ class ContactManifold(Record):
 
     @kernel
     def deepest(self) -> int:
-        return 1 if self.count == 2 and self.gap[1] < self.gap[0] else 0
+        return (self.count == 2) & (self.gap[1] < self.gap[0])
 
 
 @kernel

@@ -83,6 +83,21 @@ def between_outlines(manifold: ContactManifold, a: Convex, b: Convex, margin: fl
 
 
 @kernel
+def on_face(
+    manifold: ContactManifold, part: Convex, face: int, other: Convex, margin: float, steady: float, flipped: bool
+) -> bool:
+    """Fill the manifold for that face alone. True if the other's lowest point is over it, which makes it the nearest."""
+    normal = part.normal(face)
+    gap = other.support_min(normal) - dot(part.corner(face), normal) - (part.radius + other.radius)
+    manifold.count, manifold.normal, manifold.separation = 0, (opposite(normal) if flipped else normal), gap
+    if other.count > 1:
+        clip(manifold, part, face, other, margin, flipped)
+    elif gap <= margin and lies_over(part, face, other.corner(0)):
+        add_tip(manifold, other, normal, gap)
+    return manifold.count > 0 and manifold.gap[manifold.deepest()] <= gap + steady
+
+
+@kernel
 def lies_over(convex: Convex, face: int, point: XY) -> bool:
     tangent = left_of(convex.normal(face))
     return dot(convex.corner(face), tangent) <= dot(point, tangent) <= dot(convex.corner(convex.after(face)), tangent)

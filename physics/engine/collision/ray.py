@@ -42,8 +42,7 @@ class Ray:
     @kernel
     def carry(self, part: Convex, rotation: XY) -> None:
         """After `aim`."""
-        part.place((0.0, 0.0, rotation[0], rotation[1]))
-        self.carried, self.rotation, self.extents = part, rotation, part.compute_aabb()
+        self.carried, self.rotation, self.extents = part, rotation, part.place((0.0, 0.0, rotation[0], rotation[1]))
 
     @kernel
     def start_aabb(self) -> AABB:

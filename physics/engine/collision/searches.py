@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from physics.engine.collision.aabb import load_aabb, overlaps, store_aabb
 from physics.engine.collision.tree import Tree
-from physics.engine.native import AABB, FloatArray, IntArray, IntLanes, cclass, hot, kernel, more_floats, more_ints
+from physics.engine.native import AABB, FloatArray, IntArray, IntLanes, cclass, hot, more_floats, more_ints
 from physics.engine.tuning import LANE_BITS, LANES
 
 
@@ -15,39 +15,47 @@ from physics.engine.tuning import LANE_BITS, LANES
 class Searches:
     """Each is as for `Tree.search`."""
 
-    count: int
+    tree: Tree
+    count: int  # that are waiting
     keys: IntLanes
     owners: IntLanes
     layers: IntLanes
     aabbs: FloatArray
     queue: IntArray  # of node × LANES + search
     found: IntArray  # pairs: the key of a search, and a key that it found
+    found_count: int
 
     def __init__(self) -> None:
         self.aabbs = more_floats(self.aabbs, 4 * LANES)
 
-    @kernel
-    def add(self, key: int, aabb: AABB, owner: int, layers: int) -> None:
-        i = self.count
-        self.keys[i], self.owners[i], self.layers[i], self.count = key, owner, layers, i + 1
-        store_aabb(self.aabbs, i, aabb)
+    @hot
+    def begin(self, tree: Tree) -> None:
+        self.tree, self.count, self.found_count = tree, 0, 0
 
     @hot
-    def run(self, tree: Tree) -> int:
-        """Returns how many pairs it has found."""
-        if tree.root == 0:
-            return 0
-        self.make_room(self.count)
-        end: int = 0
-        for i in range(self.count):
-            self.queue[end] = tree.root * LANES + i
-            end += overlaps(tree.aabb(tree.root), load_aabb(self.aabbs, i))
+    def add(self, key: int, aabb: AABB, owner: int, layers: int) -> None:
+        i, tree = self.count, self.tree
+        if tree.root != 0:
+            self.keys[i], self.owners[i], self.layers[i] = key, owner, layers
+            store_aabb(self.aabbs, i, aabb)
+            self.count += overlaps(tree.aabb(tree.root), aabb)
+            if self.count == LANES:
+                self.finish()
+
+    @hot
+    def finish(self) -> int:
+        """Returns how many pairs have been found since `begin`."""
+        tree = self.tree
+        end: int = self.count
+        count: int = self.found_count
+        self.queue = more_ints(self.queue, LANES)
+        for i in range(end):
+            self.queue[i] = tree.root * LANES + i
         done: int = 0
-        count: int = 0
         while done < end:
             level = end
-            self.make_room(end + 2 * (level - done))
-            queue, found = self.queue, self.found
+            queue = self.queue = more_ints(self.queue, end + 2 * (level - done) + 1)
+            found = self.found = more_ints(self.found, 2 * (count + level - done + 1))
             for at in range(done, level):
                 node, i = queue[at] >> LANE_BITS, queue[at] & LANES - 1
                 left, right, aabb = tree.left(node), tree.right(node), load_aabb(self.aabbs, i)
@@ -59,9 +67,5 @@ class Searches:
                 queue[end] = right * LANES + i
                 end += wanted & overlaps(tree.aabb(right), aabb)
             done = level
+        self.count, self.found_count = 0, count
         return count
-
-    @hot
-    def make_room(self, count: int) -> None:
-        self.queue = more_ints(self.queue, count + 1)
-        self.found = more_ints(self.found, 2 * count + 2)

@@ -33,7 +33,10 @@ class Sweep(Record):
 
     @kernel
     def pose_after(self, fraction: float) -> Pose:
-        rotation = rotation_of(self.start[2] + self.move[2] * fraction)
+        return self.pose_with(fraction, rotation_of(self.start[2] + self.move[2] * fraction))
+
+    @kernel
+    def pose_with(self, fraction: float, rotation: XY) -> Pose:
         origin = minus(self.center_after(fraction), rotate(self.local_center, rotation))
         return origin[0], origin[1], rotation[0], rotation[1]
 
@@ -68,9 +71,8 @@ def find_manifold_at(manifold: ContactManifold, a: ConvexPart, b: ConvexPart, fr
     """Find the manifold part of the way through the step."""
     for side in range(2):
         part = a if side == 0 else b
-        if (
-            part.sweep.awake and part.count == 1 and part.rotation_radius == 0.0
-        ):  # a centred circle, whose turn does not matter
+        if part.sweep.awake and part.count == 1 and part.rotation_radius == 0.0:
+            # The turn of a centred circle does not matter.
             part.numbers[0], part.numbers[1] = part.sweep.center_after(fraction)
         elif part.sweep.awake:
             part.place(part.sweep.pose_after(fraction))

@@ -12,7 +12,7 @@ from physics.engine.native import XY, Saved, cclass, cfunc, hot, kernel, prefetc
 from physics.engine.record import Record, Tape
 from physics.engine.state.contact import APART, HIT, TOUCHING, ContactPair, in_order
 from physics.engine.state.joint import JointState
-from physics.engine.state.shape import ShapeState
+from physics.engine.state.shape import Proxy, ShapeState
 from physics.engine.tuning import SLOWEST_BOUNCE, SPECULATIVE
 
 BEGAN_EVENT = 0
@@ -87,7 +87,9 @@ def has_news(pair: ContactPair) -> bool:
 @kernel
 def end_of_run(pairs: list[ContactPair], member: int) -> int:
     end = member + 1
-    while end < len(pairs) and pairs[end].joins(pairs[member].a.shape, pairs[member].b.shape):
+    while (
+        pairs[member].compound and end < len(pairs) and pairs[end].joins(pairs[member].a.shape, pairs[member].b.shape)
+    ):
         end += 1
     return end
 
@@ -102,7 +104,7 @@ def record_events(pairs: list[ContactPair], log: EventLog, meter: float) -> None
         if i < end or not has_news(pair):
             continue
         start: int = i
-        while start > 0 and pairs[start - 1].joins(pair.a.shape, pair.b.shape):
+        while pair.compound and start > 0 and pairs[start - 1].joins(pair.a.shape, pair.b.shape):
             start -= 1
         end = end_of_run(pairs, i)
         touched: int = -1  # the first of the run that was touching
@@ -117,9 +119,7 @@ def record_events(pairs: list[ContactPair], log: EventLog, meter: float) -> None
             pairs[k].touching = outcome_of(pairs[k]) != APART
         if touched >= 0 and outcome == APART:
             last = pairs[touched]
-            write_summary(
-                log.entry(ENDED_EVENT, ended), last.a.shape, last.b.shape, last.point(0), last.normal, (0.0, 0.0)
-            )
+            write_summary(log.entry(ENDED_EVENT, ended), last.a, last.b, last.point(0), last.normal, (0.0, 0.0))
         if touched < 0 and outcome != APART:
             write_contact(log.entry(BEGAN_EVENT, began), pairs, start, end, meter)
         if outcome == HIT:
@@ -147,20 +147,20 @@ def write_contact(tape: Tape, pairs: list[ContactPair], start: int, end: int, me
                     tape.truth(True)  # a point follows
                     tape.xy(pair.point(i))
                     tape.xya((pair.gap[i], pair.normal_impulse[i], pair.tangent_impulse[i]))
-    write_summary(tape, chief.a.shape, chief.b.shape, chief.point(0), chief.normal, (speed, impulse))
+    write_summary(tape, chief.a, chief.b, chief.point(0), chief.normal, (speed, impulse))
 
 
 @hot
 def write_parting(tape: Tape, parting: Parting) -> None:
-    write_summary(tape, parting.a, parting.b, parting.point, parting.normal, (0.0, 0.0))
+    write_summary(tape, parting.a.proxies[0], parting.b.proxies[0], parting.point, parting.normal, (0.0, 0.0))
 
 
 @hot
-def write_summary(tape: Tape, a: ShapeState, b: ShapeState, point: XY, normal: XY, speed_and_impulse: XY) -> None:
+def write_summary(tape: Tape, a: Proxy, b: Proxy, point: XY, normal: XY, speed_and_impulse: XY) -> None:
     tape.make_room(7)
     tape.truth(False)  # no more points
     tape.xy(point)
     tape.xy(normal)
     tape.xy(speed_and_impulse)
-    tape.things.append(a.handle)
-    tape.things.append(b.handle)
+    tape.things.append(a)
+    tape.things.append(b)

@@ -10,7 +10,7 @@ from physics.engine.collision.aabb import overlaps, padded
 from physics.engine.collision.clip import clip
 from physics.engine.collision.convex import Convex
 from physics.engine.collision.manifold import ContactManifold
-from physics.engine.collision.narrow_phase import add_tip
+from physics.engine.collision.narrow_phase import add_tip, on_face
 from physics.engine.collision.surface import (
     NO_FACE,
     distance_along,
@@ -28,7 +28,17 @@ from physics.engine.native import AABB, XY, hot, kernel
 from physics.engine.state.body import DYNAMIC
 from physics.engine.state.contact import ContactPair
 from physics.engine.state.shape import Proxy
-from physics.engine.tuning import DEEPEST_INSIDE, FLUSH, FLUSH_SHARE, HUGE, ROUNDING, SINK, SPECULATIVE, TOUCH
+from physics.engine.tuning import (
+    DEEPEST_INSIDE,
+    FLUSH,
+    FLUSH_SHARE,
+    HUGE,
+    ROUNDING,
+    SAME_FACE,
+    SINK,
+    SPECULATIVE,
+    TOUCH,
+)
 from physics.engine.vec import along, dot, left_of, minus, opposite, scaled, unit
 
 FEW_PAIRS = 32  # going through this many takes about as long as a search of the tree
@@ -48,6 +58,27 @@ def make_one_solid(one: Proxy, other: Proxy) -> bool:
     return is_one_piece(one, other) and (one.shape.is_one_way() or not other.shape.is_one_way())
 
 
+@kernel
+def flush_for(mover: Proxy, meter: float) -> float:
+    return min(FLUSH * meter, FLUSH_SHARE * (mover.inner_radius or HUGE))
+
+
+@hot
+def stays_on_face(pair: ContactPair, manifold: ContactManifold, margin: float, meter: float) -> bool:
+    """A short cut for what slides or rolls on terrain: the face that it last met is known to be no ghost.
+
+    If that is still the nearest, this fills the manifold and returns True.
+    """
+    flipped = pair.body_a.kind == DYNAMIC
+    part, mover = (pair.b if flipped else pair.a), (pair.a if flipped else pair.b)
+    normal = opposite(pair.normal) if flipped else pair.normal
+    for face in range(part.count if part.count > 1 and mover.body.only_proxy is not None else 0):
+        if dot(part.normal(face), normal) > SAME_FACE:
+            is_over = on_face(manifold, part, face, mover, margin, TOUCH * meter, flipped)
+            return is_over and manifold.separation > -flush_for(mover, meter)
+    return False
+
+
 @hot
 def remove_ghost(pair: ContactPair, manifold: ContactManifold, contacts: ContactManager) -> None:
     """Put right the manifold that has just been found for the pair."""
@@ -59,7 +90,7 @@ def remove_ghost(pair: ContactPair, manifold: ContactManifold, contacts: Contact
         normal = manifold.normal if side == 0 else opposite(manifold.normal)
         if mover.body.kind != DYNAMIC and face_toward(mover, opposite(normal)) != NO_FACE:
             continue  # a face of terrain holds up every corner of a body alike
-        flush = min(FLUSH * meter, FLUSH_SHARE * (mover.inner_radius or HUGE))
+        flush = flush_for(mover, meter)
         if is_in_the_open(part, mover, manifold, normal, pair.toi, flush):
             continue
         find_solid_neighbours(part, mover, 2.0 * flush, contacts)

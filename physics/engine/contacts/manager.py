@@ -23,10 +23,10 @@ from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import find_manifold
 from physics.engine.collision.tree import ALL_LAYERS
 from physics.engine.contacts.filters import Filter
-from physics.engine.native import AABB, XYA, cclass, cfunc, hot, prefetching
+from physics.engine.native import AABB, XYA, cclass, cfunc, hot, prefetching, swap
 from physics.engine.record import Tape
 from physics.engine.state.body import KINEMATIC, STATIC, BodyState
-from physics.engine.state.contact import ACTIVE, ASLEEP, CLOSED, NEAR, ContactPair, in_order, merged
+from physics.engine.state.contact import ACTIVE, ASLEEP, CLOSED, NEAR, ContactPair, in_order, merge
 from physics.engine.state.prefetch import corners_of_pair, parts_of_pair
 from physics.engine.state.shape import NO_KEY, Proxy, ShapeState
 from physics.engine.tuning import HUGE, SPECULATIVE
@@ -146,7 +146,7 @@ class ContactManager:
         pair: ContactPair = self.spare.pop() if len(self.spare) > 0 else ContactPair.__new__(ContactPair)
         pair.a, pair.body_a, pair.index_in_a = a, a.body, len(a.pairs)
         pair.b, pair.body_b, pair.index_in_b = b, b.body, len(b.pairs)
-        pair.state = NEAR
+        pair.state, pair.id_a = NEAR, a.body.id
         pair.clear()
         self.mix(pair)
         a.pairs.append(pair)
@@ -223,21 +223,23 @@ class ContactManager:
     @hot
     def activate(self) -> None:
         if len(self.activated) > 0:
-            self.active, self.activated = merged(self.active, in_order(self.activated)), []
+            merge(self.active, in_order(self.activated))
+            del self.activated[:]
 
     @hot
     def update_list(self, pairs: list[ContactPair], first: int, state: int, narrow_phase: NarrowPhase) -> None:
         """Update the pairs from `first` on, and compact the list."""
         kept: int = 0
+        seen: int = 0
         for pair in prefetching(pairs, parts_of_pair, corners_of_pair):
+            seen += 1
             if kept >= first:
                 if pair.state != CLOSED:
                     self.update_pair(pair, narrow_phase)
                 if pair.state != state:
                     self.refile(pair)
                     continue
-                if pairs[kept] is not pair:
-                    pairs[kept] = pair
+                swap(pairs, kept, seen - 1)
             kept += 1
         del pairs[kept:]
 
@@ -277,10 +279,9 @@ class ContactManager:
 
 @hot
 def unlink(proxy: Proxy, index: int) -> None:
-    last = proxy.pairs.pop()
-    if index < len(proxy.pairs):
-        proxy.pairs[index] = last
-        if last.a is proxy:
-            last.index_in_a = index
-        else:
-            last.index_in_b = index
+    end = len(proxy.pairs) - 1
+    last = proxy.pairs[end]
+    last.index_in_a = index if last.a is proxy else last.index_in_a
+    last.index_in_b = index if last.b is proxy else last.index_in_b
+    swap(proxy.pairs, index, end)
+    del proxy.pairs[end:]

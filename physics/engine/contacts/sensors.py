@@ -55,6 +55,8 @@ class SensorPhase(NarrowPhase):
                 if toi == NO_HIT or entry.separation > 0.0:
                     return
                 manifold = entry
+        if manifold.count == 0:
+            return
         pair.adopt(manifold)
         pair.normal_impulse[0] = pair.normal_impulse[1] = pair.tangent_impulse[0] = pair.tangent_impulse[1] = 0.0
         pair.speed = max(0.0, dot(minus(pair.body_a.velocity, pair.body_b.velocity), pair.normal))

@@ -10,16 +10,23 @@ is no colouring to keep or save. Colours are solved in this order:
 
 from __future__ import annotations
 
-from physics.engine.native import IntArray, cclass, hot, kernel, more_ints
+from physics.engine.native import IntArray, IntLanes, cclass, hot, kernel, more_ints
 from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.tuning import COLOURS
 
 OVERFLOW = COLOURS
+ALL_COLOURS = (1 << COLOURS) - 1
+BIT_MODULUS = 29  # the first 28 powers of two all leave different remainders
 
 
 @cclass
 class ConstraintGraph:
     taken: IntArray  # by slot: a bit for each colour that the body's constraints have
+    colours: IntLanes  # of each bit, by its remainder
+
+    def __init__(self) -> None:
+        for colour in range(COLOURS):
+            self.colours[(1 << colour) % BIT_MODULUS] = colour
 
     @hot
     def clear(self, slots: int) -> None:
@@ -31,17 +38,15 @@ class ConstraintGraph:
     def take_colour(self, a: BodyState, b: BodyState) -> int:
         slot_a, slot_b = dynamic_slot(a), dynamic_slot(b)
         taken = self.taken[slot_a] | self.taken[slot_b]
-        first: int = OVERFLOW + 1 if slot_a == 0 or slot_b == 0 else 0
-        bit: int = 1
-        bit <<= first
-        for colour in range(first, first + COLOURS):
-            if taken & bit == 0:
-                self.taken[slot_a] |= bit
-                self.taken[slot_b] |= bit
-                self.taken[0] = 0
-                return colour
-            bit <<= 1
-        return OVERFLOW
+        first: int = (OVERFLOW + 1) * (min(slot_a, slot_b) == 0)
+        free = ~taken >> first & ALL_COLOURS
+        if free == 0:
+            return OVERFLOW
+        bit = free & -free  # the lowest
+        self.taken[slot_a] |= bit << first
+        self.taken[slot_b] |= bit << first
+        self.taken[0] = 0
+        return first + self.colours[bit % BIT_MODULUS]
 
 
 @kernel

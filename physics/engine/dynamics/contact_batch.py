@@ -12,22 +12,15 @@ from physics.engine.collision.time_of_impact import NO_HIT
 from physics.engine.contacts.events import is_hit
 from physics.engine.dynamics.lanes import lane_of, set_lane
 from physics.engine.dynamics.solver_bodies import SolverBodies
-from physics.engine.native import XY, XYA, Floats, IntLanes, Lanes, cclass, kernel, sqrt
+from physics.engine.native import XY, XYA, Floats, IntLanes, Lanes, align_lanes, cclass, kernel, sqrt
 from physics.engine.state.contact import APART, HIT, TOUCHING, ContactPair
-from physics.engine.tuning import HUGE, PUSH_SPEED, SLOP, TOUCH, WELL_POSED
+from physics.engine.tuning import HUGE, PUSH_SPEED, SLOP, TOUCH, VECTOR, WELL_POSED
 from physics.engine.vec import along, clamp, cross, dot, minus, plus, right_of, scaled
 
 
 @cclass
 class ContactBatch:
     """A name that ends in 1 or 2 belongs to that point. A contact with one point has a HUGE second gap."""
-
-    count: int
-    colour: int
-    has_seconds: bool  # whether any lane has a second point; if none has, the passes leave it out
-    width: int  # lanes to take at once: all of them, or 1 if they share bodies
-    push_rate: float  # 1/s, and the scale of the soft spring that undoes overlap
-    push_scale: float
 
     slots_a: IntLanes
     slots_b: IntLanes
@@ -66,6 +59,13 @@ class ContactBatch:
     approach1: Lanes  # speed at the start of the step
     approach2: Lanes
 
+    count: int
+    colour: int
+    has_seconds: bool  # whether any lane has a second point; if none has, the passes leave it out
+    vectors: int  # that its lanes take up; blank ones fill the last
+    push_rate: float  # 1/s, and the scale of the soft spring that undoes overlap
+    push_scale: float
+
     @kernel
     def assign_lane(self, k: int, pair: ContactPair, h: float) -> None:
         a, b, normal, toi = pair.body_a, pair.body_b, pair.normal, pair.toi
@@ -87,7 +87,7 @@ class ContactBatch:
         )
         self.lever_a2[k] = cross(minus(second, center_a), normal)
         self.lever_b2[k] = cross(minus(second, center_b), normal)
-        self.start_gap1[k], self.start_gap2[k] = pair.gap[0], (pair.gap[1] if pair.count == 2 else HUGE)
+        self.start_gap1[k], self.start_gap2[k] = pair.gap[0], pair.gap[pair.count - 1] + (2 - pair.count) * HUGE
         if toi > 0.0:
             # These are the gaps at the impact: go back from there along the foreseen moves.
             opening = self.along_normal(k, a.move, b.move)
@@ -99,6 +99,16 @@ class ContactBatch:
         half_gap = 0.5 * max(pair.gap[deepest], 0.0)
         self.friction_lever_a[k] = dot(minus(center_a, pair.point(deepest)), normal) + half_gap
         self.friction_lever_b[k] = dot(minus(center_b, pair.point(deepest)), normal) - half_gap
+
+    @kernel
+    def blank_lane(self, k: int) -> None:
+        """A contact that is far apart, between two things that stand still."""
+        self.slots_a[k] = self.slots_b[k] = 0
+        self.inverse_mass_a[k], self.start_gap1[k], self.start_gap2[k] = 1.0, HUGE, HUGE
+        self.inverse_mass_b[k] = self.inverse_inertia_a[k] = self.inverse_inertia_b[k] = self.nx[k] = self.ny[k] = 0.0
+        self.lever_a1[k] = self.lever_b1[k] = self.lever_a2[k] = self.lever_b2[k] = 0.0
+        self.friction_lever_a[k] = self.friction_lever_b[k] = self.friction[k] = self.surface_speed[k] = 0.0
+        self.impulse1[k] = self.impulse2[k] = self.friction_impulse[k] = 0.0
 
     @kernel
     def along_normal(self, k: int, a: XYA, b: XYA) -> XY:
@@ -279,7 +289,7 @@ class ContactBatch:
 
     @kernel
     def accumulate(self) -> None:
-        for k in range(self.count):
+        for k in range(VECTOR * self.vectors):
             self.total1[k] += self.impulse1[k]
             self.total2[k] += self.impulse2[k]
             self.friction_total[k] += self.friction_impulse[k]
@@ -292,7 +302,7 @@ class ContactBatch:
         pair.normal_force[0] = max(bodies.next_force(pair.normal_force[0], self.impulse1[k]), 0.0)
         pair.normal_force[1] = max(bodies.next_force(pair.normal_force[1], self.impulse2[k]), 0.0)
         # The one friction constraint is shared out as the points bore the load.
-        share = second / (first + second) if second > 0.0 and first >= 0.0 else 0.0
+        share = clamp(second / max(first + second, 1e-200), 0.0, 1.0)
         friction_total, friction_force = (
             self.friction_total[k],
             bodies.next_force(pair.tangent_force[0] + pair.tangent_force[1], self.friction_impulse[k]),
@@ -302,22 +312,25 @@ class ContactBatch:
 
         start_gap = min(self.start_gap1[k], self.start_gap2[k])
         pair.end_gap[0], pair.end_gap[1] = self.gap1[k], self.gap2[k]
-        first_counts = first > 0.0 or self.start_gap1[k] <= SLOP * meter
-        second_counts = second > 0.0 or self.start_gap2[k] <= SLOP * meter
-        pair.speed = max(self.approach1[k] if first_counts else 0.0, self.approach2[k] if second_counts else 0.0, 0.0)
-        approach = pair.speed
-        if start_gap > TOUCH * meter and (approach > 0.0 or first + second > 0.0):
+        pushed = first + second > 0.0
+        reach = (TOUCH + pair.touching * (SLOP - TOUCH)) * meter
+        if not (pushed | (min(start_gap, pair.least_end_gap()) <= reach)):
+            pair.outcome, pair.speed = APART, 0.0
+            return
+        first_counts: int = (first > 0.0) | (self.start_gap1[k] <= SLOP * meter)
+        second_counts: int = (second > 0.0) | (self.start_gap2[k] <= SLOP * meter)
+        approach = pair.speed = max(self.approach1[k] * first_counts, self.approach2[k] * second_counts, 0.0) + 0.0
+        if (start_gap > TOUCH * meter) & ((approach > 0.0) | pushed):
             # It went on falling until it landed: v² = u² + 2 a s.
             gain = -self.along_normal(k, pair.body_a.acceleration, pair.body_b.acceleration)[0]
-            pair.speed = sqrt(max(pair.speed * pair.speed + 2.0 * gain * start_gap, 0.0))
+            pair.speed = sqrt(max(approach * approach + 2.0 * gain * start_gap, 0.0))
+        pair.outcome = HIT if pushed & is_hit(pair.speed, hit_threshold, meter) else TOUCHING
         if pair.moment == NO_HIT:  # or else it has bounced
-            travel = 0.5 * (approach + pair.speed) * bodies.dt
-            pair.moment = 0.0 if start_gap <= 0.0 else start_gap / max(travel, start_gap)
-        if first + second > 0.0:
-            pair.outcome = HIT if is_hit(pair.speed, hit_threshold, meter) else TOUCHING
-        else:
-            near = min(start_gap, pair.least_end_gap()) <= (SLOP if pair.touching else TOUCH) * meter
-            pair.outcome = TOUCHING if near else APART
+            travel, gap = 0.5 * (approach + pair.speed) * bodies.dt, max(start_gap, 0.0)
+            pair.moment = gap / max(travel, gap, 1e-200)
+
+
+align_lanes(ContactBatch)
 
 
 @kernel

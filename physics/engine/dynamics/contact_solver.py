@@ -36,6 +36,7 @@ from physics.engine.tuning import (
     TAU,
     TERRAIN_STIFFNESS,
     TOUCH,
+    VECTOR,
 )
 from physics.limits import SMALLEST
 
@@ -119,7 +120,9 @@ class ContactSolver:
     @kernel
     def close_batch(self, batch: ContactBatch) -> None:
         bodies, colour = self.bodies, batch.colour
-        batch.width = 1 if colour == OVERFLOW else batch.count
+        batch.vectors = (batch.count + VECTOR - 1) // VECTOR
+        for k in range(batch.count, VECTOR * batch.vectors):
+            batch.blank_lane(k)
         stiffness = TERRAIN_STIFFNESS if colour > OVERFLOW else CONTACT_STIFFNESS
         batch.push_rate, batch.push_scale = softness(stiffness * bodies.base_rate, CONTACT_DAMPING, bodies.h)
         prepare_batch(batch, bodies.velocities, bodies.warm_start)
@@ -167,18 +170,24 @@ def prepare_batch(batch: ContactBatch, velocities: Floats, warm_start: Floats) -
     """Work out the effective masses, and add what the last step's impulses would do to `warm_start`."""
     a: Side = new_side()
     b: Side = new_side()
-    gather(a, velocities, batch.slots_a, 0, batch.count)
-    gather(b, velocities, batch.slots_b, 0, batch.count)
-    batch.prepare(a, b, 0, batch.count)
-    first: int = 0
-    while first < batch.count and batch.colour != DIRECT:
-        end = first + batch.width
-        gather(a, warm_start, batch.slots_a, first, end)
-        gather(b, warm_start, batch.slots_b, first, end)
-        batch.warm_start(a, b, first, end)
-        scatter(a, warm_start, batch.slots_a, first, end)
-        scatter(b, warm_start, batch.slots_b, first, end)
-        first = end
+    lanes = VECTOR * batch.vectors
+    gather(a, velocities, batch.slots_a, 0, lanes)
+    gather(b, velocities, batch.slots_b, 0, lanes)
+    batch.prepare(a, b, 0, lanes)
+    if batch.colour == OVERFLOW:
+        for k in range(batch.count):
+            warm_start_lanes(batch, k, k + 1, a, b, warm_start)
+    elif batch.colour != DIRECT:
+        warm_start_lanes(batch, 0, lanes, a, b, warm_start)
+
+
+@kernel
+def warm_start_lanes(batch: ContactBatch, first: int, end: int, a: Floats, b: Floats, warm_start: Floats) -> None:
+    gather(a, warm_start, batch.slots_a, first, end)
+    gather(b, warm_start, batch.slots_b, first, end)
+    batch.warm_start(a, b, first, end)
+    scatter(a, warm_start, batch.slots_a, first, end)
+    scatter(b, warm_start, batch.slots_b, first, end)
 
 
 @vectorized
@@ -197,9 +206,9 @@ def run_pass(
             if len(batches) > CACHED_BATCHES:
                 prefetch_part(batches, i + 1, 0, 2)
             if batch.has_seconds:
-                run_lanes(kind, batch, 0, batch.count, True, a, b, velocities, moves, rate, meter)
+                run_lanes(kind, batch, 0, VECTOR * batch.vectors, True, a, b, velocities, moves, rate, meter)
             else:
-                run_lanes(kind, batch, 0, batch.count, False, a, b, velocities, moves, rate, meter)
+                run_lanes(kind, batch, 0, VECTOR * batch.vectors, False, a, b, velocities, moves, rate, meter)
         if kind == RELAX:
             batch.accumulate()
 

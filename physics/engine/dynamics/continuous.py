@@ -15,7 +15,6 @@ from typing import Any
 
 from physics.engine.collision.aabb import half_perimeter, overlaps
 from physics.engine.collision.manifold import ContactManifold
-from physics.engine.collision.narrow_phase import find_manifold
 from physics.engine.collision.sat import separation_along
 from physics.engine.collision.time_of_impact import (
     NO_HIT,
@@ -24,6 +23,7 @@ from physics.engine.collision.time_of_impact import (
     relative_travel,
     time_of_impact,
 )
+from physics.engine.collision.tree import Tree
 from physics.engine.contacts.manager import ContactManager
 from physics.engine.contacts.one_way import catches
 from physics.engine.dynamics.joints.constraint import constraint_of
@@ -98,11 +98,9 @@ class ContinuousSolver:
             self.needs_ccd.setdefault(body, False)
 
     @hot
-    def predict_impact(self, pair: ContactPair, manifold: ContactManifold) -> None:
-        """Find the manifold of a fast pair at its time of impact, or with no points if there is none."""
+    def predict_impact(self, pair: ContactPair, manifold: ContactManifold, travel: float) -> None:
+        """Carry a fast pair's manifold on to its time of impact, or take away its points if there is none."""
         meter, a, b = self.meter, pair.body_a, pair.body_b
-        travel = relative_travel(pair.a, pair.b)
-        find_manifold(manifold, pair.a, pair.b, SPECULATIVE * meter + travel, TOUCH * meter)
         if manifold.separation > TOUCH * meter and not (
             manifold.count > 0 and manifold.separation <= SPECULATIVE * meter and stays_open(pair, manifold, meter)
         ):
@@ -202,16 +200,24 @@ class ContinuousSolver:
     @hot
     def find_stops(self, bodies: list[BodyState], terrain: bool, unjam: bool) -> None:
         contacts, broad_phase = self.contacts, self.contacts.broad_phase
+        if terrain:
+            self.sweep_in(broad_phase.static_tree, bodies, terrain, unjam)
+        if contacts.has_kinematic or not terrain:
+            self.sweep_in(broad_phase.moving_tree, bodies, terrain, unjam)
+
+    @hot
+    def sweep_in(self, tree: Tree, bodies: list[BodyState], terrain: bool, unjam: bool) -> None:
+        contacts, searches = self.contacts, self.contacts.broad_phase.searches
+        searches.begin(tree)
         for body in bodies:
             for proxy in body.proxies:
-                layers, moving = (
-                    contacts.filter.met[broad_phase.layers[proxy.key]],
-                    contacts.has_kinematic or not terrain,
+                searches.add(
+                    proxy.key, proxy.swept_aabb, body.id, contacts.filter.met[contacts.broad_phase.layers[proxy.key]]
                 )
-                for i in range(broad_phase.search(proxy.swept_aabb, body.id, layers, moving, terrain)):
-                    other = contacts.proxies[broad_phase.found[i]]
-                    if overlaps(proxy.swept_aabb, other.swept_aabb) and (other.body.kind != DYNAMIC) == terrain:
-                        self.sweep_pair(proxy, other, unjam)
+        for i in range(searches.finish()):
+            proxy, other = contacts.proxies[searches.found[2 * i]], contacts.proxies[searches.found[2 * i + 1]]
+            if overlaps(proxy.swept_aabb, other.swept_aabb) and (other.body.kind != DYNAMIC) == terrain:
+                self.sweep_pair(proxy, other, unjam)
 
     @hot
     def sweep_pair(self, proxy: Proxy, other: Proxy, unjam: bool) -> None:
@@ -276,7 +282,7 @@ class ContinuousSolver:
         body.stop_recycling()  # the solver's gaps are for the move as it was
         body.place_proxies(body.pose_after(0.0))
         self.contacts.sweep_aabbs(body)
-        body.finish_move()
+        body.finish_move(rotation_of(body.start[2] + body.move[2]))
 
 
 @kernel

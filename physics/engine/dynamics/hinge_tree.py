@@ -11,7 +11,7 @@ from physics.engine.dynamics.direct import reach_of
 from physics.engine.dynamics.joints.constraint import JointConstraint, constraint_of
 from physics.engine.dynamics.row_system import mass_of_all
 from physics.engine.dynamics.solver_bodies import SolverBodies
-from physics.engine.dynamics.tree_node import AT_HIGH_STOP, AT_LOW_STOP, DRIVEN, FASTER, SLOWER, TreeNode
+from physics.engine.dynamics.tree_node import AT_HIGH_STOP, AT_LOW_STOP, DRIVEN, FASTER, SLOWER, TreeNode, rotation_by
 from physics.engine.native import XY, cclass, hot, kernel
 from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.tuning import (
@@ -35,7 +35,6 @@ from physics.engine.vec import (
     minus,
     norm,
     plus,
-    rotation_of,
     scaled,
     scaled3,
     world_vector,
@@ -135,7 +134,8 @@ class HingeTree(Block):
         if not self.is_quick:
             Block.warm_start(self)
             return
-        self.catch_up()
+        if self.bodies.is_displaced:
+            self.catch_up()
         self.apply(1.0)
 
     @kernel
@@ -151,10 +151,9 @@ class HingeTree(Block):
         moved: bool = not is_zero(along3(bodies.move(self.root.slot), self.root.move, -1.0))
         for node in self.nodes:
             moved |= not is_zero(along3(bodies.move(node.slot), node.move, -1.0))
-            node.arm, node.parent_arm = node.next_arm, node.next_parent_arm
         if moved:
             self.root.move = bodies.move(self.root.slot)
-            self.root.rotation = rotation_of(self.root.move[2])
+            self.root.rotation = rotation_by(self.root.move[2])
             for node in self.nodes:
                 node.measure(bodies.move(node.slot))
                 node.arm, node.parent_arm = node.next_arm, node.next_parent_arm
@@ -269,7 +268,7 @@ class HingeTree(Block):
         """Measure the end of the substep, and allow for what is left of each gap. Returns the widest, or NaN."""
         bodies, root, widest, total = self.bodies, self.root, 0.0, 0.0
         root.move = along3(bodies.move(root.slot), root.velocity, bodies.h)
-        root.rotation = rotation_of(root.move[2])
+        root.rotation = rotation_by(root.move[2])
         for node in self.nodes:
             velocity = node.center_velocity()
             if node.is_fixed:
@@ -293,6 +292,7 @@ class HingeTree(Block):
                 bodies.set_velocity(node.slot, node.center_velocity())
             node.impulse, node.change = along3(node.impulse, node.change, 1.0), (0.0, 0.0, 0.0)
             node.total, node.damper_impulse = along3(node.total, node.impulse, 1.0), -node.damper * node.velocity[2]
+            node.arm, node.parent_arm = node.next_arm, node.next_parent_arm
 
     @hot
     def relax(self, is_last: bool) -> None:
@@ -300,7 +300,6 @@ class HingeTree(Block):
         if not self.is_quick:
             Block.relax(self, is_last)
         elif is_last:
-            self.catch_up()
             for node in self.nodes:
                 node.opening, node.total = (0.0, 0.0), along3(node.total, node.impulse, -1.0)
                 if node.has_axis:

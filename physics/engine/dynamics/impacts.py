@@ -31,12 +31,18 @@ from physics.engine.tuning import (
     DIRECT_TOLERANCE,
     HUGE,
     IMPACT_SWEEPS,
+    LANE_BITS,
+    LANES,
     MOST_CLOSING_TURN,
     MOST_IMPACT_ROWS,
     SLOWEST_BOUNCE,
     TOUCH,
 )
 from physics.engine.vec import add_to_triple, along, along3, clamp, minus, plus, scaled, set_triple, triple
+
+# What a body rests on, if it is not the slot of one other body, or 0 for terrain.
+ON_NOTHING = -1
+ON_SEVERAL = -2
 
 
 @cclass
@@ -48,8 +54,11 @@ class ImpactSolver:
     # By slot.
     struck_at: FloatArray  # the fraction of the step at which it last bounced
     due_until: IntArray  # the last round in which its pairs need a look: it is fast, or has just been struck
+    supports: IntArray
+    contact_counts: IntArray
 
     slots: IntArray  # two for each bouncy pair
+    lanes: IntArray  # and its batch × LANES + its lane
     round: int
 
     # Of the impact in hand.
@@ -72,15 +81,18 @@ class ImpactSolver:
             return
         if substep == 0:
             self.begin(bouncy)
+        self.bodies.is_displaced = False
         self.find_fast_bodies()
         due_until, slots = self.due_until, self.slots
         for round in range(BOUNCE_ROUNDS):
             quiet: bool = True
             self.round = round
-            for k in range(len(bouncy)):
-                # To and fro, because a blow may run either way along the list.
-                i = k if round % 2 == 0 else len(bouncy) - 1 - k
-                if max(due_until[slots[2 * i]], due_until[slots[2 * i + 1]]) >= round:
+            # To and fro, because a blow may run either way along the list.
+            way: int = 1 - 2 * (round % 2)
+            i: int = -1 if way > 0 else len(bouncy)
+            for _ in range(len(bouncy)):
+                i += way
+                if max(due_until[slots[2 * i]], due_until[slots[2 * i + 1]]) >= round and self.is_closing(i):
                     toi = self.time_of_bounce(bouncy[i])
                     if toi != NO_HIT:
                         self.bounce(bouncy[i], toi)
@@ -97,11 +109,38 @@ class ImpactSolver:
         self.struck_at = more_floats(self.struck_at, self.bodies.count)
         self.due_until = more_ints(self.due_until, self.bodies.count)
         self.slots = more_ints(self.slots, 2 * len(bouncy))
+        self.lanes = more_ints(self.lanes, len(bouncy))
+        self.supports = more_ints(self.supports, self.bodies.count)
+        self.contact_counts = more_ints(self.contact_counts, self.bodies.count)
         for slot in range(self.bodies.count):
-            self.struck_at[slot] = 0.0
+            self.struck_at[slot], self.supports[slot], self.contact_counts[slot] = 0.0, ON_NOTHING, 0
+        for i in range(self.contacts.used):
+            batch = self.contacts.pool[i]
+            for k in range(batch.count):
+                a, b = (
+                    batch.slots_a[k] * (batch.inverse_mass_a[k] > 0.0),
+                    batch.slots_b[k] * (batch.inverse_mass_b[k] > 0.0),
+                )
+                is_loaded = batch.impulse1[k] + batch.impulse2[k] > 0.0
+                self.note_contact(a, b, is_loaded)
+                self.note_contact(b, a, is_loaded)
         for i in range(len(bouncy)):
-            batch, k = self.contacts.pool[bouncy[i].batch], bouncy[i].lane
-            self.slots[2 * i], self.slots[2 * i + 1] = batch.slots_a[k], batch.slots_b[k]
+            pair = bouncy[i]
+            self.slots[2 * i], self.slots[2 * i + 1] = pair.body_a.slot, pair.body_b.slot
+            self.lanes[i] = pair.batch * LANES + pair.lane
+
+    @kernel
+    def note_contact(self, slot: int, other: int, is_loaded: bool) -> None:
+        known = self.supports[slot]
+        support = other if (known == ON_NOTHING) | (known == other) else ON_SEVERAL
+        self.supports[slot] = support if is_loaded else known
+        self.contact_counts[slot] += 1
+
+    @kernel
+    def free_acceleration(self, body: BodyState, struck: BodyState) -> XYA:
+        """Its acceleration, or none if it rests on something else than what it strikes."""
+        support = self.supports[dynamic_slot(body)]
+        return body.acceleration if support == ON_NOTHING or support == dynamic_slot(struck) else (0.0, 0.0, 0.0)
 
     @kernel
     def find_fast_bodies(self) -> None:
@@ -111,14 +150,14 @@ class ImpactSolver:
         for slot in range(1, bodies.count):
             x, y, spin = bodies.velocity(slot)
             spare = 0.5 * self.world.bounce_threshold - abs(spin) * bodies.rotation_radii[slot]
-            self.due_until[slot] = -1 if (spare > 0.0) & (x * x + y * y < spare * spare) else 0
+            self.due_until[slot] = 0 - ((spare > 0.0) & (x * x + y * y < spare * spare))
 
     @kernel
     def strike(self, body: BodyState, before: XYA, toi: float) -> None:
         """The substep will move the body at its new velocity throughout: take off the part before the impact."""
         bodies = self.bodies
         add_to_triple(bodies.moves, body.slot, along3(bodies.velocity(body.slot), before, -1.0), -toi * bodies.h)
-        self.due_until[body.slot] = self.round + 1
+        self.due_until[body.slot], bodies.is_displaced = self.round + 1, True
 
     @kernel
     def note_moment(self, pair: ContactPair, fraction: float) -> None:
@@ -129,28 +168,30 @@ class ImpactSolver:
         self.struck_at[a] = self.struck_at[b] = moment
         self.struck_at[0] = 0.0
 
+    @kernel
+    def is_closing(self, i: int) -> bool:
+        """Whether that bouncy pair may meet in the substep, and fast enough. This quick look reads no pair or body."""
+        bodies, a, b = self.bodies, self.slots[2 * i], self.slots[2 * i + 1]
+        batch, k = self.contacts.pool[self.lanes[i] >> LANE_BITS], self.lanes[i] & LANES - 1
+        opening = batch.along_normal(k, bodies.velocity(a), bodies.velocity(b))
+        if -min(opening[0], opening[1]) <= self.world.bounce_threshold:
+            return False
+        gaps = along(batch.gaps_after(k, bodies.move(a), bodies.move(b)), opening, bodies.h)
+        gain_a, gain_b = triple(bodies.gains, a), triple(bodies.gains, b)
+        fall = abs(gain_a[0]) + abs(gain_a[1]) + abs(gain_b[0]) + abs(gain_b[1])  # at most
+        return min(gaps[0], gaps[1]) - fall * bodies.h <= BOUNCE_GAP * self.world.meter
+
     @hot
     def time_of_bounce(self, pair: ContactPair) -> float:
         """As a fraction of the substep, or NO_HIT."""
-        bodies, batch, a, b = self.bodies, self.contacts.pool[pair.batch], pair.body_a.slot, pair.body_b.slot
-        opening = batch.along_normal(pair.lane, bodies.velocity(a), bodies.velocity(b))
-        if -min(opening[0], opening[1]) <= self.world.bounce_threshold:
-            return NO_HIT
-        gaps = batch.gaps_after(pair.lane, bodies.move(a), bodies.move(b))
-        push_a, push_b = pair.body_a.acceleration, pair.body_b.acceleration
-        fall = bodies.h * (abs(push_a[0]) + abs(push_a[1]) + abs(push_b[0]) + abs(push_b[1]))  # at most
-        if (
-            min(gaps[0] + (opening[0] - fall) * bodies.h, gaps[1] + (opening[1] - fall) * bodies.h)
-            > BOUNCE_GAP * self.world.meter
-        ):
-            return NO_HIT
+        gaps, opening = self.gaps_at(pair, 0.0, 0.0), self.opening_of(pair)
         gain = self.gain_of(pair)
         return min(self.time_to_close(gaps[0], -opening[0], gain), self.time_to_close(gaps[1], -opening[1], gain))
 
     @hot
     def gain_of(self, pair: ContactPair) -> float:
         """What gravity and forces add to the speed of approach in a substep."""
-        a, b = free_acceleration(pair.body_a, pair), free_acceleration(pair.body_b, pair)
+        a, b = self.free_acceleration(pair.body_a, pair.body_b), self.free_acceleration(pair.body_b, pair.body_a)
         return -self.bodies.h * self.contacts.pool[pair.batch].along_normal(pair.lane, a, b)[0]
 
     @kernel
@@ -176,6 +217,8 @@ class ImpactSolver:
         """Whether nothing else on that side carries the impact."""
         if body.kind != DYNAMIC:
             return True
+        if self.contact_counts[body.slot] == 1 or len(body.joints) > 0:
+            return len(body.joints) == 0
         for proxy in body.proxies:
             for pair in proxy.pairs:
                 if pair is not struck and pair.is_solid() and self.carries(pair, struck):
@@ -184,7 +227,7 @@ class ImpactSolver:
                     )
                     if min(gaps[0], gaps[1]) <= (BOUNCE_GAP + TOUCH) * self.world.meter:
                         return False
-        return len(body.joints) == 0
+        return True
 
     @hot
     def bounce_alone(self, pair: ContactPair, toi: float) -> bool:
@@ -373,18 +416,6 @@ class ImpactSolver:
             row.guess_bound()
         direct.stale = True
         direct.settle(bodies)
-
-
-@kernel
-def free_acceleration(body: BodyState, struck: ContactPair) -> XYA:
-    """Its acceleration, or none if it rests on something else than what it strikes."""
-    if body.kind == DYNAMIC:
-        for proxy in body.proxies:
-            for pair in proxy.pairs:
-                if pair is not struck and pair.is_solid() and pair.normal_force[0] + pair.normal_force[1] > 0.0:
-                    if not is_same_blow(pair, struck):
-                        return 0.0, 0.0, 0.0
-    return body.acceleration
 
 
 @kernel

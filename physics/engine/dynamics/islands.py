@@ -43,7 +43,7 @@ class Islands:
 
     @hot
     def deactivate(self, body: BodyState) -> None:
-        last = self.awake.pop()
+        last: BodyState = self.awake.pop()
         if last is not body:
             self.awake[body.slot - 1], last.slot = last, body.slot
         body.awake, body.slot = False, 0

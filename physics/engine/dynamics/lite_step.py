@@ -20,9 +20,7 @@ from physics.engine.vec import clamp, cross, dot, inverse, minus, right_of
 
 @cclass
 class LiteStep(Solver):
-    partition: (
-        Partition  # Box2D-Lite has no welds, and its iteration cannot hold a row of them: they are solved directly
-    )
+    partition: Partition  # for welds, which Box2D-Lite lacks and its iteration cannot hold a row of
 
     def __init__(self, world: WorldState, islands: Islands) -> None:
         self.set_up(world, islands)
@@ -95,6 +93,7 @@ class LiteStep(Solver):
 
     @cfunc
     def move(self) -> None:
+        self.bodies.find_rotations()
         for body in self.islands.awake:
             self.move_body(body)
 

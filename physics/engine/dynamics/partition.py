@@ -14,7 +14,7 @@ from physics.engine.dynamics.contact_rows import contact_rows
 from physics.engine.dynamics.contact_solver import ContactSolver
 from physics.engine.dynamics.hinge_tree import HingeTree, form_a_tree
 from physics.engine.dynamics.joints.constraint import JointConstraint, constraint_of
-from physics.engine.dynamics.row_system import NO_BUDGET, OUTSIDE
+from physics.engine.dynamics.row_system import NO_BUDGET
 from physics.engine.dynamics.union_find import unite
 from physics.engine.native import FloatArray, IntArray, cclass, hot, kernel, more_floats, more_ints
 from physics.engine.state.body import DYNAMIC, BodyState
@@ -31,6 +31,7 @@ from physics.engine.tuning import (
     NET_BUDGET,
     NET_BUDGET_PER_BODY,
     PASSING_ON,
+    SAME_FACE,
     STRUCK_COST,
     UNEQUAL_MASSES,
 )
@@ -43,7 +44,6 @@ STRUCK = 0.1  # the strain of a contact that takes a blow; that of an overloaded
 class Partition:
     mechanisms: list[Block]
     islands: list[Island]
-    found: Island  # scratch
 
     # This step's contacts, as numbers: most are in piles that are far too large, and are not worth a second visit.
     links: IntArray  # two slots each, with 0 for terrain
@@ -53,12 +53,14 @@ class Partition:
 
     # By slot, and then for the root of each island.
     parents: IntArray
-    sizes: IntArray
+    sizes: IntArray  # its contacts,
+    grounded: IntArray  # and those of them with terrain
     worst: FloatArray  # strain
+    nexts: IntArray  # the slot of the island's next member, or 0
+    members: list[BodyState]  # scratch
 
     def __init__(self) -> None:
-        self.mechanisms, self.islands, self.found, self.strained = [], [], Island(), []
-        self.found.members, self.found.pairs = [], []
+        self.mechanisms, self.islands, self.strained, self.members = [], [], [], []
 
     @hot
     def find_mechanisms(self, joints: list[JointConstraint], welds_only: bool) -> list[JointConstraint]:
@@ -102,6 +104,7 @@ class Partition:
         a, b = pair.body_a, pair.body_b
         self.links = more_ints(self.links, 2 * self.count + 2)
         self.links[2 * self.count], self.links[2 * self.count + 1] = dynamic_slot(a), dynamic_slot(b)
+        pair.is_struck = strain > 0.0
         if strain > 0.0:
             self.strains = more_floats(self.strains, len(self.strained) + 1)
             self.strains[len(self.strained)] = strain
@@ -117,21 +120,26 @@ class Partition:
         parents = self.parents = more_ints(self.parents, slots)
         sizes = self.sizes = more_ints(self.sizes, slots)
         worst = self.worst = more_floats(self.worst, slots)
+        nexts = self.nexts = more_ints(self.nexts, slots)
+        grounded = self.grounded = more_ints(self.grounded, slots)
         for slot in range(slots):
-            parents[slot], sizes[slot], worst[slot] = slot, 0, 0.0
+            parents[slot], sizes[slot], grounded[slot], worst[slot], nexts[slot] = slot, 0, 0, 0.0, 0
         links = self.links
         for i in range(self.count):
             a, b = links[2 * i], links[2 * i + 1]
             sizes[max(a, b)] += 1
-            if a != 0 and b != 0 and parents[a] != parents[b]:
+            if min(a, b) == 0:
+                grounded[max(a, b)] += 1
+            else:
                 unite(parents, a, b)
         for block in self.mechanisms:
             for body in block.members:
                 unite(parents, block.members[0].slot, body.slot)
         for slot in range(1, slots):
-            parents[slot] = parents[parents[slot]]  # a parent comes before its children
-            if parents[slot] != slot:
-                sizes[parents[slot]] += sizes[slot]
+            root = parents[slot] = parents[parents[slot]]  # a parent comes before its children
+            if root != slot:
+                sizes[root], grounded[root] = sizes[root] + sizes[slot], grounded[root] + grounded[slot]
+                nexts[slot], nexts[root] = nexts[root], slot
         for i in range(len(self.strained)):
             pair = self.strained[i]
             root = parents[max(dynamic_slot(pair.body_a), dynamic_slot(pair.body_b))]
@@ -139,36 +147,15 @@ class Partition:
                 if self.strains[i] > STRUCK or passes_on(pair, pair.body_a) or passes_on(pair, pair.body_b):
                     worst[root] = self.strains[i]
 
-        for slot in range(1, slots):
-            if worst[slot] > 0.0:
-                self.explore(awake[slot - 1])
-                if self.found.is_worth_solving(worst[slot], meter):
-                    self.islands.append(self.found.in_order())
-
-    @hot
-    def explore(self, first: BodyState) -> None:
-        """Fill `found` with the body's island. `parents` has done its work, and now marks the bodies that are reached."""
-        members, pairs = self.found.members, self.found.pairs
-        del members[:]
-        del pairs[:]
-        self.reach(first)
-        for body in members:  # which grows as we go
-            for joint in body.joints:
-                constraint: JointConstraint = joint  # type: ignore[assignment]
-                if constraint.is_direct:
-                    self.reach(joint.held if body is joint.base else joint.base)
-            for proxy in body.proxies:
-                for pair in proxy.pairs:
-                    if pair.is_solid():
-                        self.reach(pair.body_b if body is pair.body_a else pair.body_a)
-                        if pair.terrain or pair.body_a is body:
-                            pairs.append(pair)
-
-    @hot
-    def reach(self, body: BodyState) -> None:
-        if body.kind == DYNAMIC and self.parents[body.slot] != OUTSIDE:
-            self.parents[body.slot] = OUTSIDE
-            self.found.members.append(body)
+        for root in range(1, slots):
+            if worst[root] > 0.0:
+                del self.members[:]
+                slot = root
+                while slot != 0:
+                    self.members.append(awake[slot - 1])
+                    slot = nexts[slot]
+                if is_worth_solving(self.members, sizes[root] - grounded[root], grounded[root], worst[root], meter):
+                    self.islands.append(island_of(self.members))
 
     @hot
     def blocks(self, contacts: ContactSolver) -> list[Block]:
@@ -191,51 +178,68 @@ class Island:
     members: list[BodyState]
     pairs: list[ContactPair]
 
-    @hot
-    def is_worth_solving(self, strain: float, meter: float) -> bool:
-        """The worse iteration would do, the more it is worth. What costs is bounds that depend on each other."""
-        lightest, heaviest, fastest = HUGE, 0.0, 0.0
-        on_terrain: int = 0
-        for pair in self.pairs:
-            on_terrain += pair.terrain
-            fastest = max(fastest, pair.speed if pair.touching else 0.0)
-        between = len(self.pairs) - on_terrain
-        cost = between + min(on_terrain, 2 * len(self.members)) + LOOP_COST * max(between + 1 - len(self.members), 0)
-        is_held: bool = False
-        for body in self.members:
-            lightest, heaviest = min(lightest, body.mass), max(heaviest, body.mass)
-            for joint in body.joints:
-                is_held = True
-                if joint.limits is not None or joint.motor is not None:
-                    cost += LOOP_COST
-        ratio = heaviest / lightest
-        is_held |= on_terrain > 0 or ratio > UNEQUAL_MASSES
-        # In a heap that is being thrown about, forces are blows on their way through, and holding it up gains nothing.
-        worth = COST_PER_LOAD * strain if strain > STRUCK and fastest < HIT_SPEED * meter else 0.0
-        if is_held:
-            worth = max(worth, STRUCK_COST, COST_PER_RATIO * ratio)
-        return cost <= min(worth, MOST_COST)
 
-    @hot
-    def in_order(self) -> Island:
-        """A copy to be solved, whose order owes nothing to history."""
-        by_id, island = {body.id: body for body in self.members}, Island()
-        island.members, island.pairs = [by_id[id] for id in sorted(by_id)], in_order(self.pairs[:])
-        for pair in self.pairs:
-            pair.is_direct = True
-        return island
+@hot
+def is_worth_solving(members: list[BodyState], between: int, on_terrain: int, strain: float, meter: float) -> bool:
+    """The worse iteration would do, the more it is worth. What costs is bounds that depend on each other."""
+    cost: int = between + min(on_terrain, 2 * len(members)) + LOOP_COST * max(between + 1 - len(members), 0)
+    lightest, heaviest, is_held = HUGE, 0.0, on_terrain > 0
+    for body in members:
+        lightest, heaviest = min(lightest, body.mass), max(heaviest, body.mass)
+        for joint in body.joints:
+            is_held = True
+            if joint.limits is not None or joint.motor is not None:
+                cost += LOOP_COST
+    ratio = heaviest / lightest
+    if cost > MOST_COST:
+        return False
+    if (is_held or ratio > UNEQUAL_MASSES) and cost <= max(STRUCK_COST, COST_PER_RATIO * ratio):
+        return True
+    # In a heap that is being thrown about, forces are blows on their way through, and holding it up gains nothing.
+    return strain > STRUCK and cost <= COST_PER_LOAD * strain and is_calm(members, HIT_SPEED * meter)
+
+
+@hot
+def is_calm(members: list[BodyState], speed: float) -> bool:
+    for body in members:
+        for proxy in body.proxies:
+            for pair in proxy.pairs:
+                if pair.is_solid() and pair.touching and pair.speed >= speed:
+                    return False
+    return True
+
+
+@hot
+def island_of(members: list[BodyState]) -> Island:
+    """Its order owes nothing to history."""
+    by_id, island = {body.id: body for body in members}, Island()
+    island.members, island.pairs = [by_id[id] for id in sorted(by_id)], []
+    for member in members:
+        for proxy in member.proxies:
+            for pair in proxy.pairs:
+                if pair.is_solid() and (pair.terrain or pair.body_a is member):
+                    pair.is_direct = True
+                    island.pairs.append(pair)
+    in_order(island.pairs)
+    return island
 
 
 @kernel
 def passes_on(struck: ContactPair, body: BodyState) -> bool:
-    """Whether the blow drives the body into something else. If it does not, one pass settles it."""
+    """Whether the blow drives the body into something else, or it lands flat on several pieces of terrain.
+
+    If neither, one pass settles it.
+    """
     if body.kind != DYNAMIC:
         return False
     way = struck.normal if body is struck.body_b else opposite(struck.normal)
+    may_rock = struck.terrain and body.rotation_radius * body.inverse_inertia > 0.0
     for proxy in body.proxies:
         for pair in proxy.pairs:
-            if pair.is_solid() and dot(way, pair.normal) * (1.0 if body is pair.body_a else -1.0) > PASSING_ON:
-                return True
+            if pair.is_solid() and pair is not struck:
+                ahead = dot(way, pair.normal) * (1.0 if body is pair.body_a else -1.0)
+                if ahead > PASSING_ON or (may_rock and pair.terrain and pair.is_struck and -ahead > SAME_FACE):
+                    return True
     return len(body.joints) > 0
 
 

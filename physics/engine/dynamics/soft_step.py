@@ -5,8 +5,9 @@ from __future__ import annotations
 from physics.engine.collision.aabb import overlaps
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import find_manifold
+from physics.engine.collision.time_of_impact import relative_travel
 from physics.engine.contacts.events import has_news
-from physics.engine.contacts.ghosts import is_graze, remove_ghost
+from physics.engine.contacts.ghosts import is_graze, remove_ghost, stays_on_face
 from physics.engine.contacts.one_way import filter_one_way
 from physics.engine.contacts.recycling import recycle, stays_clear, travel_bound
 from physics.engine.dynamics.block import Block
@@ -136,10 +137,11 @@ class SoftStep(Solver):
     @hot
     def store_results(self) -> None:
         del self.news[:]
+        pool, bodies, threshold = self.contact_solver.pool, self.bodies, self.world.hit_threshold
         for pair in prefetching(self.contacts.active):
             if pair.is_solid():
-                batch, lane = self.contact_solver.pool[pair.batch], pair.lane
-                batch.store_results(lane, pair, self.bodies, self.world.hit_threshold)
+                batch, lane = pool[pair.batch], pair.lane
+                batch.store_results(lane, pair, bodies, threshold)
                 if self.continuous.is_overrun(pair, min(batch.start_gap1[lane], batch.start_gap2[lane])):
                     self.continuous.watch(pair.body_a)
                     self.continuous.watch(pair.body_b)
@@ -148,6 +150,7 @@ class SoftStep(Solver):
 
     @hot
     def move(self) -> None:
+        self.bodies.find_rotations()
         for body in prefetching(self.islands.awake, proxy_of_body, corners_of_body):
             strayed = self.move_body(body)
             if strayed > SINK * body.inner_radius:
@@ -189,17 +192,20 @@ class SoftStep(Solver):
         smaller = min(a.inner_radius or HUGE, b.inner_radius or HUGE)
         # The normal of a bounce shows in where the bodies go, so that is worth finding for the slowest pair.
         slow = min(SPECULATIVE * meter, (BOUNCY_SLOW_SHARE if pair.restitution > 0.0 else SLOW_SHARE) * smaller)
-        if travel_bound(pair.body_a.move, pair.body_b.move, a.rotation_radius, b.rotation_radius) > slow:
-            self.continuous.predict_impact(pair, manifold)
-        else:
-            find_manifold(manifold, a, b, SPECULATIVE * meter, TOUCH * meter)
-            if manifold.count == 0:
-                pair.clearance = manifold.separation - SPECULATIVE * meter
-            elif a.count + b.count > 2 and (
-                pair.restitution == 0.0 or a.radius + b.radius == 0.0
-            ):  # two circles are quicker afresh
-                pair.recycle_budget = min(RECYCLE * meter, RECYCLE_SHARE * smaller)
-        if manifold.count > 0 and (pair.body_a.only_proxy is None or pair.body_b.only_proxy is None or pair.terrain):
+        is_fast = travel_bound(pair.body_a.move, pair.body_b.move, a.rotation_radius, b.rotation_radius) > slow
+        travel = relative_travel(a, b) if is_fast else 0.0
+        margin = SPECULATIVE * meter + travel
+        is_known: bool = pair.terrain and pair.count > 0 and stays_on_face(pair, manifold, margin, meter)
+        if not is_known:
+            find_manifold(manifold, a, b, margin, TOUCH * meter)
+        if is_fast:
+            self.continuous.predict_impact(pair, manifold, travel)
+        elif manifold.count == 0:
+            pair.clearance = manifold.separation - margin
+        elif a.count + b.count > 2 and (pair.restitution == 0.0 or a.radius + b.radius == 0.0):
+            pair.recycle_budget = min(RECYCLE * meter, RECYCLE_SHARE * smaller)  # two circles are quicker afresh
+        has_parts = pair.terrain or pair.body_a.only_proxy is None or pair.body_b.only_proxy is None
+        if has_parts and manifold.count > 0 and (pair.toi > 0.0 or not is_known):
             remove_ghost(pair, manifold, self.contacts)
         if manifold.count > 0 and not is_graze(pair, manifold.normal, self.dt, meter):
             pair.adopt(manifold)

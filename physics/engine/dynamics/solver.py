@@ -73,11 +73,11 @@ class Solver(NarrowPhase):
         del self.resistance.sliding[:]
         del self.resistance.rolling[:]
         for body in prefetching(self.islands.awake, proxy_of_body):
-            self.load_body(body)
-            push = body.acceleration
             x, y = body.center
             body.last_move = (x - body.start[0], y - body.start[1], body.angle - body.start[2])
             body.start = (x, y, body.angle)
+            self.load_body(body)
+            push = body.acceleration
             vx, vy = along(body.velocity, (push[0], push[1]), lead)
             spin = body.angular_velocity + lead * push[2]
             if within_limits((vx, vy, spin)):
@@ -185,7 +185,7 @@ class Solver(NarrowPhase):
             for proxy in body.proxies:
                 if proxy.shape.sensor:
                     self.contacts.sweep_aabb(proxy, move)
-        body.finish_move()
+        body.finish_move((self.bodies.cosines[body.slot], self.bodies.sines[body.slot]))
         if self.world.has_forces:
             body.pending_impulse = body.step_force = (0.0, 0.0, 0.0)
         return strayed

@@ -5,7 +5,7 @@ from __future__ import annotations
 from physics.engine.native import XY, XYA, FloatArray, Floats, cclass, hot, kernel, more_floats, vectorized
 from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.tuning import HUGE, MOST_RIM_TRAVEL
-from physics.engine.vec import clamp, set_triple, triple
+from physics.engine.vec import clamp, rotation_of, set_triple, triple
 
 
 @cclass
@@ -20,18 +20,24 @@ class SolverBodies:
     base_rate: float  # that of a standard step, which sets the stiffness; it is no higher than `rate`
     top_spin: float  # rad/s
     top_rim_speed: float
+    is_displaced: bool  # whether an impact has changed any move since the last substep
 
     velocities: FloatArray
     moves: FloatArray  # so far in this step
     gains: FloatArray  # what gravity and forces add to the velocity in a substep
     decays: FloatArray  # the share of the velocity that damping leaves
     top_speeds: FloatArray
-    rotation_radii: FloatArray  # one for each slot
     warm_start: FloatArray  # what the contacts' present impulses add to the velocity
+
+    # These have one number for each slot.
+    rotation_radii: FloatArray
+    angles: FloatArray  # at the start of the step
+    cosines: FloatArray  # at its end
+    sines: FloatArray
 
     @hot
     def begin(self, dt: float, substeps: int, base_rate: float, most_turn: float, meter: float) -> None:
-        self.meter, self.dt, h = meter, dt, dt / substeps
+        self.meter, self.dt, h, self.is_displaced = meter, dt, dt / substeps, False
         self.base_rate, self.top_rim_speed = min(base_rate, 1.0 / h), MOST_RIM_TRAVEL * meter / h
         self.h, self.rate, self.top_spin = h, 1.0 / h, most_turn / h
 
@@ -45,8 +51,12 @@ class SolverBodies:
         self.top_speeds = more_floats(self.top_speeds, size)
         self.warm_start = more_floats(self.warm_start, size)
         self.rotation_radii = more_floats(self.rotation_radii, bodies + 1)
+        self.angles = more_floats(self.angles, bodies + 1)
+        self.cosines = more_floats(self.cosines, bodies + 1)
+        self.sines = more_floats(self.sines, bodies + 1)
         self.count = bodies + 1
         self.start(0, (0.0, 0.0, 0.0))
+        set_triple(self.gains, 0, (0.0, 0.0, 0.0))
 
     @kernel
     def load(self, body: BodyState) -> None:
@@ -59,7 +69,7 @@ class SolverBodies:
         top_spin = self.top_spin if dynamic and body.rotation_radius > 0.0 else HUGE
         if 0.0 < body.rotation_radius * top_spin < self.top_rim_speed:
             top_spin = self.top_rim_speed / body.rotation_radius  # a small body cannot reach far
-        self.rotation_radii[slot] = body.rotation_radius
+        self.rotation_radii[slot], self.angles[slot] = body.rotation_radius, body.start[2]
         set_triple(self.top_speeds, slot, (HUGE, HUGE, top_spin))
 
     @kernel
@@ -118,6 +128,10 @@ class SolverBodies:
         add_to_all(3 * self.count, self.moves, self.velocities, self.h)
 
     @kernel
+    def find_rotations(self) -> None:
+        rotate_all(self.count, self.cosines, self.sines, self.angles, self.moves)
+
+    @kernel
     def largest(self) -> float:
         """A bound on every velocity and move. It is NaN if any of them is."""
         total = 0.0
@@ -139,6 +153,12 @@ def accelerate_all(
 def add_to_all(end: int, numbers: Floats, others: Floats, factor: float) -> None:
     for i in range(3, end):
         numbers[i] += factor * others[i]
+
+
+@vectorized
+def rotate_all(count: int, cosines: Floats, sines: Floats, angles: Floats, moves: Floats) -> None:
+    for slot in range(1, count):
+        cosines[slot], sines[slot] = rotation_of(angles[slot] + moves[3 * slot + 2])
 
 
 @kernel

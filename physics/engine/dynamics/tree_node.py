@@ -30,7 +30,6 @@ from physics.engine.vec import (
     rotation_of,
     scaled,
     scaled3,
-    small_rotation,
 )
 
 # What the turn about the pin is doing, from slowest to fastest.
@@ -126,24 +125,38 @@ class TreeNode:
         bx, by, turning = self.coupling
         px, py, angular = self.momentum
         if state & 1:
-            self.give, self.held_speed = inverse(turning + self.spring[1]), 0.0
-            self.push = self.spring[0] - state * self.most - self.impulse[2]
-            gx, gy, share, drive = bx * self.give, by * self.give, turning * self.give, self.push + angular
-            xx, xy, yy = xx - bx * gx, xy - bx * gy, yy - by * gy
-            px, py, angular = px - gx * drive, py - gy * drive, angular - share * drive
-            bx, by, turning = gx * self.spring[1], gy * self.spring[1], share * self.spring[1]
+            give = 1.0 / (turning + self.spring[1])
+            self.give, self.held_speed, self.push = give, 0.0, self.spring[0] - state * self.most - self.impulse[2]
+            xx, xy, yy = along3((xx, xy, yy), (bx * bx, bx * by, by * by), -give)
+            px, py, angular = along3((px, py, angular), (bx, by, turning), -give * (self.push + angular))
+            if self.spring[1] > 0.0:
+                self.fold_turn(scaled3((bx, by, turning), give * self.spring[1]))
         else:
             speed = self.target if state == DRIVEN else self.low if state == AT_LOW_STOP else self.high
             self.give, self.held_speed = 0.0, speed
             px, py, angular = px - bx * speed, py - by * speed, angular - turning * speed
+            self.fold_turn((bx, by, turning))
         x, y = self.opening
-        px, py, angular = px - (xx * x + xy * y), py - (xy * x + yy * y), angular - (bx * x + by * y)
-
-        x, y = left_of(minus(self.parent_arm, parent.arm))  # from the parent's pin to this one
-        cx, cy = bx + (xx * x + xy * y), by + (xy * x + yy * y)
+        px, py = px - (xx * x + xy * y), py - (xy * x + yy * y)
+        x, y = self.reach()
+        cx, cy = xx * x + xy * y, xy * x + yy * y
         parent.linear = along3(parent.linear, (xx, xy, yy), 1.0)
-        parent.coupling = along3(parent.coupling, (cx, cy, turning + ((bx + cx) * x + (by + cy) * y)), 1.0)
+        parent.coupling = along3(parent.coupling, (cx, cy, cx * x + cy * y), 1.0)
         parent.momentum = along3(parent.momentum, (px, py, angular + (px * x + py * y)), 1.0)
+
+    @kernel
+    def fold_turn(self, coupling: XYA) -> None:
+        """The part that a joint which turns freely does not pass on."""
+        parent = self.parent
+        bx, by, turning = coupling
+        parent.coupling = along3(parent.coupling, (bx, by, turning + 2.0 * dot((bx, by), self.reach())), 1.0)
+        x, y, angular = parent.momentum
+        parent.momentum = (x, y, angular - dot((bx, by), self.opening))
+
+    @kernel
+    def reach(self) -> XY:
+        """The velocity of its pin for a unit of spin about its parent's."""
+        return left_of(minus(self.parent_arm, self.parent.arm))
 
     @kernel
     def solve_root(self, bodies: SolverBodies) -> None:
@@ -162,12 +175,7 @@ class TreeNode:
     def unfold(self) -> None:
         """Find its velocity from its parent's, and the change in the joint's impulse."""
         parent, linear, momentum = self.parent, self.linear, self.momentum
-        arm, opening, coupling, give = (
-            left_of(minus(self.parent_arm, parent.arm)),
-            self.opening,
-            self.coupling,
-            self.give,
-        )
+        arm, opening, coupling, give = self.reach(), self.opening, self.coupling, self.give
         # Its spin is linear in its parent's velocity. Finding the factors first keeps the wait for the parent short.
         per_x, per_y = -give * coupling[0], -give * coupling[1]
         per_spin = 1.0 - give * coupling[2] + dot((per_x, per_y), arm)
@@ -214,7 +222,7 @@ class TreeNode:
     def measure(self, move: XYA) -> None:
         """After that move, and its parent's."""
         parent = self.parent
-        self.move, self.rotation = move, (small_rotation(move[2]) if abs(move[2]) < 0.785 else rotation_of(move[2]))
+        self.move, self.rotation = move, rotation_by(move[2])
         self.next_arm = rotate(self.start_arm, self.rotation)
         self.next_parent_arm = rotate(self.start_parent_arm, parent.rotation)
         offset = plus(self.offset, minus(self.next_arm, self.next_parent_arm))
@@ -229,3 +237,13 @@ class TreeNode:
         bodies.nudge(self.slot, (x, y), self.inverse_mass, self.inverse_inertia * own)
         theirs = torque + cross(self.parent_arm, (x, y))
         bodies.nudge(parent.slot, (x, y), -parent.inverse_mass, -parent.inverse_inertia * theirs)
+
+
+@kernel
+def rotation_by(turn: float) -> XY:
+    """Cosine and sine. The turn of one step is mostly small, and then these few terms are right to 10⁻¹⁰."""
+    if abs(turn) > 0.3:
+        return rotation_of(turn)
+    q = turn * turn
+    cos = (1.0 - 0.5 * q) + q * q * ((1.0 / 24.0 - q * (1.0 / 720.0)) + q * q * (1.0 / 40320.0))
+    return cos, turn * ((1.0 - q * (1.0 / 6.0)) + q * q * (1.0 / 120.0 - q * (1.0 / 5040.0)))

@@ -16,5 +16,9 @@ def find_root(parents: Ints, member: int) -> int:
 
 @kernel
 def unite(parents: Ints, one: int, other: int) -> None:
-    first, second = find_root(parents, one), find_root(parents, other)
-    parents[max(first, second)] = min(first, second)
+    """Rem's algorithm: climb from whichever has the greater parent, and hang it under the other's on the way."""
+    a, b = one, other
+    while parents[a] != parents[b]:
+        higher = a if parents[a] > parents[b] else b
+        b += a - higher
+        a, parents[higher] = parents[higher], parents[b]

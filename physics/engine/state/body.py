@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from physics.engine.collision.mass_data import MassData
 from physics.engine.collision.time_of_impact import Sweep
-from physics.engine.native import XY, XYA, Cached, Four, Pose, Saved, cclass, cfunc, hot, kernel
+from physics.engine.native import XY, XYA, Cached, Four, Pose, Saved, Small, cclass, cfunc, hot, kernel
 from physics.engine.tuning import BARE_MASS, BARE_RADIUS, HUGE
 from physics.engine.vec import along, inverse, left_of, minus, pose_at, world_point
 
@@ -20,20 +20,25 @@ STATIC = 0
 KINEMATIC = 1
 DYNAMIC = 2
 
+NO_JOINTS: list[Any] = []  # one list for all the bodies that have none
+
 
 @cclass
 class BodyState(Sweep):
     """Its pose and angle say where it is; the centre follows from them."""
 
-    slot: int  # its place, from 1, among the awake bodies and in the solver's arrays; otherwise 0
-    kind: Saved[int]
+    slot: Small  # its place, from 1, among the awake bodies and in the solver's arrays; otherwise 0
+    kind: Saved[Small]
     center: XY  # of mass, in the world
     inverse_mass: float
     inverse_inertia: float
     last_move: XYA  # in the step before this one
-    predicted_travel: float  # in this step, along x plus along y
     rotation_radius: float  # the greatest of its solid proxies'
+    inner_radius: float  # the least of them
+    only_proxy: Proxy | None  # if it moves and has just one: a short cut past the list
     id: int
+    joints: list[JointState]
+    predicted_travel: float  # in this step, along x plus along y
     velocity: Saved[XY]
     angular_velocity: Saved[float]
     angle: Saved[float]
@@ -49,16 +54,13 @@ class BodyState(Sweep):
     rest_time: Saved[float]  # s for which it has been slow enough to sleep
     energy_gain: float  # twice the kinetic energy that the last step added
     extent: float  # from its centre to its furthest solid point
-    inner_radius: float  # the least of its solid proxies'
     alive: bool
+    is_unmeasured: bool
     fixed_rotation: Saved[bool]
-    only_proxy: Proxy | None  # if it moves and has just one: a short cut past the list
     proxies: list[Proxy]  # of all its shapes, in order
-    joints: list[JointState]
     mass: float
     inertia: float
     shapes_mass: Four  # the mass, centre and inertia of its solid shapes alone
-    is_unmeasured: bool
     given_mass: Saved[float]  # or 0
     given_inertia: Saved[float]  # or 0
     given_center: Saved[Any]  # or None
@@ -79,8 +81,9 @@ class BodyState(Sweep):
         self.force = self.step_force = self.pending_impulse = self.floor_force = (0.0, 0.0, 0.0)
 
     @kernel
-    def finish_move(self) -> None:
-        self.put(self.pose_after(1.0), self.start[2] + self.move[2])
+    def finish_move(self, rotation: XY) -> None:
+        """Given the cosine and sine of the angle at which it ends."""
+        self.put(self.pose_with(1.0, rotation), self.start[2] + self.move[2])
         self.place_proxies(self.pose)
 
     @kernel
@@ -119,6 +122,12 @@ class BodyState(Sweep):
             else:
                 high = middle
         return low
+
+    @cfunc
+    def add_joint(self, joint: JointState) -> None:
+        if self.joints is NO_JOINTS:
+            self.joints = []
+        self.joints.append(joint)
 
     @cfunc
     def find_joint(self, serial: int) -> int:
@@ -197,7 +206,7 @@ def serial_of(given: JointState) -> int:
 @cfunc
 def new_body_state(kind: int, origin: XY, angle: float, meter: float) -> BodyState:
     body: BodyState = BodyState.__new__(BodyState)
-    body.kind, body.proxies, body.joints, body.start = kind, [], [], (origin[0], origin[1], angle)
+    body.kind, body.proxies, body.joints, body.start = kind, [], NO_JOINTS, (origin[0], origin[1], angle)
     body.put(pose_at(origin, angle), angle)
     body.compute_mass(meter)
     return body

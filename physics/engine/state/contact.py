@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from physics.engine.collision.manifold import ContactManifold
-from physics.engine.native import XY, Cached, Small, Two, cclass, hot, kernel, sqrt
+from physics.engine.native import XY, Cached, Small, Two, cclass, hot, kernel, sqrt, swap
 from physics.engine.state.body import DYNAMIC
 from physics.engine.tuning import HUGE
 from physics.engine.vec import dot, minus, world_vector
@@ -40,12 +40,14 @@ class ContactPair(ContactManifold):
     b: Proxy
     body_a: BodyState
     body_b: BodyState
+    id_a: int  # body_a's, at hand for sorting
     state: Small
     outcome: Small
     side: Cached[Small]  # of a one-way shape
     touching: Cached[bool]  # as the events have told it
     is_direct: bool  # whether this step is to solve it in a block
     was_direct: Cached[bool]  # whether the last one did
+    is_struck: bool  # whether it takes a blow in this step
 
     # From the two shapes.
     sensor: bool
@@ -83,7 +85,7 @@ class ContactPair(ContactManifold):
         a, b = self.a.shape, self.b.shape
         self.sensor, self.one_way = a.sensor or b.sensor, a.is_one_way() or b.is_one_way()
         self.belt = dot(a.surface_velocity, a.surface_velocity) + dot(b.surface_velocity, b.surface_velocity) > 0.0
-        self.compound = len(a.proxies) + len(b.proxies) > 2
+        self.compound = self.a.is_part or self.b.is_part
         self.terrain = self.body_a.kind != DYNAMIC or self.body_b.kind != DYNAMIC
         self.friction, self.restitution = sqrt(a.friction * b.friction), max(a.restitution, b.restitution)
         radius = min(self.a.rolling_radius(), self.b.rolling_radius())
@@ -109,7 +111,7 @@ class ContactPair(ContactManifold):
 
     @kernel
     def least_end_gap(self) -> float:
-        return min(self.end_gap[0], self.end_gap[1]) if self.count == 2 else self.end_gap[0]
+        return min(self.end_gap[0], self.end_gap[self.count >> 1])
 
     @hot
     def other_than(self, body: BodyState) -> BodyState:
@@ -123,7 +125,27 @@ class ContactPair(ContactManifold):
 
     @kernel
     def adopt(self, manifold: ContactManifold) -> None:
-        """Take the manifold's points. One that has the name of an old point takes over its forces."""
+        """Take the points of a manifold that has some. One that has the name of an old point takes over its forces."""
+        if not self.has_features_of(manifold):
+            self.hand_on_forces(manifold)
+        self.count, self.separation = manifold.count, manifold.separation
+        self.normal = manifold.normal
+        for i in range(2):
+            if i < manifold.count:
+                self.x[i], self.y[i], self.gap[i], self.feature[i] = (
+                    manifold.x[i],
+                    manifold.y[i],
+                    manifold.gap[i],
+                    manifold.feature[i],
+                )
+
+    @kernel
+    def has_features_of(self, manifold: ContactManifold) -> bool:
+        same_seconds: bool = (self.count == 1) | (self.feature[1] == manifold.feature[1])
+        return (self.count == manifold.count) & (self.feature[0] == manifold.feature[0]) & same_seconds
+
+    @kernel
+    def hand_on_forces(self, manifold: ContactManifold) -> None:
         normal_forces: XY = (self.normal_force[0], self.normal_force[1])
         tangent_forces: XY = (self.tangent_force[0], self.tangent_force[1])
         for i in range(2):
@@ -133,16 +155,12 @@ class ContactPair(ContactManifold):
             self.tangent_force[i] = tangent_forces[0] if as_first else tangent_forces[1] if as_second else 0.0
         if self.count == 0:
             self.was_direct, self.rolling_torque = False, 0.0
-        self.count, self.separation = 0, manifold.separation
-        for i in range(manifold.count):
-            self.normal = manifold.normal
-            self.add_point(manifold.point(i), manifold.gap[i], manifold.feature[i])
 
     @kernel
     def precedes(self, other: ContactPair) -> bool:
         """Pairs go by their bodies, then their shapes, then their proxies: an order that owes nothing to history."""
-        if self.body_a is not other.body_a:
-            return self.body_a.id < other.body_a.id
+        if self.id_a != other.id_a:
+            return self.id_a < other.id_a
         if self.body_b is not other.body_b:
             return self.body_b.id < other.body_b.id
         if self.a.shape is not other.a.shape:
@@ -157,42 +175,38 @@ class ContactPair(ContactManifold):
 
 
 @hot
-def merged(left: list[ContactPair], right: list[ContactPair]) -> list[ContactPair]:
-    if len(left) == 0 or len(right) == 0 or left[len(left) - 1].precedes(right[0]):
-        left.extend(right)
-        return left
-    both: list[ContactPair] = []
-    done: int = 0
-    for pair in right:
-        # Stride ahead and then halve the stride, so that a few new pairs need not look at all the old ones.
-        at: int = done
+def merge(pairs: list[ContactPair], more: list[ContactPair]) -> None:
+    """Add the second sorted list to the first, from the end."""
+    end = len(pairs)  # of those that have yet to move
+    pairs.extend(more)
+    for k in range(len(more) - 1, -1, -1):
+        # Stride back and then halve the stride, so that a few new pairs need not look at all the old ones.
+        pair, at = more[k], end
         stride: int = 1
-        while at + stride <= len(left) and left[at + stride - 1].precedes(pair):
-            at += stride
+        while at >= stride and pair.precedes(pairs[at - stride]):
+            at -= stride
             stride *= 2
         while stride > 1:
             stride //= 2
-            if at + stride <= len(left) and left[at + stride - 1].precedes(pair):
-                at += stride
-        for i in range(done, at):
-            both.append(left[i])
-        both.append(pair)
-        done = at
-    both.extend(left[done:])
-    return both
+            if at >= stride and pair.precedes(pairs[at - stride]):
+                at -= stride
+        for i in range(end - 1, at - 1, -1):
+            swap(pairs, i, i + k + 1)
+        pairs[at + k], end = pair, at
 
 
 @hot
 def in_order(pairs: list[ContactPair]) -> list[ContactPair]:
-    """Sort, using up the given list. Python's sort would need a key object for each pair."""
-    if len(pairs) > 12:
+    """Sort the list in place, and return it. Python's sort would need a key object for each pair."""
+    if len(pairs) > 24:
         half = len(pairs) // 2
-        return merged(in_order(pairs[:half]), in_order(pairs[half:]))
+        later = in_order(pairs[half:])
+        del pairs[half:]
+        merge(in_order(pairs), later)
+        return pairs
     for i in range(1, len(pairs)):
-        pair = pairs[i]
         at: int = i
-        while at > 0 and pair.precedes(pairs[at - 1]):
-            pairs[at] = pairs[at - 1]
+        while at > 0 and pairs[at].precedes(pairs[at - 1]):
+            swap(pairs, at, at - 1)
             at -= 1
-        pairs[at] = pair
     return pairs

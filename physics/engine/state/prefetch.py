@@ -8,32 +8,32 @@ from __future__ import annotations
 from physics.engine.native import kernel, prefetch, prefetch_floats
 from physics.engine.state.body import BodyState
 from physics.engine.state.contact import CLOSED, ContactPair
-from physics.engine.state.shape import Proxy
+from physics.engine.tuning import HEAD_BYTES
 
 
 @kernel
 def proxy_of_body(body: BodyState) -> None:
-    prefetch(body.only_proxy, Proxy)
+    prefetch(body.only_proxy, HEAD_BYTES)
 
 
 @kernel
 def bodies_of_pair(pair: ContactPair) -> None:
-    prefetch(pair.body_a, BodyState)
-    prefetch(pair.body_b, BodyState)
+    prefetch(pair.body_a, HEAD_BYTES)
+    prefetch(pair.body_b, HEAD_BYTES)
 
 
 @kernel
 def parts_of_pair(pair: ContactPair) -> None:
     bodies_of_pair(pair)
     if pair.recycle_budget <= 0.0:
-        prefetch(pair.a, Proxy)
-        prefetch(pair.b, Proxy)
+        prefetch(pair.a, HEAD_BYTES)
+        prefetch(pair.b, HEAD_BYTES)
 
 
 @kernel
 def corners_of_body(body: BodyState) -> None:
     if body.only_proxy is not None:
-        prefetch_floats(body.only_proxy.numbers, 8 * min(body.only_proxy.count, 4))
+        prefetch_floats(body.only_proxy.numbers, 32)  # all of a box's
 
 
 @kernel

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any
 from physics.engine.collision.convex import convex_parts
 from physics.engine.collision.mass_data import area_data
 from physics.engine.collision.time_of_impact import ConvexPart
-from physics.engine.native import AABB, XY, Pose, Saved, cclass, cfunc, kernel
+from physics.engine.native import AABB, XY, Pose, Saved, Small, cclass, cfunc, kernel
 from physics.engine.record import Record
 from physics.engine.state.body import DYNAMIC
 from physics.engine.tuning import HUGE
@@ -49,12 +49,13 @@ class Proxy(ConvexPart):
     """A convex part of a shape. Contacts form between proxies."""
 
     body: BodyState  # which is also its sweep
-    key: int  # in the broad phase, or NO_KEY
-    swept_aabb: AABB
-    aabb: AABB
+    key: Small  # in the broad phase, or NO_KEY
     is_box: bool
+    is_part: bool  # its shape has others
     pairs: list[ContactPair]
     shape: ShapeState
+    swept_aabb: AABB
+    aabb: AABB
     index: int  # among the shape's proxies
     area: float
     centroid: XY
@@ -62,8 +63,7 @@ class Proxy(ConvexPart):
 
     @kernel
     def follow(self, pose: Pose) -> None:
-        self.place(pose)
-        self.aabb = self.compute_aabb()
+        self.aabb = self.place(pose)
 
     @kernel
     def rolling_radius(self) -> float:
@@ -92,10 +92,12 @@ def new_shape_state(body: BodyState, geometry: Any) -> ShapeState:
 def new_proxies(shape: ShapeState, geometry: Any) -> list[Proxy]:
     proxies: list[Proxy] = []
     body = shape.body
-    for corners, radius in convex_parts(geometry):
+    parts = convex_parts(geometry)
+    for corners, radius in parts:
         proxy: Proxy = Proxy.__new__(Proxy)
         proxy.body, proxy.sweep, proxy.shape, proxy.index = body, body, shape, len(proxies)
         proxy.key, proxy.pairs, proxy.is_box = NO_KEY, [], isinstance(geometry, Box)
+        proxy.is_part = len(parts) > 1
         proxy.set_outline(corners, radius)
         data = area_data(proxy)
         proxy.area, proxy.centroid, proxy.second_moment = data.amount, data.center, data.second_moment

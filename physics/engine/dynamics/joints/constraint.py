@@ -16,7 +16,7 @@ from physics.engine.tuning import BARE_RADIUS, HUGE, PUSH_SPEED
 from physics.engine.vec import (
     along3,
     cross,
-    dot3,
+    dot,
     inverse,
     left_of,
     minus,
@@ -137,11 +137,11 @@ class JointConstraint(JointState):
     def is_driven(self) -> bool:
         """Whether its motor is turning it, however slowly. One that has stalled lets it sleep."""
         a, b = self.base, self.held
-        for row in self.rows:
-            if row.role == MOTOR and row.axis.motor_speed != 0.0:
-                speed = dot3(row.jacobian_a, (a.velocity[0], a.velocity[1], a.angular_velocity))
-                speed += dot3(row.jacobian_b, (b.velocity[0], b.velocity[1], b.angular_velocity))
-                if speed / row.axis.motor_speed > 0.5:
+        for axis in self.axes:
+            if axis.motor_force > 0.0 and axis.motor_speed != 0.0:
+                speed = dot(b.velocity, axis.direction) + b.angular_velocity * axis.lever_b
+                speed -= dot(a.velocity, axis.direction_a) + a.angular_velocity * axis.lever_a
+                if speed / axis.motor_speed > 0.5:
                     return True
         return False
 

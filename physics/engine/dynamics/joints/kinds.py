@@ -18,6 +18,7 @@ class HingeConstraint(JointConstraint):
 
     def __init__(self) -> None:
         self.pinned, self.turning = True, self.new_axis()
+        self.turning.point((0.0, 0.0), 1.0, 1.0, 0.0)
 
     @cfunc
     def tune(self) -> None:

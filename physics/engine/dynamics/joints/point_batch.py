@@ -3,7 +3,19 @@
 from __future__ import annotations
 
 from physics.engine.dynamics.lanes import gather, lane_of, scatter, set_lane
-from physics.engine.native import XY, Floats, IntLanes, Lanes, Side, cclass, kernel, new_side, sqrt, vectorized
+from physics.engine.native import (
+    XY,
+    Floats,
+    IntLanes,
+    Lanes,
+    Side,
+    align_lanes,
+    cclass,
+    kernel,
+    new_side,
+    sqrt,
+    vectorized,
+)
 from physics.engine.vec import cross, rotate, rotation_of
 
 PREPARE_PINS = 0
@@ -16,10 +28,6 @@ MEASURE_PINS = 4
 @cclass
 class PointConstraintBatch:
     """In each lane a is the joint's base and b the body that it holds."""
-
-    count: int
-    width: int  # lanes to take at once: all of them, or 1 if they share bodies
-    capped: bool  # some lane has a `most`
 
     slots_a: IntLanes
     slots_b: IntLanes
@@ -51,6 +59,10 @@ class PointConstraintBatch:
     offset_x: Lanes  # between the centres at the start
     offset_y: Lanes
     most: Lanes  # impulse
+
+    count: int
+    width: int  # lanes to take at once: all of them, or 1 if they share bodies
+    capped: bool  # some lane has a `most`
 
     @kernel
     def aim_lane(self, k: int, arm_a: XY, arm_b: XY, moved: XY) -> None:
@@ -92,9 +104,8 @@ class PointConstraintBatch:
     @kernel
     def impulse_for(self, k: int, velocity: XY) -> XY:
         x, y = velocity
-        return self.effective_mass_xx[k] * x + self.effective_mass_xy[k] * y, self.effective_mass_xy[
-            k
-        ] * x + self.effective_mass_yy[k] * y
+        xx, xy, yy = self.effective_mass_xx[k], self.effective_mass_xy[k], self.effective_mass_yy[k]
+        return xx * x + xy * y, xy * x + yy * y
 
     @kernel
     def parting(self, k: int, a: Floats, b: Floats) -> XY:
@@ -149,6 +160,9 @@ class PointConstraintBatch:
             self.total_x[k] += self.impulse_x[k]
             self.total_y[k] += self.impulse_y[k]
             self.push(k, a, b, change)
+
+
+align_lanes(PointConstraintBatch)
 
 
 @vectorized
