@@ -125,7 +125,10 @@ class Translator(ast.NodeTransformer):
         # A module constant would stay a Python object, which is many times slower than a literal.
         return ast.Constant(self.constants[node.id]) if node.id in self.constants else node
 
-    def visit_For(self, node: ast.For) -> ast.AST:
+    def visit_For(self, node: ast.For) -> ast.AST | list[ast.AST]:
+        if isinstance(node.iter, ast.Call) and ast.unparse(node.iter.func) == "each_lane":
+            node.iter = ast.parse("range(VECTOR)", mode="eval").body
+            return [*ast.parse("INDEPENDENT()").body, self.generic_visit(node)]
         if isinstance(node.iter, ast.Call) and ast.unparse(node.iter.func) == "prefetching":
             item, (items, *related) = ast.unparse(node.target), map(ast.unparse, node.iter.args)
             text = PREFETCHING_LOOP.format(item=item, items=items, index=f"{item}_index")

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
 from typing import final as final
 
 from physics.engine.fields import transfer_source, unmarked
-from physics.engine.tuning import LANES
+from physics.engine.tuning import LANES, VECTOR
 from physics.values import Vec2
 
 XY: TypeAlias = tuple[float, float]
@@ -28,7 +28,11 @@ Two: TypeAlias = list[float]
 TwoInts: TypeAlias = list[int]
 Lanes: TypeAlias = list[float]  # LANES of them
 IntLanes: TypeAlias = list[int]
-Side: TypeAlias = list[float]  # three times as many; only for a local variable, made by `new_side`
+Wide: TypeAlias = list[float]  # VECTOR of them,
+WideXY: TypeAlias = list[float]  # twice as many,
+WideXYA: TypeAlias = list[float]  # and three times
+WideInts: TypeAlias = list[int]
+Side: TypeAlias = list[float]  # three times LANES; only for a local variable, made by `new_side`
 
 # Unchecked arrays: a field that owns its memory and starts empty, and a pointer into one, good until it grows.
 FloatArray: TypeAlias = list[float]
@@ -161,6 +165,11 @@ def align_lanes(kind: type) -> None:
     """Have the class's first field begin a cache line, so that no vector lies across two. It must hold no objects."""
 
 
+def each_lane(count: int) -> range:
+    """For a `for` loop over lanes that do not affect each other. Compiled, it takes all VECTOR of them at once."""
+    return range(count)
+
+
 def prefetching(items: list[_T], *related: Callable[[_T], None]) -> list[_T]:
     """For a `for` loop over a long list: the compiled loop asks the processor for each item a little ahead.
 
@@ -201,6 +210,10 @@ _ZEROS: dict[str, Callable[[], object]] = {
     "TwoInts": lambda: [0] * 2,
     "Lanes": lambda: [0.0] * LANES,
     "IntLanes": lambda: [0] * LANES,
+    "Wide": lambda: [0.0] * VECTOR,
+    "WideXY": lambda: [0.0] * (2 * VECTOR),
+    "WideXYA": lambda: [0.0] * (3 * VECTOR),
+    "WideInts": lambda: [0] * VECTOR,
 }
 
 if TYPE_CHECKING:

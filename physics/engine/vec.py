@@ -89,23 +89,16 @@ def nearest_whole(value: float) -> float:
 
 
 @kernel
-def small_rotation(x: float) -> XY:
-    """Cosine and sine, by their Taylor series. They are exact to rounding for |x| ≤ π/4."""
-    q = x * x
-    sin = 1.0 / 362880.0 + q * (-1.0 / 39916800.0 + q * (1.0 / 6227020800.0 - q * (1.0 / 1307674368000.0)))
-    sin = x + x * q * (-1.0 / 6.0 + q * (1.0 / 120.0 + q * (-1.0 / 5040.0 + q * sin)))
-    cos = -1.0 / 3628800.0 + q * (1.0 / 479001600.0 + q * (-1.0 / 87178291200.0 + q * (1.0 / 20922789888000.0)))
-    cos = 1.0 + q * (-0.5 + q * (1.0 / 24.0 + q * (-1.0 / 720.0 + q * (1.0 / 40320.0 + q * cos))))
-    return cos, sin
-
-
-@kernel
 def rotation_of(angle: float) -> XY:
     """Cosine and sine. They are our own so that results do not depend on the platform's maths library."""
     quarters = nearest_whole(angle * 0.6366197723675814)
     # π/2 in two parts, the first short enough to multiply exactly (Cody and Waite's reduction).
     x = (angle - quarters * 1.5707963267341256) - quarters * 6.077100506506192e-11
-    cos, sin = small_rotation(x)
+    q = x * x  # what is left is at most π/4, for which these Taylor series are exact to rounding
+    sin = 1.0 / 362880.0 + q * (-1.0 / 39916800.0 + q * (1.0 / 6227020800.0 - q * (1.0 / 1307674368000.0)))
+    sin = x + x * q * (-1.0 / 6.0 + q * (1.0 / 120.0 + q * (-1.0 / 5040.0 + q * sin)))
+    cos = -1.0 / 3628800.0 + q * (1.0 / 479001600.0 + q * (-1.0 / 87178291200.0 + q * (1.0 / 20922789888000.0)))
+    cos = 1.0 + q * (-0.5 + q * (1.0 / 24.0 + q * (-1.0 / 720.0 + q * (1.0 / 40320.0 + q * cos))))
     quadrant = quarters - 4.0 * nearest_whole(0.25 * quarters)  # -2 to 2
     # Turn on by that many quarters. Their cosine and sine are worked out, not chosen, so that this vectorises.
     quarter_cos, quarter_sin = 1.0 - abs(quadrant), quadrant * (2.0 - abs(quadrant))

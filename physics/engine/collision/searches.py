@@ -22,6 +22,7 @@ class Searches:
     layers: IntLanes
     aabbs: FloatArray
     queue: IntArray  # of node × LANES + search
+    leaves: IntArray  # the same for the leaves that have been reached
     found: IntArray  # pairs: the key of a search, and a key that it found
     found_count: int
 
@@ -49,23 +50,31 @@ class Searches:
         end: int = self.count
         count: int = self.found_count
         self.queue = more_ints(self.queue, LANES)
+        self.leaves = more_ints(self.leaves, LANES)
         for i in range(end):
-            self.queue[i] = tree.root * LANES + i
+            self.queue[i] = self.leaves[i] = tree.root * LANES + i
         done: int = 0
+        leaf_count: int = 0
+        if end > 0 and tree.left(tree.root) == 0:
+            done = leaf_count = end
         while done < end:
             level = end
             queue = self.queue = more_ints(self.queue, end + 2 * (level - done) + 1)
-            found = self.found = more_ints(self.found, 2 * (count + level - done + 1))
+            leaves = self.leaves = more_ints(self.leaves, leaf_count + 2 * (level - done) + 1)
             for at in range(done, level):
                 node, i = queue[at] >> LANE_BITS, queue[at] & LANES - 1
-                left, right, aabb = tree.left(node), tree.right(node), load_aabb(self.aabbs, i)
-                wanted = tree.is_wanted(node, self.owners[i], self.layers[i])
-                found[2 * count], found[2 * count + 1] = self.keys[i], tree.key(node)
-                count += wanted & (left == 0)
-                queue[end] = left * LANES + i
-                end += wanted & overlaps(tree.aabb(left), aabb)
-                queue[end] = right * LANES + i
-                end += wanted & overlaps(tree.aabb(right), aabb)
+                wanted, aabb = tree.is_wanted(node, self.owners[i], self.layers[i]), load_aabb(self.aabbs, i)
+                for side in range(2):
+                    child = tree.left(node) if side == 0 else tree.right(node)
+                    is_met: int = wanted & overlaps(tree.aabb(child), aabb)
+                    is_leaf: int = tree.left(child) == 0
+                    queue[end] = leaves[leaf_count] = child * LANES + i
+                    end, leaf_count = end + (is_met & ~is_leaf), leaf_count + (is_met & is_leaf)
             done = level
+        found = self.found = more_ints(self.found, 2 * (count + leaf_count + 1))
+        for at in range(leaf_count):
+            node, i = self.leaves[at] >> LANE_BITS, self.leaves[at] & LANES - 1
+            found[2 * count], found[2 * count + 1] = self.keys[i], tree.key(node)
+            count += tree.is_wanted(node, self.owners[i], self.layers[i])
         self.count, self.found_count = 0, count
         return count

@@ -241,7 +241,7 @@ def is_graze(pair: ContactPair, normal: XY, dt: float, meter: float) -> bool:
     closing = -dot(step, normal)
     if a.radius + b.radius > 0.0 or closing < TOUCH * meter or 4.0 * closing * closing < dot(step, step):
         return False
-    smaller = min(a.inner_radius or HUGE, b.inner_radius or HUGE)
+    smaller = pair.least_inner_radius()
     flush = min(FLUSH * meter, FLUSH_SHARE * smaller)
     if turning_travel(a, b) > flush:
         return False

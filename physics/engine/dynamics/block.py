@@ -52,6 +52,7 @@ class Block:
     meter: float
     residual: float  # how far the last solve may have left a joint open, in m or rad
     saved: FloatArray  # scratch
+    is_in_island: bool  # for a mechanism: whether a larger block has taken it in for this step
 
     @hot
     def set_up(
@@ -320,7 +321,7 @@ class Block:
             contact.bound_friction()
 
     @hot
-    def relax(self, is_last: bool) -> None:
+    def relax(self) -> None:
         if len(self.joints) > 0 or self.has_landed():
             self.project()
         if self.residual > TOUCH:  # the crack of a whip can outrun the corrections

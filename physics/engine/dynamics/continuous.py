@@ -185,14 +185,14 @@ class ContinuousSolver:
         self.find_stops(bodies, terrain, unjam)
         if len(self.stops) == 0:
             return []
-        stopped: dict[BodyState, None] = {}
+        stopped: dict[BodyState, bool] = {}
         stop: Stop
         for stop in sorted(self.stops.values(), key=rank_of):
             if stop.body not in stopped:
                 # A free mechanism is pushed as a whole, or its joints would open.
                 group: list[BodyState] = free_mechanism_of(stop.body) if unjam or not terrain else [stop.body]
                 for member in group:
-                    stopped[member] = None
+                    stopped[member] = True
                     self.masses[member] = max(self.mass_of(member), (0.999 - 0.01 * stop.toi) * stop.obstacle_mass)
                     self.make_stop(member, stop, stop.depenetrates or len(group) > 1)
         return list(stopped)

@@ -117,10 +117,8 @@ class ImpactSolver:
         for i in range(self.contacts.used):
             batch = self.contacts.pool[i]
             for k in range(batch.count):
-                a, b = (
-                    batch.slots_a[k] * (batch.inverse_mass_a[k] > 0.0),
-                    batch.slots_b[k] * (batch.inverse_mass_b[k] > 0.0),
-                )
+                a: int = batch.slots_a[k] if batch.inverse_mass_a[k] > 0.0 else 0
+                b: int = batch.slots_b[k] if batch.inverse_mass_b[k] > 0.0 else 0
                 is_loaded = batch.impulse1[k] + batch.impulse2[k] > 0.0
                 self.note_contact(a, b, is_loaded)
                 self.note_contact(b, a, is_loaded)

@@ -80,7 +80,7 @@ class LiteStep(Solver):
             block.solve()
         bodies.integrate_positions()
         for block in blocks:
-            block.relax(True)
+            block.relax()
         self.check_limits()
 
         joints.accumulate()

@@ -8,6 +8,8 @@ through several. So the island of such a contact becomes one block, contacts and
 
 from __future__ import annotations
 
+from typing import Any
+
 from physics.engine.dynamics.block import Block
 from physics.engine.dynamics.constraint_graph import dynamic_slot
 from physics.engine.dynamics.contact_rows import contact_rows
@@ -15,8 +17,9 @@ from physics.engine.dynamics.contact_solver import ContactSolver
 from physics.engine.dynamics.hinge_tree import HingeTree, form_a_tree
 from physics.engine.dynamics.joints.constraint import JointConstraint, constraint_of
 from physics.engine.dynamics.row_system import NO_BUDGET
+from physics.engine.dynamics.tree_batch import TreeBatch
 from physics.engine.dynamics.union_find import unite
-from physics.engine.native import FloatArray, IntArray, cclass, hot, kernel, more_floats, more_ints
+from physics.engine.native import FloatArray, IntArray, cclass, cfunc, hot, kernel, more_floats, more_ints
 from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.state.contact import ContactPair, in_order
 from physics.engine.state.joint import JointState
@@ -34,6 +37,7 @@ from physics.engine.tuning import (
     SAME_FACE,
     STRUCK_COST,
     UNEQUAL_MASSES,
+    VECTOR,
 )
 from physics.engine.vec import dot, opposite
 
@@ -43,6 +47,8 @@ STRUCK = 0.1  # the strain of a contact that takes a blow; that of an overloaded
 @cclass
 class Partition:
     mechanisms: list[Block]
+    batches: list[TreeBatch]  # of the mechanisms that are hinge trees
+    others: list[Block]  # the rest of them
     islands: list[Island]
 
     # This step's contacts, as numbers: most are in piles that are far too large, and are not worth a second visit.
@@ -60,14 +66,16 @@ class Partition:
     members: list[BodyState]  # scratch
 
     def __init__(self) -> None:
-        self.mechanisms, self.islands, self.strained, self.members = [], [], [], []
+        self.mechanisms, self.batches, self.others = [], [], []
+        self.islands, self.strained, self.members = [], [], []
 
     @hot
     def find_mechanisms(self, joints: list[JointConstraint], welds_only: bool) -> list[JointConstraint]:
         """Returns the joints that are left to iteration."""
         for joint in joints:
             joint.is_direct = (joint.pin_is_rigid or not joint.pinned) and (joint.locks_angle() or not welds_only)
-        self.mechanisms = []
+        self.mechanisms, self.batches, self.others = [], [], []
+        filling: dict[Any, TreeBatch] = {}  # by outline
         seen: set[BodyState] = set()
         for joint in joints:
             first = joint.held if joint.held.kind == DYNAMIC else joint.base
@@ -85,12 +93,24 @@ class Partition:
                 block: Block = Block() if tree is None else tree
                 if block.set_up(members, own, [], NET_BUDGET + NET_BUDGET_PER_BODY * len(members)):
                     self.mechanisms.append(block)
-                    if tree is not None:
-                        tree.plant()
+                    if tree is None:
+                        self.others.append(block)
+                    else:
+                        self.add_tree(tree, filling)
                 else:
                     for member in own:
                         member.is_direct = False
         return [joint for joint in joints if not joint.is_direct]
+
+    @cfunc
+    def add_tree(self, tree: HingeTree, filling: dict[Any, TreeBatch]) -> None:
+        tree.plant()
+        batch: TreeBatch | None = filling.get(tree.outline)
+        if batch is not None and len(batch.trees) < VECTOR:
+            batch.trees.append(tree)
+        else:
+            filling[tree.outline] = batch = TreeBatch(tree)
+            self.batches.append(batch)
 
     @hot
     def begin(self) -> None:
@@ -115,6 +135,8 @@ class Partition:
     def find_islands(self, awake: list[BodyState], meter: float) -> None:
         """Mark the pairs of the islands that are to be solved directly."""
         if len(self.strained) == 0:
+            for block in self.mechanisms:
+                block.is_in_island = False
             return
         slots = len(awake) + 1
         parents = self.parents = more_ints(self.parents, slots)
@@ -156,21 +178,23 @@ class Partition:
                     slot = nexts[slot]
                 if is_worth_solving(self.members, sizes[root] - grounded[root], grounded[root], worst[root], meter):
                     self.islands.append(island_of(self.members))
+                else:
+                    worst[root] = 0.0
+        for block in self.mechanisms:
+            block.is_in_island = worst[parents[block.members[0].slot]] > 0.0
 
     @hot
     def blocks(self, contacts: ContactSolver) -> list[Block]:
-        """This step's: the islands, whose pairs have lanes by now, and the mechanisms that are in none of them."""
+        """This step's: the islands, whose pairs have lanes by now, and the `others` that are in none of them."""
         if len(self.islands) == 0:
-            return self.mechanisms
+            return self.others
         blocks: list[Block] = []
-        taken: set[BodyState] = set()
         for island in self.islands:
             rows = [contact_rows(pair, contacts.pool[pair.batch], contacts.bodies) for pair in island.pairs]
             block = Block()
             block.set_up(island.members, direct_joints_of(island.members), rows, NO_BUDGET)
             blocks.append(block)
-            taken.update(island.members)
-        return blocks + [block for block in self.mechanisms if block.members[0] not in taken]
+        return blocks + [block for block in self.others if not block.is_in_island]
 
 
 @cclass

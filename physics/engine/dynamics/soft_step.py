@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from physics.engine.collision.aabb import overlaps
 from physics.engine.collision.manifold import ContactManifold
-from physics.engine.collision.narrow_phase import find_manifold
+from physics.engine.collision.narrow_phase import between_circles, find_manifold
 from physics.engine.collision.time_of_impact import relative_travel
 from physics.engine.contacts.events import has_news
 from physics.engine.contacts.ghosts import is_graze, remove_ghost, stays_on_face
@@ -26,7 +26,6 @@ from physics.engine.state.settings import WorldState
 from physics.engine.tuning import (
     BLOW_SPEED,
     BOUNCY_SLOW_SHARE,
-    HUGE,
     JOINT_DAMPING,
     JOINT_STIFFNESS,
     MOST_STANDARD_STEPS,
@@ -97,6 +96,8 @@ class SoftStep(Solver):
         self.blocks = self.partition.blocks(contacts)
         for block in self.blocks:
             block.prepare(bodies, self.world.meter)
+        for trees in self.partition.batches:
+            trees.prepare(bodies)
 
         for substep in range(self.substeps):
             self.impacts.solve(contacts.bouncy, substep)
@@ -106,6 +107,8 @@ class SoftStep(Solver):
         joints.finish(self.dt)
         for block in self.blocks:
             block.finish(self.dt)
+        for trees in self.partition.batches:
+            trees.finish(self.dt)
         self.store_results()
         return self.news
 
@@ -117,6 +120,8 @@ class SoftStep(Solver):
         self.joints.warm_start()
         for block in self.blocks:
             block.warm_start()
+        for trees in self.partition.batches:
+            trees.warm_start()
 
         # Solve, with a bias that pushes errors of position out. What is rigid has the last word.
         self.resistance.solve()
@@ -124,6 +129,8 @@ class SoftStep(Solver):
         self.contact_solver.solve(SOLVE, more)
         for block in self.blocks:
             block.solve()
+        for trees in self.partition.batches:
+            trees.solve()
 
         self.bodies.integrate_positions()
 
@@ -132,7 +139,9 @@ class SoftStep(Solver):
         self.joints.relax()
         self.contact_solver.solve(RELAX, more)
         for block in self.blocks:
-            block.relax(not more)
+            block.relax()
+        for trees in self.partition.batches:
+            trees.relax(not more)
 
     @hot
     def store_results(self) -> None:
@@ -160,10 +169,12 @@ class SoftStep(Solver):
     @hot
     def find_points(self, pair: ContactPair) -> None:
         if not pair.sensor and not (stays_clear(pair) if pair.count == 0 else recycle(pair, self.world.meter)):
-            if overlaps(pair.a.swept_aabb, pair.b.swept_aabb):
-                self.find_speculative_points(pair, self.manifold, self.world.meter)
-            else:
+            if not overlaps(pair.a.swept_aabb, pair.b.swept_aabb):
                 pair.count = 0
+            elif pair.a.count + pair.b.count == 2 and not has_parts(pair) and not self.is_fast(pair):
+                meet_balls(pair, self.world.meter)
+            else:
+                self.find_speculative_points(pair, self.manifold, self.world.meter)
         if pair.is_solid():
             if pair.one_way or pair.toi > 0.0 or is_asleep(pair.body_a) or is_asleep(pair.body_b):
                 self.unsure.append(pair)
@@ -184,15 +195,19 @@ class SoftStep(Solver):
         bounces = pair.restitution > 0.0 and blow > 2.0 * self.world.bounce_threshold * self.dt  # and so is an impact's
         return STRUCK if blow > 0.0 and not bounces else 0.0
 
+    @kernel
+    def is_fast(self, pair: ContactPair) -> bool:
+        """The normal of a bounce shows in where the bodies go, so that is worth finding for the slowest pair."""
+        a, b, share = pair.a, pair.b, (BOUNCY_SLOW_SHARE if pair.restitution > 0.0 else SLOW_SHARE)
+        slow = min(SPECULATIVE * self.world.meter, share * pair.least_inner_radius())
+        return travel_bound(pair.body_a.move, pair.body_b.move, a.rotation_radius, b.rotation_radius) > slow
+
     @hot
     def find_speculative_points(self, pair: ContactPair, manifold: ContactManifold, meter: float) -> None:
         """The solver hears of a pair before it touches, and lets it close that far and no further."""
         a, b = pair.a, pair.b
         pair.toi = pair.recycle_budget = pair.clearance = 0.0
-        smaller = min(a.inner_radius or HUGE, b.inner_radius or HUGE)
-        # The normal of a bounce shows in where the bodies go, so that is worth finding for the slowest pair.
-        slow = min(SPECULATIVE * meter, (BOUNCY_SLOW_SHARE if pair.restitution > 0.0 else SLOW_SHARE) * smaller)
-        is_fast = travel_bound(pair.body_a.move, pair.body_b.move, a.rotation_radius, b.rotation_radius) > slow
+        is_fast = self.is_fast(pair)
         travel = relative_travel(a, b) if is_fast else 0.0
         margin = SPECULATIVE * meter + travel
         is_known: bool = pair.terrain and pair.count > 0 and stays_on_face(pair, manifold, margin, meter)
@@ -202,15 +217,30 @@ class SoftStep(Solver):
             self.continuous.predict_impact(pair, manifold, travel)
         elif manifold.count == 0:
             pair.clearance = manifold.separation - margin
-        elif a.count + b.count > 2 and (pair.restitution == 0.0 or a.radius + b.radius == 0.0):
-            pair.recycle_budget = min(RECYCLE * meter, RECYCLE_SHARE * smaller)  # two circles are quicker afresh
-        has_parts = pair.terrain or pair.body_a.only_proxy is None or pair.body_b.only_proxy is None
-        if has_parts and manifold.count > 0 and (pair.toi > 0.0 or not is_known):
+        elif pair.restitution == 0.0 or a.radius + b.radius == 0.0:
+            pair.recycle_budget = min(RECYCLE * meter, RECYCLE_SHARE * pair.least_inner_radius())
+        if manifold.count > 0 and has_parts(pair) and (pair.toi > 0.0 or not is_known):
             remove_ghost(pair, manifold, self.contacts)
         if manifold.count > 0 and not is_graze(pair, manifold.normal, self.dt, meter):
             pair.adopt(manifold)
         else:
             pair.count = 0
+
+
+@kernel
+def has_parts(pair: ContactPair) -> bool:
+    """Whether either side may be a part of a larger solid."""
+    return pair.terrain or pair.body_a.only_proxy is None or pair.body_b.only_proxy is None
+
+
+@kernel
+def meet_balls(pair: ContactPair, meter: float) -> None:
+    """A short cut for two slow circles, whose one point is always the same one."""
+    if pair.count == 0:
+        pair.drop_forces()
+    pair.count, pair.toi, pair.recycle_budget = 0, 0.0, 0.0
+    between_circles(pair, pair.a, pair.b, SPECULATIVE * meter)
+    pair.clearance = pair.separation - SPECULATIVE * meter
 
 
 @kernel

@@ -113,6 +113,11 @@ class ContactPair(ContactManifold):
     def least_end_gap(self) -> float:
         return min(self.end_gap[0], self.end_gap[self.count >> 1])
 
+    @kernel
+    def least_inner_radius(self) -> float:
+        """Of the two proxies, leaving out a link of a chain, which has none."""
+        return min(self.a.inner_radius or HUGE, self.b.inner_radius or HUGE)
+
     @hot
     def other_than(self, body: BodyState) -> BodyState:
         return self.body_b if body is self.body_a else self.body_a
@@ -154,7 +159,12 @@ class ContactPair(ContactManifold):
             self.normal_force[i] = normal_forces[0] if as_first else normal_forces[1] if as_second else 0.0
             self.tangent_force[i] = tangent_forces[0] if as_first else tangent_forces[1] if as_second else 0.0
         if self.count == 0:
-            self.was_direct, self.rolling_torque = False, 0.0
+            self.drop_forces()
+
+    @kernel
+    def drop_forces(self) -> None:
+        self.normal_force[0] = self.normal_force[1] = self.tangent_force[0] = self.tangent_force[1] = 0.0
+        self.was_direct, self.rolling_torque = False, 0.0
 
     @kernel
     def precedes(self, other: ContactPair) -> bool:
