@@ -29,7 +29,7 @@ DECORATORS = {
     "kernel": ["cfunc", "inline", "exceptval(check=False)", *CHECKS_OFF],
     "vectorized": ["cfunc", "exceptval(check=False)", *CHECKS_OFF],
 }
-SMALL_FUNCTION = 120  # nodes of syntax; a hot function under this is about as short as the call to it
+SMALL_FUNCTION = 420  # nodes of syntax; a hot function under this is about as short as the call to it
 UNCHECKED: set[str] = set()  # the functions that have been translated without checks, for borrow.py
 C_TYPES = {"int": "Index", "bool": "Flag", "tuple[float, float]": "XY"}
 

@@ -1,4 +1,4 @@
-"""A dynamic AABB tree, kept in shape by rotations as leaves come and go, as in Box2D 3.
+"""A dynamic AABB tree, kept in shape by rotations as leaves are added, as in Box2D 3.
 
 Its shape depends on its history, so nothing may depend on the order in which it finds things.
 """
@@ -112,7 +112,7 @@ class Tree:
         self.links[4 * sibling], self.links[4 * leaf] = fork, fork
         self.fit(fork)
         self.improve(fork)
-        self.repair(self.parent(fork))
+        self.repair(self.parent(fork), True)
 
     @kernel
     def prune(self, leaf: int) -> int:
@@ -124,7 +124,7 @@ class Tree:
         sibling = self.left(fork) + self.right(fork) - leaf
         self.replace_child(self.parent(fork), fork, sibling)
         self.release(fork)
-        self.repair(self.parent(sibling))
+        self.repair(self.parent(sibling), False)
         return sibling
 
     @kernel
@@ -158,13 +158,14 @@ class Tree:
         self.layers[node] = self.layers[left] | self.layers[right]
 
     @kernel
-    def repair(self, start: int) -> None:
+    def repair(self, start: int, improving: bool) -> None:
         """Fit the nodes from `start` upward to their children, until one needs no change."""
         node = start
         while node != 0:
             old, owner, layers = self.aabb(node), self.owners[node], self.layers[node]
             self.fit(node)
-            self.improve(node)
+            if improving:
+                self.improve(node)
             aabb = self.aabb(node)
             if (
                 encloses(old, aabb)

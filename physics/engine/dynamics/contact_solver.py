@@ -5,7 +5,7 @@ from __future__ import annotations
 from physics.engine.collision.time_of_impact import NO_HIT
 from physics.engine.dynamics.constraint_graph import OVERFLOW, ConstraintGraph
 from physics.engine.dynamics.contact_batch import ContactBatch
-from physics.engine.dynamics.lanes import gather, scatter
+from physics.engine.dynamics.lanes import gather, scatter, set_lane
 from physics.engine.dynamics.softness import softness
 from physics.engine.dynamics.solver_bodies import SolverBodies
 from physics.engine.native import (
@@ -103,6 +103,7 @@ class ContactSolver:
         pair.batch, pair.lane, pair.moment = self.filling[colour], batch.count, NO_HIT
         batch.assign_lane(pair.lane, pair, self.bodies.h)
         batch.count, batch.has_seconds = pair.lane + 1, batch.has_seconds | (pair.count == 2)
+        batch.a_moves |= pair.body_a.slot != 0
         self.assigned += 1
         if len(self.pool) > CACHED_BATCHES:
             prefetch_part(self.pool, self.assigned // LANES + AHEAD // 2, self.assigned % LANES, LANES)
@@ -114,7 +115,7 @@ class ContactSolver:
         if self.used == len(self.pool):
             self.pool.append(ContactBatch())
         batch = self.pool[self.used]
-        batch.colour, batch.count, batch.has_seconds = colour, 0, False
+        batch.colour, batch.count, batch.has_seconds, batch.a_moves = colour, 0, False, False
         self.filling[colour], self.used = self.used, self.used + 1
 
     @kernel
@@ -227,17 +228,23 @@ def run_lanes(
     rate: float,
     meter: float,
 ) -> None:
+    if not batch.a_moves:
+        for k in range(first, end):
+            set_lane(a, k, (0.0, 0.0, 0.0))
     if kind != SOLVE:
-        gather(a, moves, batch.slots_a, first, end)
+        if batch.a_moves:
+            gather(a, moves, batch.slots_a, first, end)
         gather(b, moves, batch.slots_b, first, end)
         batch.measure_gaps(a, b, first, end, both)
     if kind != MEASURE:
-        gather(a, velocities, batch.slots_a, first, end)
+        if batch.a_moves:
+            gather(a, velocities, batch.slots_a, first, end)
         gather(b, velocities, batch.slots_b, first, end)
         if kind == SOLVE:
             batch.solve(a, b, first, end, rate, meter, both)
         else:
             batch.relax(a, b, first, end, rate, TOUCH * meter, both)
         batch.solve_friction(a, b, first, end)
-        scatter(a, velocities, batch.slots_a, first, end)
+        if batch.a_moves:
+            scatter(a, velocities, batch.slots_a, first, end)
         scatter(b, velocities, batch.slots_b, first, end)

@@ -388,7 +388,7 @@ align_lanes(TreeNode)
 @kernel
 def if_positive(value: float) -> float:
     """1 or 0. Choices are made by multiplying with this, because the compiler gives up on nested ones."""
-    return clamp(value * HUGE, 0.0, 1.0)
+    return clamp(value * 1e300, 0.0, 1.0)
 
 
 @kernel
