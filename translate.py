@@ -149,8 +149,8 @@ class Translator(ast.NodeTransformer):
         elif isinstance(node.func, ast.Attribute) and self.unchecked:
             if (node.func.attr, len(node.args)) in (("append", 1), ("pop", 0)):
                 node.func, node.args = ast.Name(f"{node.func.attr}_item"), [node.func.value, *node.args]
-        elif ast.unparse(node.func) == "prefetch":
-            # Pass its address: counting a reference to it would wait for the very memory that is being asked for.
+        elif ast.unparse(node.func) in ("prefetch", "references"):
+            # Pass its address: counting a reference would wait for the memory being asked for, or change the answer.
             node.args[0] = ast.parse(f"cython.cast(cython.p_void, {ast.unparse(node.args[0])})", mode="eval").body
         return node
 

@@ -1,5 +1,6 @@
 """Awkward worlds at two sizes. Where cost grows faster than the work, the ratio is well over 1."""
 
+import gc
 import random
 from collections.abc import Callable
 from statistics import fmean
@@ -103,7 +104,9 @@ SIZES = {
 def cliffs() -> None:
     print("| world | how many | step, ms | worst, ms | cost of each ÷ in a fifth as many |\n|---|--:|--:|--:|--:|")
     for build, count in SIZES.items():
-        large, small = race([build(count), build(count // 5)], 120)
+        jobs = [build(count), build(count // 5)]
+        gc.collect()  # the world of the row before
+        large, small = race(jobs, 120)
         figures = f"{1e3 * fmean(large):.2f} | {1e3 * max(large):.1f} | {fmean(large) / fmean(small) / 5:.1f}"
         print(f"| {build.__doc__} | {count:,} | {figures} |", flush=True)
     print()

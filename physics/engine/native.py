@@ -25,7 +25,7 @@ Face: TypeAlias = tuple[float, int]  # the separation along a face's normal, and
 
 # Arrays that lie inside an object. Assign their items, never the whole.
 Two: TypeAlias = list[float]
-TwoInts: TypeAlias = list[int]
+TwoInts: TypeAlias = list[int]  # of 32 bits
 Lanes: TypeAlias = list[float]  # LANES of them
 IntLanes: TypeAlias = list[int]
 Wide: TypeAlias = list[float]  # VECTOR of them,
@@ -159,6 +159,11 @@ def new_side() -> Side:
 def swap(items: list[Any], i: int, j: int) -> None:
     """Unlike assigning them, this does not touch the two objects."""
     items[i], items[j] = items[j], items[i]
+
+
+def references(thing: object) -> int:
+    """How many there are to it. The interpreter's own would be among them, so here the answer is: very many."""
+    return 2**30
 
 
 def align_lanes(kind: type) -> None:

@@ -20,7 +20,7 @@ ctypedef (double, double, double, double) AABB
 ctypedef (double, double, double, double) Four
 ctypedef (double, long long) Face
 ctypedef double[2] Two
-ctypedef long long[2] TwoInts
+ctypedef int[2] TwoInts
 ctypedef double[$LANES] Lanes
 ctypedef long long[$LANES] IntLanes
 ctypedef double[3 * $LANES] Side
@@ -41,6 +41,7 @@ cdef extern from "Python.h":
     bint PyGC_Enable()
     PyObject* PyObject_Init(PyObject* memory, PyTypeObject* kind)
     PyObject* PyErr_NoMemory()
+    Py_ssize_t Py_REFCNT(PyObject* thing)
     void Py_SET_SIZE(PyListObject* items, Py_ssize_t size)
     ctypedef struct PyListObject:
         PyObject** ob_item
@@ -95,7 +96,7 @@ cdef inline void free_array(void* array) noexcept:
         PyMem_Free(<Floats>array - 1)
 
 
-# In unchecked code a list keeps its memory as it shrinks: it will be filled again in the next step.
+# In unchecked code a list keeps its memory as it shrinks, unless by very much: it will be filled again in the next step.
 cdef inline int append_item(list items, object item) except -1:
     cdef Index size = PyList_GET_SIZE(items)
     if size == (<PyListObject*>items).allocated:
@@ -108,6 +109,8 @@ cdef inline int append_item(list items, object item) except -1:
 
 
 cdef inline void truncate(list items, Index size) noexcept:
+    if PyList_GET_SIZE(items) > size + $LONGEST_KEPT_LIST:
+        del items[size:]
     while PyList_GET_SIZE(items) > size:
         Py_SET_SIZE(<PyListObject*>items, PyList_GET_SIZE(items) - 1)
         Py_XDECREF((<PyListObject*>items).ob_item[PyList_GET_SIZE(items)])
@@ -122,6 +125,10 @@ cdef inline object pop_item(list items):
 cdef inline void swap(list items, Index i, Index j) noexcept:
     cdef PyObject** slots = (<PyListObject*>items).ob_item
     slots[i], slots[j] = slots[j], slots[i]
+
+
+cdef inline Index references(void* thing) noexcept:
+    return Py_REFCNT(<PyObject*>thing)
 
 
 cdef PyObject* allocate_aligned(PyTypeObject* kind, Py_ssize_t count) noexcept:

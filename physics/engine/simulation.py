@@ -67,6 +67,7 @@ class Simulation:
     solver: Solver
     solver_settings: Any  # that the solver was made for
 
+    steps: int  # that this object has taken
     busy: bool
     spoilt: bool  # by running out of memory half way through a change
     unmeasured: list[BodyState]  # that have gained shapes, and whose radii `measure_bodies` has yet to find
@@ -106,8 +107,8 @@ class Simulation:
         for shape in shapes:
             self.serial += 1
             shape.serial, shape.alive = self.serial, True
+            body.proxies.extend(shape.proxies)
             for proxy in shape.proxies:
-                body.proxies.append(proxy)
                 self.contacts.add_proxy(proxy)
             self.islands.wake_around(body, shape.proxies)
         if first == 0 or body.kind == STATIC:

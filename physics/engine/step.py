@@ -47,6 +47,7 @@ def take_step(simulation: Simulation, dt: float, force_share: float, log: EventL
     if drowsy:
         islands.sleep_rested(contacts.active)
     state.time += dt
+    simulation.steps += 1
     clock[5] = perf_counter()
 
 

@@ -123,4 +123,5 @@ RECORD_BYTES = 384  # the part of a body, a pair or a joint that a step goes thr
 HEAD_BYTES = 192  # and that of a body or a proxy that its pairs read
 AHEAD = 16  # items: how far ahead a loop asks for memory
 CACHED_ITEMS = 200  # a shorter list of bodies or pairs is near at hand, and asking for it only takes time
+LONGEST_KEPT_LIST = 2000  # items; growing a longer one again takes no time beside going through it
 CACHED_BATCHES = 100  # about as many as stay in the processor's cache from one pass to the next

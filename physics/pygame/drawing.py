@@ -12,7 +12,7 @@ import pygame
 
 from physics.engine import Body, Distance, Gear, Joint, Pulley, Shape, Slider, Weld, Wheel, World
 from physics.geometry import Chain, Polygon
-from physics.pygame.looks import Look, looks_at, placed
+from physics.pygame.looks import Look, Shades, looks_at, placed
 from physics.pygame.painting import Color, dot, large_polygon, line, mixed
 from physics.pygame.view import View, default_view
 from physics.values import Vec2
@@ -57,12 +57,13 @@ def draw(
 
 
 @lru_cache(maxsize=256)
-def _shades(color: Color, asleep: bool) -> tuple[Color, Color]:
+def _shades(color: Color, asleep: bool) -> Shades:
     fill = mixed(color, BACKGROUND, 0.4) if asleep else color
-    return fill, mixed(fill, BACKGROUND, 0.45)
+    return Shades(fill, mixed(fill, BACKGROUND, 0.45))
 
 
 PALETTE_SHADES = [[(color, _shades(color, not awake)) for color in PALETTE] for awake in (False, True)]
+STATIC_SHADES = Shades(STATIC, STATIC)
 
 
 class _Canvas:
@@ -99,16 +100,18 @@ class _Canvas:
                 color, shades = PALETTE_SHADES[body.awake][body.id % len(PALETTE)]
             else:
                 color = SENSOR if sensor else STATIC if kind == "static" else KINEMATIC
-                shades = (color, color) if color is STATIC else _shades(color, kind == "dynamic" and not body.awake)
+                shades = STATIC_SHADES if color is STATIC else _shades(color, kind == "dynamic" and not body.awake)
             if look.is_crowd and not sensor and -FAR < x < FAR and -FAR < y < FAR:
-                across, along, turns, half = floor(2 * x + 0.5), floor(2 * y + 0.5), look.turns, look.half
+                across, along, turns = floor(2.0 * x + 0.5), floor(2.0 * y + 0.5), look.turns
                 key = floor(body.draw_angle * turns / tau + 0.5) % turns, across & 1, along & 1, y_up, shades
-                surface.blit(look.stamps.get(key) or look.new_stamp(key), (across // 2 - half, along // 2 - half))
+                image, right, below = look.stamps.get(key) or look.new_stamp(key)
+                surface.blit(image, (across // 2 + right, along // 2 + below))
             else:
                 self.draw_shape(shape, look, complex(x, y), color, shades)
 
-    def draw_shape(self, shape: Shape, look: Look, origin: complex, color: Color, shades: tuple[Color, Color]) -> None:
-        geometry, surface, angle, (fill, edge) = look.geometry, self.surface, shape.body.draw_angle, shades
+    def draw_shape(self, shape: Shape, look: Look, origin: complex, color: Color, shades: Shades) -> None:
+        geometry, surface, angle = look.geometry, self.surface, shape.body.draw_angle
+        fill, edge = shades.fill, shades.edge
         if look.is_plain and not shape.sensor and abs(origin) + look.reach < self.far:
             look.paint(surface, origin.real, origin.imag, angle, self.y_up, fill, edge)
             return

@@ -5,7 +5,9 @@ from __future__ import annotations
 import cmath
 import math
 from collections import Counter
+from dataclasses import dataclass
 from functools import lru_cache
+from typing import TypeAlias
 
 import pygame
 
@@ -13,13 +15,22 @@ from physics.engine import Shape
 from physics.geometry import Box, Capsule, Chain, Circle, Geometry, Polygon
 from physics.pygame.budget import Budget
 from physics.pygame.painting import Color, inward, polygon, sides_for, stamp, unit_circle
-from physics.pygame.turning import RIM_ERROR
+from physics.pygame.turning import RIM_ERROR, copy_of
 from physics.pygame.view import corners_of
 
 SMALL_DISC, SMALL_SHAPE = 32, 24  # pixels: a radius, and a width
 CROWD = 32  # shapes that must look alike for their stamps to be used often enough
 
 _STAMPS = Budget(32)
+
+
+Stamp: TypeAlias = tuple[pygame.Surface, int, int]  # and its corner, from the body's origin
+
+
+@dataclass(eq=False)  # so that it is quick to hash
+class Shades:
+    fill: Color
+    edge: Color
 
 
 class Look:
@@ -36,7 +47,7 @@ class Look:
         self.is_plain = bool(outer) and not (isinstance(geometry, Polygon) and geometry.holes)
         self.half = math.ceil(self.reach) + 2  # of a stamp's side
         self.turns = 4 * math.ceil(math.pi * self.reach / RIM_ERROR / 4 + 1)
-        self.stamps: dict[object, pygame.Surface] = {}
+        self.stamps: dict[object, Stamp] = {}
 
     def paint(
         self, surface: pygame.Surface, x: float, y: float, angle: float, y_up: bool, fill: Color, edge: Color
@@ -50,19 +61,20 @@ class Look:
             center, rim = placed([complex(*self.geometry.center), self.outer[0]], origin - (0.5 + 0.5j), turn, y_up)
             if self.radius < SMALL_DISC:
                 stamp(surface, center.real + 0.5, center.imag + 0.5, self.radius, fill, edge)
-            pygame.draw.aaline(
-                surface, edge, (center.real, center.imag), (rim.real, rim.imag)
-            )  # it shows that a disc turns
+            # A spoke shows that it turns.
+            pygame.draw.aaline(surface, edge, (center.real, center.imag), (rim.real, rim.imag))
 
-    def new_stamp(self, key: tuple[int, int, int, bool, tuple[Color, Color]]) -> pygame.Surface:
+    def new_stamp(self, key: tuple[int, int, int, bool, Shades]) -> Stamp:
         """For one of its `turns`, at a whole or a half pixel each way."""
-        index, x, y, y_up, (fill, edge) = key
+        index, x, y, y_up, shades = key
+        fill, edge = shades.fill, shades.edge
         surface = pygame.Surface((2 * self.half, 2 * self.half), pygame.SRCALPHA)
         surface.fill((*edge, 0))
         self.paint(surface, self.half + x / 2, self.half + y / 2, math.tau * index / self.turns, y_up, fill, edge)
-        _STAMPS.spend(16 * self.half**2, self.stamps)
-        self.stamps[key] = surface
-        return surface
+        used = surface.get_bounding_rect()
+        _STAMPS.spend(4 * used.width * used.height, self.stamps)
+        made = self.stamps[key] = copy_of(surface.subsurface(used)), used.left - self.half, used.top - self.half
+        return made
 
 
 def placed(local: list[complex], origin: complex, turn: complex, y_up: bool) -> list[complex]:

@@ -45,6 +45,9 @@ class BodySprite(pygame.sprite.Sprite):
     `picture` is the unturned image. With no view it uses `draw`'s, for the display's size.
     """
 
+    image: pygame.Surface = None  # type: ignore[assignment]
+    rect: pygame.Rect = None  # type: ignore[assignment]  # in pygame-ce these are properties, which are slower
+
     def __init__(
         self, body: Body, image: pygame.Surface, *groups: Any, view: View | None = None, scale: float = 1.0
     ) -> None:
@@ -52,27 +55,19 @@ class BodySprite(pygame.sprite.Sprite):
             raise TypeError(f"body must be a body, not {body!r}")
         self.body, self.picture, self.view, self.scale = body, image, view, positive(scale, "scale")
         super().__init__(*groups)
-        self._follow()
+        BodySprite.update(self)
 
     def update(self, *args: Any, **keywords: Any) -> None:
-        """Follow the body, or leave all groups if it has been removed."""
-        if self.body.alive:
-            self._follow()
-        else:
-            self.kill()
-
-    def _follow(self) -> None:
-        body, view = self.body, self.view
-        if view is None:
-            display = pygame.display.get_surface()
-            view = default_view(display.get_size() if display else (800, 600), body.world)
-        left, top, across, down = view._mapping
-        shown, middle_x, middle_y = turned(
-            self.picture, self.scale * across, body.draw_angle if down < 0 else -body.draw_angle
-        )
+        """Follow the body, and leave all groups if it has been removed."""
+        body = self.body
+        left, top, across, down = (self.view or default_view(None, body.world))._mapping
+        angle = body.draw_angle
+        shown, middle_x, middle_y = turned(self.picture, self.scale * across, angle if down < 0.0 else -angle)
         x, y = body.draw_position
         x, y = left + across * x - middle_x, top + down * y - middle_y
-        if not (-FAR < x < FAR and -FAR < y < FAR):
+        if x * x + y * y > FAR * FAR:
             x, y = min(max(x, -FAR), FAR), min(max(y, -FAR), FAR)
         self.image = image = copy_of(shown) if shown else self.picture  # the game may paint on it
         self.rect = image.get_rect().move(floor(x + 0.5), floor(y + 0.5))
+        if not body.alive:
+            self.kill()

@@ -5,9 +5,12 @@ from __future__ import annotations
 import math
 from math import floor
 from typing import TypeAlias
+from weakref import ref
 
 import numpy as np
 import pygame
+from pygame.image import tobytes
+from pygame.transform import flip
 
 from physics.pygame.budget import Budget
 
@@ -24,10 +27,13 @@ _SOURCES, _TURNED = Budget(32), Budget(64)
 class Turns:
     """One image at one zoom, as it looked when it was last used."""
 
-    def __init__(self, image: pygame.Surface, zoom: float, look: object) -> None:
+    def __init__(self, image: pygame.Surface, zoom: float) -> None:
         if zoom * max(image.get_size()) > LARGEST_IMAGE:
             raise ValueError(f"scale and the view's zoom the image {zoom:g} times, to over {LARGEST_IMAGE} pixels wide")
-        self.look, self.zoom, self.is_zoomed = look, zoom, abs(zoom - 1) > 1e-9
+        self.image, self.zoom, self.is_zoomed = ref(image), zoom, abs(zoom - 1) > 1e-9
+        self.is_plain = image.get_parent() is None and image.get_bytesize() > 1  # its bytes are its own, and colours
+        self.pixels = image.get_buffer().raw if self.is_plain else tobytes(image, "RGBA")
+        self.key, self.alpha = image.get_colorkey(), image.get_alpha()
         self.reach = math.hypot(*image.get_size()) * zoom / 2
         self.count = 4 * math.ceil(math.pi * self.reach / RIM_ERROR / 4 + 1)  # so that right angles are exact
         self.per_radian = self.count / math.tau
@@ -50,12 +56,10 @@ class Turns:
             offset = (1 - cos - sin) / 2, (1 - cos + sin) / 2
             spans = abs(width * cos) + abs(height * sin), abs(width * sin) + abs(height * cos)
             source = pygame.transform.rotozoom(source, degrees, 1)
-            room = source.get_rect()
-            spare = [
-                -2 * max(int((side - (span + 2) * self.zoom - 3) / 2), 0)
-                for side, span in zip(room.size, spans, strict=True)
-            ]
-            source = copy_of(source.subsurface(room.inflate(spare)))
+            room, needed = source.get_rect(), source.get_bounding_rect()
+            across = min(needed.left, room.right - needed.right, int((room.width - spans[0] * self.zoom) / 2))
+            down = min(needed.top, room.bottom - needed.bottom, int((room.height - spans[1] * self.zoom) / 2))
+            source = copy_of(source.subsurface(room.inflate(-2 * max(across, 0), -2 * max(down, 0))))
         elif index:
             source = pygame.transform.rotate(source, degrees)
         width, height = source.get_size()
@@ -69,20 +73,24 @@ def turned(image: pygame.Surface, zoom: float, angle: float) -> Turned:
 
     pygame cannot say whether a surface has been painted on, but comparing it is far quicker than turning it.
     """
-    is_plain = image.get_parent() is None and image.get_bytesize() > 1  # its bytes are its own, and are colours
-    pixels = image.get_buffer().raw if is_plain else pygame.image.tobytes(image, "RGBA")
-    look, key = (pixels, image.get_size(), image.get_colorkey(), image.get_alpha()), (id(image), zoom)
-    turns = _BY_IMAGE.get(key)
-    if turns is None or turns.look != look:
-        _SOURCES.spend(len(pixels), _BY_IMAGE)
-        turns = _BY_IMAGE[key] = Turns(image, zoom, look)
+    turns = _BY_IMAGE.get((id(image), zoom))
+    if (
+        turns is None
+        or turns.image() is not image
+        or turns.pixels != (image.get_buffer().raw if turns.is_plain else tobytes(image, "RGBA"))
+        or turns.key != image.get_colorkey()
+        or turns.alpha != image.get_alpha()
+    ):
+        turns = Turns(image, zoom)
+        _SOURCES.spend(len(turns.pixels), _BY_IMAGE)
+        _BY_IMAGE[id(image), zoom] = turns
     index = floor(angle * turns.per_radian + 0.5) % turns.count
     return turns.made.get(index) or turns.make(image, index)
 
 
 def copy_of(surface: pygame.Surface) -> pygame.Surface:
     """Several times quicker than `Surface.copy`, for a small one."""
-    return pygame.transform.flip(surface, False, False)
+    return flip(surface, False, False)
 
 
 def _smoothed(image: pygame.Surface, zoom: float) -> pygame.Surface:

@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import lru_cache
 
+import pygame
+
 from physics.checks import flag, in_range, not_negative, positive, vector
 from physics.engine import Body, World
 from physics.geometry import Box, Capsule, Circle, Geometry
@@ -123,9 +125,17 @@ class View:
         self.center = min(max(old_x, x - room_x), x + room_x), min(max(old_y, y - room_y), y + room_y)
 
 
-def default_view(size: tuple[int, int], world: World) -> View:
-    """A unit to a pixel, y down. Where gravity points toward -y, that would be upside down: show 20 m, y up."""
-    return _PIXELS if world.gravity[1] >= 0 else _twenty_meters(size, world.units_per_meter)
+def default_view(size: tuple[int, int] | None, world: World) -> View:
+    """A unit to a pixel, y down. Where gravity points toward -y, that would be upside down: show 20 m, y up.
+
+    With no size it is for the display.
+    """
+    if world.gravity[1] >= 0.0:
+        return _PIXELS
+    if size is None:
+        display = pygame.display.get_surface()
+        size = display.get_size() if display else (800, 600)
+    return _twenty_meters(size, world.units_per_meter)
 
 
 @lru_cache(maxsize=8)

@@ -20,6 +20,7 @@ from physics.engine.api.body import (
 )
 from physics.engine.api.errors import SimulationError
 from physics.engine.api.events import Events, contacts_among
+from physics.engine.api.graveyard import Graveyard
 from physics.engine.api.joints.joint import Joint
 from physics.engine.api.nearest import find_nearest
 from physics.engine.api.queries import Queries, checked_geometry, checked_layers, query_parts
@@ -67,6 +68,7 @@ class World:
 
     _simulation: Simulation
     _queries: Queries
+    _graveyard: Graveyard
     __weakref__: object
 
     def __init__(
@@ -267,6 +269,7 @@ class World:
         The keywords up to `data` are attributes of `Body`. The rest are attributes of `Shape`, and go to each of its
         shapes. Give a `mass` in kg or a `density` in kg/m², which is 1 unless given.
         """
+        self._graveyard.free_one(self._idle().steps)
         geometries = one_or_many(geometry, "geometry", Geometry, "a Box, Circle, Capsule, Polygon or Chain,")
         if mass is not None and density is not None:
             raise ValueError(f"give mass or density, not both: mass is {brief(mass)} and density {brief(density)}")
@@ -519,7 +522,7 @@ class World:
     @cfunc
     def _set_up(self, meter: float) -> None:
         self._simulation = Simulation(meter)
-        self._queries = Queries(self._simulation.contacts)
+        self._queries, self._graveyard = Queries(self._simulation.contacts), Graveyard()
 
     @cfunc
     def _ran_out_of_memory(self) -> None:
@@ -586,6 +589,7 @@ class World:
             body: Body = member
             if body._record.alive:
                 self._simulation.remove_body(body._record)
+                self._graveyard.add(body, self._simulation.steps)
         elif isinstance(member, Shape):
             shape: Shape = member
             if shape._record.alive:

@@ -158,9 +158,14 @@ class BroadPhase:
             own_tree = self.static_tree if self.is_static(key) else self.moving_tree
             if tree is self.moving_tree or own_tree is self.moving_tree:
                 owner = own_tree.owners[self.leaf_of(key)]
-                searches.add(key, load_aabb(self.fat_aabbs, key), owner, layers_met[self.layers[key]])
-        found = searches.finish()
-        self.candidates.add_all(found, searches.found)
+                if searches.add(key, load_aabb(self.fat_aabbs, key), owner, layers_met[self.layers[key]]):
+                    self.add_candidates()
+        self.add_candidates()
+
+    @hot
+    def add_candidates(self) -> None:
+        count = self.searches.run()
+        self.candidates.add_all(count, self.searches.found)
 
 
 @kernel

@@ -24,31 +24,30 @@ class Searches:
     queue: IntArray  # of node × LANES + search
     leaves: IntArray  # the same for the leaves that have been reached
     found: IntArray  # pairs: the key of a search, and a key that it found
-    found_count: int
 
     def __init__(self) -> None:
         self.aabbs = more_floats(self.aabbs, 4 * LANES)
 
     @hot
     def begin(self, tree: Tree) -> None:
-        self.tree, self.count, self.found_count = tree, 0, 0
+        self.tree, self.count = tree, 0
 
     @hot
-    def add(self, key: int, aabb: AABB, owner: int, layers: int) -> None:
+    def add(self, key: int, aabb: AABB, owner: int, layers: int) -> bool:
+        """True if there is no room for another until these are run."""
         i, tree = self.count, self.tree
         if tree.root != 0:
             self.keys[i], self.owners[i], self.layers[i] = key, owner, layers
             store_aabb(self.aabbs, i, aabb)
             self.count += overlaps(tree.aabb(tree.root), aabb)
-            if self.count == LANES:
-                self.finish()
+        return self.count == LANES
 
     @hot
-    def finish(self) -> int:
-        """Returns how many pairs have been found since `begin`."""
+    def run(self) -> int:
+        """Returns how many pairs it has found."""
         tree = self.tree
         end: int = self.count
-        count: int = self.found_count
+        count: int = 0
         self.queue = more_ints(self.queue, LANES)
         self.leaves = more_ints(self.leaves, LANES)
         for i in range(end):
@@ -71,10 +70,10 @@ class Searches:
                     queue[end] = leaves[leaf_count] = child * LANES + i
                     end, leaf_count = end + (is_met & ~is_leaf), leaf_count + (is_met & is_leaf)
             done = level
-        found = self.found = more_ints(self.found, 2 * (count + leaf_count + 1))
+        found = self.found = more_ints(self.found, 2 * (leaf_count + 1))
         for at in range(leaf_count):
             node, i = self.leaves[at] >> LANE_BITS, self.leaves[at] & LANES - 1
             found[2 * count], found[2 * count + 1] = self.keys[i], tree.key(node)
             count += tree.is_wanted(node, self.owners[i], self.layers[i])
-        self.count, self.found_count = 0, count
+        self.count = 0
         return count

@@ -18,7 +18,7 @@ class Tree:
 
     root: int
     spare: int  # the first free node; each names the next as its parent
-    size: int  # nodes that there is room for
+    size: int  # nodes that there have been, with node 0
     aabbs: FloatArray  # four a node
     links: IntArray  # parent, left, right, and for a leaf its key
     owners: IntArray  # of all the leaves under a node, or NO_OWNER if they differ
@@ -60,20 +60,19 @@ class Tree:
 
     @hot
     def new_node(self) -> int:
-        if self.spare == 0:
-            size = max(self.size, 1)
-            self.aabbs = more_floats(self.aabbs, 4 * 2 * size)
-            self.links = more_ints(self.links, 4 * 2 * size)
-            self.owners = more_ints(self.owners, 2 * size)
-            self.layers = more_ints(self.layers, 2 * size)
-            self.owners[0], self.layers[0] = NO_OWNER, 0
-            self.stack = more_ints(self.stack, 2 * size)
-            store_aabb(self.aabbs, 0, EMPTY_AABB)
-            self.size = 2 * size
-            for i in range(size):
-                self.release(2 * size - 1 - i)
         node = self.spare
-        self.spare = self.parent(node)
+        if node != 0:
+            self.spare = self.parent(node)
+        else:
+            node = max(self.size, 1)
+            size = self.size = node + 1
+            self.aabbs = more_floats(self.aabbs, 4 * size)
+            self.links = more_ints(self.links, 4 * size)
+            self.owners = more_ints(self.owners, size)
+            self.layers = more_ints(self.layers, size)
+            self.stack = more_ints(self.stack, size + 1)
+            self.owners[0], self.layers[0] = NO_OWNER, 0
+            store_aabb(self.aabbs, 0, EMPTY_AABB)
         self.links[4 * node], self.links[4 * node + 1], self.links[4 * node + 2] = 0, 0, 0
         return node
 

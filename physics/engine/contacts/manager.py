@@ -146,7 +146,7 @@ class ContactManager:
         pair: ContactPair = self.spare.pop() if len(self.spare) > 0 else ContactPair.__new__(ContactPair)
         pair.a, pair.body_a, pair.index_in_a = a, a.body, len(a.pairs)
         pair.b, pair.body_b, pair.index_in_b = b, b.body, len(b.pairs)
-        pair.state, pair.id_a = NEAR, a.body.id
+        pair.state = NEAR
         pair.clear()
         self.mix(pair)
         a.pairs.append(pair)

@@ -211,10 +211,15 @@ class ContinuousSolver:
         searches.begin(tree)
         for body in bodies:
             for proxy in body.proxies:
-                searches.add(
-                    proxy.key, proxy.swept_aabb, body.id, contacts.filter.met[contacts.broad_phase.layers[proxy.key]]
-                )
-        for i in range(searches.finish()):
+                layers = contacts.filter.met[contacts.broad_phase.layers[proxy.key]]
+                if searches.add(proxy.key, proxy.swept_aabb, body.id, layers):
+                    self.sweep_found(terrain, unjam)
+        self.sweep_found(terrain, unjam)
+
+    @hot
+    def sweep_found(self, terrain: bool, unjam: bool) -> None:
+        contacts, searches = self.contacts, self.contacts.broad_phase.searches
+        for i in range(searches.run()):
             proxy, other = contacts.proxies[searches.found[2 * i]], contacts.proxies[searches.found[2 * i + 1]]
             if overlaps(proxy.swept_aabb, other.swept_aabb) and (other.body.kind != DYNAMIC) == terrain:
                 self.sweep_pair(proxy, other, unjam)

@@ -213,11 +213,11 @@ class SoftStep(Solver):
         is_known: bool = pair.terrain and pair.count > 0 and stays_on_face(pair, manifold, margin, meter)
         if not is_known:
             find_manifold(manifold, a, b, margin, TOUCH * meter)
+        if manifold.count == 0:
+            pair.clearance = manifold.separation - SPECULATIVE * meter
         if is_fast:
             self.continuous.predict_impact(pair, manifold, travel)
-        elif manifold.count == 0:
-            pair.clearance = manifold.separation - margin
-        elif pair.restitution == 0.0 or a.radius + b.radius == 0.0:
+        elif manifold.count > 0 and (pair.restitution == 0.0 or a.radius + b.radius == 0.0):
             pair.recycle_budget = min(RECYCLE * meter, RECYCLE_SHARE * pair.least_inner_radius())
         if manifold.count > 0 and has_parts(pair) and (pair.toi > 0.0 or not is_known):
             remove_ghost(pair, manifold, self.contacts)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from typing import TYPE_CHECKING, Any
 
-from physics.engine.collision.mass_data import MassData
+from physics.engine.collision.mass_data import MassData, area_data
 from physics.engine.collision.time_of_impact import Sweep
 from physics.engine.native import XY, XYA, Cached, Four, Pose, Saved, Small, cclass, cfunc, hot, kernel
 from physics.engine.tuning import BARE_MASS, BARE_RADIUS, HUGE
@@ -152,7 +152,8 @@ class BodyState(Sweep):
                 proxy = self.proxies[i]
                 if not proxy.shape.sensor:
                     density = proxy.shape.density / (meter * meter)
-                    total.add(density * proxy.area, proxy.centroid, density * proxy.second_moment)
+                    area = area_data(proxy)
+                    total.add(density * area.amount, area.center, density * area.second_moment)
             self.shapes_mass = (total.amount, total.center[0], total.center[1], total.second_moment)
             if total.amount == 0.0:
                 radius = BARE_RADIUS * meter

@@ -40,7 +40,6 @@ class ContactPair(ContactManifold):
     b: Proxy
     body_a: BodyState
     body_b: BodyState
-    id_a: int  # body_a's, at hand for sorting
     state: Small
     outcome: Small
     side: Cached[Small]  # of a one-way shape
@@ -133,7 +132,7 @@ class ContactPair(ContactManifold):
         """Take the points of a manifold that has some. One that has the name of an old point takes over its forces."""
         if not self.has_features_of(manifold):
             self.hand_on_forces(manifold)
-        self.count, self.separation = manifold.count, manifold.separation
+        self.count, self.separation, self.clearance = manifold.count, manifold.separation, 0.0
         self.normal = manifold.normal
         for i in range(2):
             if i < manifold.count:
@@ -169,8 +168,8 @@ class ContactPair(ContactManifold):
     @kernel
     def precedes(self, other: ContactPair) -> bool:
         """Pairs go by their bodies, then their shapes, then their proxies: an order that owes nothing to history."""
-        if self.id_a != other.id_a:
-            return self.id_a < other.id_a
+        if self.body_a is not other.body_a:
+            return self.body_a.id < other.body_a.id
         if self.body_b is not other.body_b:
             return self.body_b.id < other.body_b.id
         if self.a.shape is not other.a.shape:

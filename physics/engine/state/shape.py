@@ -57,9 +57,6 @@ class Proxy(ConvexPart):
     swept_aabb: AABB
     aabb: AABB
     index: int  # among the shape's proxies
-    area: float
-    centroid: XY
-    second_moment: float
 
     @kernel
     def follow(self, pose: Pose) -> None:
@@ -99,9 +96,7 @@ def new_proxies(shape: ShapeState, geometry: Any) -> list[Proxy]:
         proxy.key, proxy.pairs, proxy.is_box = NO_KEY, [], isinstance(geometry, Box)
         proxy.is_part = len(parts) > 1
         proxy.set_outline(corners, radius)
-        data = area_data(proxy)
-        proxy.area, proxy.centroid, proxy.second_moment = data.amount, data.center, data.second_moment
-        proxy.inner_radius = proxy.inner_radius_at(proxy.centroid)
+        proxy.inner_radius = proxy.inner_radius_at(area_data(proxy).center)
         proxy.rotation_radius = proxy.furthest_from(body.local_center)
         proxies.append(proxy)
-    return proxies
+    return proxies[:]  # a copy has no room to spare
