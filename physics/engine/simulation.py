@@ -107,7 +107,7 @@ class Simulation:
         for shape in shapes:
             self.serial += 1
             shape.serial, shape.alive = self.serial, True
-            body.proxies.extend(shape.proxies)
+            body.replace_proxies(len(body.proxies), 0, shape.proxies)
             for proxy in shape.proxies:
                 self.contacts.add_proxy(proxy)
             self.islands.wake_around(body, shape.proxies)
@@ -154,15 +154,15 @@ class Simulation:
     def remove_shape(self, shape: ShapeState) -> None:
         body, first = shape.body, shape.body.find_shape(shape.serial)
         self.remove_proxies(body, shape.proxies)
-        del body.proxies[first : first + len(shape.proxies)]
+        body.replace_proxies(first, len(shape.proxies), [])
         self.update_mass(body)
 
     @cfunc
     def reshape(self, shape: ShapeState, geometry: Any, proxies: list[Proxy]) -> None:
         body, old, first = shape.body, shape.proxies, shape.body.find_shape(shape.serial)
         self.islands.disturb_touching(body, old)
+        body.replace_proxies(first, len(old), proxies)
         shape.geometry, shape.proxies = geometry, proxies
-        body.proxies[first : first + len(old)] = proxies
         self.contacts.replace_proxies(old, proxies)
         self.update_mass(body)
         self.islands.wake_around(body, proxies)

@@ -181,3 +181,19 @@ def set_triple(numbers: Floats, i: int, value: XYA) -> None:
 @kernel
 def add_to_triple(numbers: Floats, i: int, value: XYA, factor: float) -> None:
     set_triple(numbers, i, along3(triple(numbers, i), value, factor))
+
+
+@kernel
+def pack_two(first: int, second: int) -> int:
+    """Two indices as one number, which takes half the memory."""
+    return first << 31 | second
+
+
+@kernel
+def first_of(both: int) -> int:
+    return both >> 31
+
+
+@kernel
+def second_of(both: int) -> int:
+    return both & 0x7FFFFFFF

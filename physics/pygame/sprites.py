@@ -10,10 +10,8 @@ import pygame
 from physics.checks import positive
 from physics.engine import Body
 from physics.limits import LARGEST, SMALLEST
-from physics.pygame.turning import copy_of, turned
+from physics.pygame.turning import turned
 from physics.pygame.view import View, default_view
-
-FAR = 1e9  # pixels; a Rect holds no more
 
 
 def blit(
@@ -28,15 +26,13 @@ def blit(
     if type(scale) is not float or not SMALLEST <= scale <= LARGEST:
         scale = positive(scale, "scale")
     width, height = size = surface.get_size()
-    left, top, across, down = (view or default_view(size, body.world))._mapping
-    x, y = body.draw_position
-    x, y, zoom = left + across * x, top + down * y, scale * across
+    x, y, angle, zoom = body._on_screen((view or default_view(size, body.world))._mapping, scale)
     if not (0 < x < width and 0 < y < height):
         reach = hypot(*image.get_size()) * zoom / 2
         if not (-reach < x < width + reach and -reach < y < height + reach):
             return pygame.Rect(0, 0, 0, 0)
-    shown, middle_x, middle_y = turned(image, zoom, body.draw_angle if down < 0 else -body.draw_angle)
-    return surface.blit(shown or image, (floor(x - middle_x + 0.5), floor(y - middle_y + 0.5)))
+    shown, _, middle_x, middle_y = turned(image, zoom, angle)
+    return surface.blit(shown or image, (floor(x - middle_x), floor(y - middle_y)))
 
 
 class BodySprite(pygame.sprite.Sprite):
@@ -60,14 +56,9 @@ class BodySprite(pygame.sprite.Sprite):
     def update(self, *args: Any, **keywords: Any) -> None:
         """Follow the body, and leave all groups if it has been removed."""
         body = self.body
-        left, top, across, down = (self.view or default_view(None, body.world))._mapping
-        angle = body.draw_angle
-        shown, middle_x, middle_y = turned(self.picture, self.scale * across, angle if down < 0.0 else -angle)
-        x, y = body.draw_position
-        x, y = left + across * x - middle_x, top + down * y - middle_y
-        if x * x + y * y > FAR * FAR:
-            x, y = min(max(x, -FAR), FAR), min(max(y, -FAR), FAR)
-        self.image = image = copy_of(shown) if shown else self.picture  # the game may paint on it
-        self.rect = image.get_rect().move(floor(x + 0.5), floor(y + 0.5))
+        x, y, angle, zoom = body._on_screen((self.view or default_view(None, body.world))._mapping, self.scale)
+        _, copy, middle_x, middle_y = turned(self.picture, zoom, angle)
+        self.image = image = copy() if copy else self.picture  # the game may paint on it
+        self.rect = image.get_rect().move(floor(x - middle_x), floor(y - middle_y))
         if not body.alive:
             self.kill()

@@ -3,13 +3,15 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Callable
+from functools import partial
 from math import floor
 from typing import TypeAlias
 from weakref import ref
 
 import numpy as np
 import pygame
-from pygame.image import tobytes
+from pygame.image import frombuffer, frombytes, tobytes
 from pygame.transform import flip
 
 from physics.pygame.budget import Budget
@@ -17,8 +19,8 @@ from physics.pygame.budget import Budget
 LARGEST_IMAGE = 16384  # pixels across, once zoomed
 RIM_ERROR = 0.4  # pixels by which rounding the angle may move a corner
 
-Turned: TypeAlias = tuple[pygame.Surface | None, float, float]  # None for the image itself; and the place of its middle
-
+# A surface, the quickest way to a copy of it, and the place of its middle. The first two are None for the image itself.
+Turned: TypeAlias = tuple[pygame.Surface | None, Callable[[], pygame.Surface] | None, float, float]
 
 _BY_IMAGE: dict[tuple[int, float], Turns] = {}
 _SOURCES, _TURNED = Budget(32), Budget(64)
@@ -59,13 +61,17 @@ class Turns:
             room, needed = source.get_rect(), source.get_bounding_rect()
             across = min(needed.left, room.right - needed.right, int((room.width - spans[0] * self.zoom) / 2))
             down = min(needed.top, room.bottom - needed.bottom, int((room.height - spans[1] * self.zoom) / 2))
-            source = copy_of(source.subsurface(room.inflate(-2 * max(across, 0), -2 * max(down, 0))))
-        elif index:
-            source = pygame.transform.rotate(source, degrees)
+            source = source.subsurface(room.inflate(-2 * max(across, 0), -2 * max(down, 0)))
+            pixels, size = tobytes(source, "BGRA"), source.get_size()
+            source, copy = frombuffer(pixels, size, "BGRA"), partial(frombytes, pixels, size, "BGRA")
+        else:
+            source = pygame.transform.rotate(source, degrees) if index else source
+            copy = partial(copy_of, source)
         width, height = source.get_size()
         _TURNED.spend(4 * width * height, self.made)
-        made = self.made[index] = (None if source is image else source), width / 2 + offset[0], height / 2 + offset[1]
-        return made
+        x, y = width / 2 + offset[0], height / 2 + offset[1]
+        self.made[index] = (None, None, x, y) if source is image else (source, copy, x, y)
+        return self.made[index]
 
 
 def turned(image: pygame.Surface, zoom: float, angle: float) -> Turned:

@@ -130,7 +130,7 @@ def default_view(size: tuple[int, int] | None, world: World) -> View:
 
     With no size it is for the display.
     """
-    if world.gravity[1] >= 0.0:
+    if not world._falls_to_minus_y:
         return _PIXELS
     if size is None:
         display = pygame.display.get_surface()

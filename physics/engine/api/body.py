@@ -11,11 +11,23 @@ from physics.engine.api.queries import checked_geometry
 from physics.engine.api.results import Contacts
 from physics.engine.api.shape import new_shapes
 from physics.engine.collision.aabb import EMPTY_AABB, union
-from physics.engine.native import AABB, XY, XYA, cclass, cfunc, edits, final, guarded, hot, vec2
+from physics.engine.native import AABB, XY, XYA, Four, cclass, cfunc, edits, final, guarded, hot, vec2
 from physics.engine.state.body import DYNAMIC, STATIC, BodyState, new_body_state
 from physics.engine.state.contact import HOLDING, PASSING
 from physics.engine.tuning import DEFAULT_FRICTION
-from physics.engine.vec import along, cross, dot, local_point, minus, origin_of, rotate, rotation_of, world_point
+from physics.engine.vec import (
+    along,
+    along3,
+    clamp,
+    cross,
+    dot,
+    local_point,
+    minus,
+    origin_of,
+    rotate,
+    rotation_of,
+    world_point,
+)
 from physics.geometry import Chain, Geometry
 from physics.limits import HEAVIEST, LARGEST
 from physics.values import Point, Vec2
@@ -28,6 +40,7 @@ if TYPE_CHECKING:
 
 
 KIND_NAMES = ("static", "kinematic", "dynamic")
+FURTHEST_PIXEL = 1e9  # a pygame Rect holds no more
 
 
 @cfunc
@@ -145,17 +158,34 @@ class Body:
     @property
     def draw_position(self) -> Vec2:
         """Its position for drawing: between the last two steps, as far as `World.advance` has got."""
-        if self._lag() == 0.0:
-            return self.position
-        center = along(
-            self._record.center, minus((self._record.start[0], self._record.start[1]), self._record.center), self._lag()
-        )
-        return vec2(minus(center, rotate(self._record.local_center, rotation_of(self.draw_angle))))
+        x, y, _ = self._drawn()
+        return vec2((x, y))
 
     @property
     def draw_angle(self) -> float:
         """Its angle for drawing, in radians, to go with `draw_position`."""
-        return self._record.angle + (self._record.start[2] - self._record.angle) * self._lag()
+        return self._drawn()[2]
+
+    def _on_screen(self, mapping: Any, scale: float) -> tuple[float, float, float, float]:
+        """For sprites, in one call: its pixel plus a half, its turn anticlockwise, and the zoom of an image."""
+        numbers: Four = mapping
+        left, top, across, down = numbers
+        x, y, angle = self._drawn()
+        x, y = (
+            clamp(left + across * x + 0.5, -FURTHEST_PIXEL, FURTHEST_PIXEL),
+            clamp(top + down * y + 0.5, -FURTHEST_PIXEL, FURTHEST_PIXEL),
+        )
+        return x, y, (angle if down < 0.0 else -angle), scale * across
+
+    @cfunc
+    def _drawn(self) -> XYA:
+        record, lag = self._record, self._lag()
+        if lag == 0.0:
+            return record.pose[0], record.pose[1], record.angle
+        now: XYA = (record.center[0], record.center[1], record.angle)
+        x, y, angle = along3(now, along3(record.start, now, -1.0), lag)
+        x, y = minus((x, y), rotate(record.local_center, rotation_of(angle)))
+        return x, y, angle
 
     @property
     def velocity(self) -> Vec2:

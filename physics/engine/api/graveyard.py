@@ -49,7 +49,8 @@ def is_forgotten(body: Body) -> bool:
     """
     others: int = references(body) - 2 + references(body._record) - 1 - (body._record.only_proxy is not None)
     for i in range(len(body._record.proxies)):
-        others += references(body._record.proxies[i]) - 2  # from the body's list and the shape's
+        is_borrowed: int = body._record.proxies is body._record.proxies[i].shape.proxies
+        others += references(body._record.proxies[i]) - (2 - is_borrowed)  # from the body's list and the shape's
         others -= 3  # its own to the body, the sweep and the shape
         if body._record.proxies[i].index == 0:
             others += references(body._record.proxies[i].shape) + references(body._record.proxies[i].shape.handle)

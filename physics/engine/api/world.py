@@ -511,6 +511,11 @@ class World:
 
         write(describe(self, World().add_body(Circle(1.0))), path)
 
+    @property
+    def _falls_to_minus_y(self) -> bool:
+        """For drawing: quicker than reading `gravity`."""
+        return self._simulation.state.gravity[1] < 0.0
+
     def _shapes_near(
         self, left: float, bottom: float, right: float, top: float
     ) -> tuple[list[Shape], dict[Shape, list[int]]]:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from physics.engine.collision.aabb import EMPTY_AABB, load_aabb, overlaps, store_aabb
 from physics.engine.native import AABB, FloatArray, IntArray, Ints, cclass, hot, kernel, more_floats, more_ints
+from physics.engine.vec import first_of, pack_two, second_of
 
 
 @cclass
@@ -19,7 +20,7 @@ class Candidates:
     changed_at: IntArray  # the sift before which it last changed
     status: IntArray  # twice the round in which its candidates last expired, plus 1 while it is awake
 
-    entries: IntArray  # three each: two keys, and twice the round that found them, plus 1 while their AABBs overlap
+    entries: IntArray  # two each: the keys as one number; and twice the round that found them, plus 1 while their AABBs overlap
     count: int
     met: IntArray  # the entries whose AABBs have just come to overlap
     round: int
@@ -60,17 +61,18 @@ class Candidates:
     @hot
     def add_all(self, count: int, keys: Ints) -> None:
         """From pairs of a key that has just looked for neighbours, and one of those. If both have, the later counts."""
-        self.entries = more_ints(self.entries, 3 * (self.count + count))
+        self.entries = more_ints(self.entries, 2 * (self.count + count))
         self.met = more_ints(self.met, self.count + count)
         for i in range(count):
-            key, other, at = keys[2 * i], keys[2 * i + 1], 3 * self.count
+            key, other, at = keys[2 * i], keys[2 * i + 1], 2 * self.count
             known: int = overlaps(self.earlier_aabb(key), self.earlier_aabb(other))
-            self.entries[at], self.entries[at + 1], self.entries[at + 2] = key, other, self.status[key] & -2 | known
+            self.entries[at], self.entries[at + 1] = pack_two(key, other), self.status[key] & -2 | known
             self.count += self.status[key] | 1 > self.status[other] | 1
 
     @kernel
     def met_key(self, meeting: int, side: int) -> int:
-        return self.entries[3 * self.met[meeting] + side]
+        both = self.entries[2 * self.met[meeting]]
+        return first_of(both) if side == 0 else second_of(both)
 
     @kernel
     def sift(self) -> int:
@@ -82,10 +84,11 @@ class Candidates:
         kept: int = 0
         newly: int = 0
         for i in range(self.count):
-            a, b, stamp = entries[3 * i], entries[3 * i + 1], entries[3 * i + 2]
+            both, stamp = entries[2 * i], entries[2 * i + 1]
+            a, b = first_of(both), second_of(both)
             current: int = (stamp | 1 >= max(status[a], status[b])) & (status[a] | status[b])
             overlapping: int = overlaps(load_aabb(self.aabbs, a), load_aabb(self.aabbs, b))
-            entries[3 * kept], entries[3 * kept + 1], entries[3 * kept + 2] = a, b, stamp & -2 | overlapping
+            entries[2 * kept], entries[2 * kept + 1] = both, stamp & -2 | overlapping
             met[newly] = kept
             newly += current & overlapping & ~stamp
             kept += current

@@ -9,13 +9,14 @@ from typing import Any
 
 from physics.engine.dynamics.block import Block
 from physics.engine.dynamics.direct import reach_of
+from physics.engine.dynamics.joints.axis import AxisConstraint
 from physics.engine.dynamics.joints.constraint import JointConstraint, constraint_of
 from physics.engine.dynamics.lanes import put_xy, put_xya, xy_at, xya_at
 from physics.engine.dynamics.row_system import mass_of_all
 from physics.engine.dynamics.tree_node import AT_HIGH_STOP, AT_LOW_STOP, DRIVEN, FASTER, SLOWER, TreeNode
-from physics.engine.native import cclass, cfunc, hot, kernel
+from physics.engine.native import cclass, cfunc, hot, kernel, prefetch
 from physics.engine.state.body import DYNAMIC, BodyState
-from physics.engine.tuning import BARE_RADIUS, HUGE, RIGID
+from physics.engine.tuning import BARE_RADIUS, HEAD_BYTES, HUGE, RECORD_BYTES, RIGID
 from physics.engine.vec import clamp, minus, scaled3, world_vector
 
 
@@ -23,6 +24,7 @@ from physics.engine.vec import clamp, minus, scaled3, world_vector
 class HingeTree(Block):
     hung: list[BodyState]  # the root, and then each body after its parent
     links: list[JointConstraint]  # link i hangs body i + 1
+    axes: list[AxisConstraint]  # the turn of each
     outline: Any  # for each of them: its parent's place and its three flags, as TreeNode has them
 
     @cfunc
@@ -47,7 +49,7 @@ class HingeTree(Block):
                     self.links.append(joint)
                     outline.append((place, child.kind != DYNAMIC, joint.axes[0].locked, len(joint.rows) > 0))
             waiting, place = [], place + 1
-        self.outline = tuple(outline)
+        self.outline, self.axes = tuple(outline), [link.axes[0] for link in self.links]
 
     @hot
     def can_turn(self) -> bool:
@@ -59,6 +61,13 @@ class HingeTree(Block):
 
     @hot
     def read(self, nodes: list[TreeNode], k: int) -> None:
+        for link in self.links:
+            prefetch(link, RECORD_BYTES)
+        for i in range(len(self.axes)):
+            if nodes[i + 1].has_axis:
+                prefetch(self.axes[i], HEAD_BYTES)
+        for member in self.hung:
+            prefetch(member, RECORD_BYTES)
         self.read_body(nodes[0], k, self.hung[0])
         for i in range(1, len(nodes)):
             node, body, joint = nodes[i], self.hung[i], self.links[i - 1]
@@ -68,7 +77,7 @@ class HingeTree(Block):
                 node.inertia[k] = node.mass[k] * reach * reach
             sign = 1.0 if joint.held is body else -1.0
             self.read_pin(node, k, joint, body, self.hung[node.parent])
-            torque = self.read_turn(node, k, joint, sign) if node.has_axis else 0.0
+            torque = self.read_turn(node, k, joint, self.axes[i - 1], sign) if node.has_axis else 0.0
             put_xya(node.impulse, k, scaled3((joint.pin_force[0], joint.pin_force[1], torque), sign * self.bodies.h))
 
     @kernel
@@ -88,9 +97,9 @@ class HingeTree(Block):
         put_xy(node.offset, k, minus(body.center, parent.center))
 
     @hot
-    def read_turn(self, node: TreeNode, k: int, joint: JointConstraint, sign: float) -> float:
+    def read_turn(self, node: TreeNode, k: int, joint: JointConstraint, axis: AxisConstraint, sign: float) -> float:
         """Returns the torque on the held body, for the warm start."""
-        axis, bodies = joint.axes[0], self.bodies
+        bodies = self.bodies
         node.start_angle[k] = sign * (joint.held.angle - joint.base.angle - joint.reference_angle)
         low, high = (axis.rest if axis.locked else axis.low), (axis.rest if axis.locked else axis.high)
         put_xy(node.stops, k, (low, high) if sign > 0.0 else (-high, -low))
@@ -122,12 +131,12 @@ class HingeTree(Block):
             x, y, _ = scaled3(xya_at(node.impulse, k), sign)
             joint.store_pin(self.bodies, (x, y))
             if node.has_axis:
-                self.store_turn(node, nodes[node.parent], k, joint, sign)
+                self.store_turn(node, nodes[node.parent], k, self.axes[i - 1], sign)
 
     @kernel
-    def store_turn(self, node: TreeNode, parent: TreeNode, k: int, joint: JointConstraint, sign: float) -> None:
+    def store_turn(self, node: TreeNode, parent: TreeNode, k: int, axis: AxisConstraint, sign: float) -> None:
         """Share the one impulse out among the spring, the motor and the limit."""
-        axis, bodies, most, is_free = joint.axes[0], self.bodies, node.most[k], abs(node.state[k]) == FASTER
+        bodies, most, is_free = self.bodies, node.most[k], abs(node.state[k]) == FASTER
         preload, damping = xy_at(node.spring, k)
         spring = preload - damping * (xya_at(node.velocity, k)[2] - xya_at(parent.velocity, k)[2])
         rest, lag = xya_at(node.impulse, k)[2] - spring, xya_at(node.speeds, k)[1] - node.held_speed(k)

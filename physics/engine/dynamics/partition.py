@@ -39,7 +39,7 @@ from physics.engine.tuning import (
     UNEQUAL_MASSES,
     VECTOR,
 )
-from physics.engine.vec import dot, opposite
+from physics.engine.vec import dot, first_of, opposite, pack_two, second_of
 
 STRUCK = 0.1  # the strain of a contact that takes a blow; that of an overloaded one is over 1
 
@@ -52,7 +52,7 @@ class Partition:
     islands: list[Island]
 
     # This step's contacts, as numbers: most are in piles that are far too large, and are not worth a second visit.
-    links: IntArray  # two slots each, with 0 for terrain
+    links: IntArray  # two slots, packed, with 0 for terrain
     count: int
     strained: list[ContactPair]  # those that iteration may fail
     strains: FloatArray
@@ -122,8 +122,8 @@ class Partition:
     def note(self, pair: ContactPair, strain: float) -> None:
         """Tell of a solid pair. Its strain is 0, STRUCK, or its load as a share of what a soft contact bears."""
         a, b = pair.body_a, pair.body_b
-        self.links = more_ints(self.links, 2 * self.count + 2)
-        self.links[2 * self.count], self.links[2 * self.count + 1] = dynamic_slot(a), dynamic_slot(b)
+        self.links = more_ints(self.links, self.count + 1)
+        self.links[self.count] = pack_two(dynamic_slot(a), dynamic_slot(b))
         pair.is_struck = strain > 0.0
         if strain > 0.0:
             self.strains = more_floats(self.strains, len(self.strained) + 1)
@@ -148,7 +148,7 @@ class Partition:
             parents[slot], sizes[slot], grounded[slot], worst[slot], nexts[slot] = slot, 0, 0, 0.0, 0
         links = self.links
         for i in range(self.count):
-            a, b = links[2 * i], links[2 * i + 1]
+            a, b = first_of(links[i]), second_of(links[i])
             sizes[max(a, b)] += 1
             if min(a, b) == 0:
                 grounded[max(a, b)] += 1

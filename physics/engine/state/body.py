@@ -124,6 +124,16 @@ class BodyState(Sweep):
         return low
 
     @cfunc
+    def replace_proxies(self, first: int, count: int, proxies: list[Proxy]) -> None:
+        """A body with one shape borrows that shape's list."""
+        if len(self.proxies) == 0:
+            self.proxies = proxies
+            return
+        if self.proxies is self.proxies[0].shape.proxies:
+            self.proxies = self.proxies[:]
+        self.proxies[first : first + count] = proxies
+
+    @cfunc
     def add_joint(self, joint: JointState) -> None:
         if self.joints is NO_JOINTS:
             self.joints = []
