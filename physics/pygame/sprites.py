@@ -11,7 +11,7 @@ from physics.checks import positive
 from physics.engine import Body
 from physics.limits import LARGEST, SMALLEST
 from physics.pygame.turning import turned
-from physics.pygame.view import View, default_view
+from physics.pygame.view import PIXELS, View, default_view
 
 
 def blit(
@@ -56,7 +56,8 @@ class BodySprite(pygame.sprite.Sprite):
     def update(self, *args: Any, **keywords: Any) -> None:
         """Follow the body, and leave all groups if it has been removed."""
         body = self.body
-        x, y, angle, zoom = body._on_screen((self.view or default_view(None, body.world))._mapping, self.scale)
+        view = self.view or (default_view(None, body.world) if body.world._falls_to_minus_y else PIXELS)
+        x, y, angle, zoom = body._on_screen(view._mapping, self.scale)
         _, copy, middle_x, middle_y = turned(self.picture, zoom, angle)
         self.image = image = copy() if copy else self.picture  # the game may paint on it
         self.rect = image.get_rect().move(floor(x - middle_x), floor(y - middle_y))

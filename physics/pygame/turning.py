@@ -22,7 +22,7 @@ RIM_ERROR = 0.4  # pixels by which rounding the angle may move a corner
 # A surface, the quickest way to a copy of it, and the place of its middle. The first two are None for the image itself.
 Turned: TypeAlias = tuple[pygame.Surface | None, Callable[[], pygame.Surface] | None, float, float]
 
-_BY_IMAGE: dict[tuple[int, float], Turns] = {}
+_BY_IMAGE: dict[object, Turns] = {}  # by a weak reference and a zoom; and by the reference alone, for the newest zoom
 _SOURCES, _TURNED = Budget(32), Budget(64)
 
 
@@ -32,7 +32,7 @@ class Turns:
     def __init__(self, image: pygame.Surface, zoom: float) -> None:
         if zoom * max(image.get_size()) > LARGEST_IMAGE:
             raise ValueError(f"scale and the view's zoom the image {zoom:g} times, to over {LARGEST_IMAGE} pixels wide")
-        self.image, self.zoom, self.is_zoomed = ref(image), zoom, abs(zoom - 1) > 1e-9
+        self.zoom, self.is_zoomed = zoom, abs(zoom - 1) > 1e-9
         self.is_plain = image.get_parent() is None and image.get_bytesize() > 1  # its bytes are its own, and colours
         self.pixels = image.get_buffer().raw if self.is_plain else tobytes(image, "RGBA")
         self.key, self.alpha = image.get_colorkey(), image.get_alpha()
@@ -79,17 +79,18 @@ def turned(image: pygame.Surface, zoom: float, angle: float) -> Turned:
 
     pygame cannot say whether a surface has been painted on, but comparing it is far quicker than turning it.
     """
-    turns = _BY_IMAGE.get((id(image), zoom))
+    turns = _BY_IMAGE.get(ref(image))
+    if turns is not None and turns.zoom != zoom:
+        turns = _BY_IMAGE.get((ref(image), zoom))
     if (
         turns is None
-        or turns.image() is not image
         or turns.pixels != (image.get_buffer().raw if turns.is_plain else tobytes(image, "RGBA"))
         or turns.key != image.get_colorkey()
         or turns.alpha != image.get_alpha()
     ):
         turns = Turns(image, zoom)
         _SOURCES.spend(len(turns.pixels), _BY_IMAGE)
-        _BY_IMAGE[id(image), zoom] = turns
+        _BY_IMAGE[ref(image)] = _BY_IMAGE[ref(image), zoom] = turns
     index = floor(angle * turns.per_radian + 0.5) % turns.count
     return turns.made.get(index) or turns.make(image, index)
 
@@ -105,7 +106,11 @@ def _smoothed(image: pygame.Surface, zoom: float) -> pygame.Surface:
     Each clear pixel takes the colour of those beside it, or turning would mix black into the edge.
     """
     framed = pygame.Surface((image.get_width() + 4, image.get_height() + 4), pygame.SRCALPHA)
-    framed.blit(image, (2, 2))
+    solid, opacity = copy_of(image), image.get_alpha()
+    if opacity is not None and opacity < 255:  # blitting would apply it twice to an image with a palette
+        solid.set_alpha(255)
+    framed.blit(solid, (2, 2))
+    framed.fill((255, 255, 255, 255 if opacity is None else opacity), special_flags=pygame.BLEND_RGBA_MULT)
     framed = framed.premul_alpha()
     if abs(zoom - 1) > 1e-9:
         framed = pygame.transform.smoothscale(framed, [max(round(side * zoom), 1) for side in framed.get_size()])

@@ -131,7 +131,7 @@ def default_view(size: tuple[int, int] | None, world: World) -> View:
     With no size it is for the display.
     """
     if not world._falls_to_minus_y:
-        return _PIXELS
+        return PIXELS
     if size is None:
         display = pygame.display.get_surface()
         size = display.get_size() if display else (800, 600)
@@ -143,7 +143,7 @@ def _twenty_meters(size: tuple[int, int], meter: float) -> View:
     return View(size, center=(0, 8 * meter), scale=size[1] / (20 * meter), y_up=True)
 
 
-_PIXELS = View((1, 1))  # only its mapping is used, which is the same at any size
+PIXELS = View((1, 1))  # only its mapping is used, which is the same at any size
 
 
 def corners_of(box: Box) -> list[Vec2]:

@@ -10,7 +10,7 @@ is no colouring to keep or save. Colours are solved in this order:
 
 from __future__ import annotations
 
-from physics.engine.native import IntArray, IntLanes, cclass, hot, kernel, more_ints
+from physics.engine.native import IntArray, cclass, hot, kernel, more_ints
 from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.tuning import COLOURS
 
@@ -22,9 +22,10 @@ BIT_MODULUS = 29  # the first 28 powers of two all leave different remainders
 @cclass
 class ConstraintGraph:
     taken: IntArray  # by slot: a bit for each colour that the body's constraints have
-    colours: IntLanes  # of each bit, by its remainder
+    colours: IntArray  # of each bit, by its remainder
 
     def __init__(self) -> None:
+        self.colours = more_ints(self.colours, BIT_MODULUS)
         for colour in range(COLOURS):
             self.colours[(1 << colour) % BIT_MODULUS] = colour
 

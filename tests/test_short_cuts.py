@@ -1,0 +1,156 @@
+"""What the engine does only to be quick changes nothing that a program can see."""
+
+import gc
+import math
+import random
+import weakref
+
+import pytest
+from helpers import floor, run
+from pytest import approx
+
+import physics
+from physics import Box, Circle, Distance, Hinge, Motor, Spring, Weld, World
+
+compiled_only = pytest.mark.skipif(not physics.COMPILED, reason="the interpreter leaves this to the garbage collector")
+
+
+def add_tree(world, x, seed, anchored):
+    """Every seed gives the same outline, with other masses, speeds and settings."""
+    chance = random.Random(seed)
+    bodies = [world.add_body(Box(0.4, 0.2), (x, 0), kind="static" if anchored else "dynamic", layer="tree")]
+    for i, parent in enumerate([0, 1, 2, 1, 4, 3]):
+        start = bodies[parent].position
+        end = start + (0.5, 0.3 * (i - parent))
+        body = world.add_body(Box(0.4, 0.1), end, mass=chance.uniform(0.05, 3), layer="tree")
+        body.angular_velocity = chance.uniform(-2, 2)
+        options = [
+            {},
+            {"limits": (-chance.random(), chance.random())},
+            {"motor": Motor(chance.uniform(-2, 2), chance.uniform(0.1, 2)), "limits": (-1, 0.5)},
+            {"spring": Spring(chance.uniform(1, 4), 0.3)},
+            {},
+        ]
+        middle = (start + end) / 2
+        world.add_joint(
+            Hinge(bodies[parent], body, middle, **options[i]) if i < 5 else Weld(body, bodies[parent], middle)
+        )
+        bodies.append(body)
+    world.ignore("tree", "tree")
+    return bodies
+
+
+def motion_of(world, bodies, seconds):
+    run(world, seconds)
+    return world.state(bodies), [joint.reaction_force for joint in bodies[2].joints]
+
+
+@pytest.mark.parametrize("anchored", [False, True])
+def test_trees_that_are_solved_side_by_side_do_not_affect_each_other(anchored):
+    crowd = World()
+    trees = [add_tree(crowd, 10 * seed, seed, anchored) for seed in range(6)]
+    trees[1][3].position += (0.2, 0)  # this one's joints are open,
+    trees[2][4].fixed_rotation = True  # and this one cannot take the quick way
+    run(crowd, 0.7)
+    for seed in (0, 3, 5):
+        alone = World()
+        state, forces = motion_of(alone, add_tree(alone, 10 * seed, seed, anchored), 0.7)
+        assert (crowd.state(trees[seed]) == state).all()
+        assert [joint.reaction_force for joint in trees[seed][2].joints] == forces
+
+
+@pytest.mark.parametrize("anchored", [False, True])
+@pytest.mark.parametrize("seed", range(4))
+def test_a_tree_moves_as_the_general_solver_moves_it(anchored, seed):
+    """A slack rope does nothing, but it closes a loop, which only the matrix solves."""
+    places = []
+    for looped in (False, True):
+        world = World()
+        bodies = add_tree(world, 0, seed, anchored)
+        if looped:
+            world.add_joint(Distance(bodies[1], bodies[6], bodies[1].position, bodies[6].position, limits=(None, 50)))
+        places.append(motion_of(world, bodies, 0.4)[0][:, :2])
+    assert places[0] == approx(places[1], abs=0.005)
+
+
+@pytest.mark.parametrize("speed", [0.3, 1, 3])
+def test_a_box_that_slides_off_a_table_tips_over_its_edge(speed):
+    """While it slides only the table's top is tried. At the edge its own face must take over."""
+    world = World()
+    world.add_body(Box(10, 1), (-5, -0.5), kind="static", friction=0)
+    box = world.add_body(Box(1, 0.2), (-0.8, 0.1), velocity=(speed, 0))
+    for _ in range(300):
+        world.step()
+        for contact in box.contacts:
+            if contact.impulse > 0 and box.angle < -0.1:
+                assert contact.normal == approx((math.sin(box.angle), -math.cos(box.angle)), abs=0.08)
+        assert box not in world.query((-0.005, -0.005))
+    assert box.position.y < -1
+
+
+@pytest.mark.parametrize("speed", [0.02, 0.3, 5])
+def test_shapes_that_are_near_for_a_long_time_still_meet(speed):
+    """Their AABBs overlap from the start, and they are not tested again until they could touch."""
+    world = World(gravity=(0, 0), allow_sleep=False)
+    world.add_body(Box(10, 0.2), angle=math.pi / 4, kind="static")
+    way = physics.Vec2(1, -1).normalized()
+    ball = world.add_body(Circle(0.2), way * (-0.3 - speed), velocity=way * speed)
+    run(world, 1.5)
+    assert ball.position.dot(way) == approx(-0.3, abs=0.001)
+
+
+def churn(world, steps=6):
+    for _ in range(steps):
+        world.step()
+        world.add_body(Circle(0.1), (50, 50), kind="static")
+
+
+def landed(geometry):
+    world = World()
+    floor(world)
+    body = world.add_body(geometry, (0, 0.5), data="mine")
+    run(world, 0.2)
+    return world, body
+
+
+both_kinds = pytest.mark.parametrize(
+    "geometry", [Box(1, 1), [Box(1, 1), physics.Polygon([(0, 0), (2, 0), (1, 0.2), (2, 1)])]], ids=["plain", "compound"]
+)
+
+
+@compiled_only
+@both_kinds
+def test_a_removed_body_is_freed_without_the_garbage_collector(geometry):
+    world, body = landed(geometry)
+    world.remove(body)
+    gc.disable()
+    try:
+        traces = weakref.ref(body), weakref.ref(body.shapes[-1])
+        del body
+        churn(world)
+        assert [trace() for trace in traces] == [None, None]
+    finally:
+        gc.enable()
+
+
+HOLDERS = {
+    "itself": lambda world, body: lambda: body,
+    "a shape": lambda world, body: (lambda shape: lambda: shape.body)(body.shapes[-1]),
+    "a joint": lambda world, body: (lambda joint: lambda: joint.a)(world.add_joint(Hinge(body, None, (0, 0)))),
+    "a snapshot": lambda world, body: (lambda kept: lambda: world.restore(kept) or world.bodies[1])(world.snapshot()),
+    "unread events": lambda world, body: (lambda events: lambda: events.ended[0].b)(world.remove(body) or world.step()),
+}
+
+
+@both_kinds
+@pytest.mark.parametrize("holder", HOLDERS)
+def test_a_removed_body_that_can_still_be_reached_stays_whole(geometry, holder):
+    world, body = landed(geometry)
+    facts = body.position, body.mass, len(body.shapes)
+    find = HOLDERS[holder](world, body)
+    world.remove(body)
+    del body
+    churn(world)
+    body = find()
+    assert (body.position, body.mass, len(body.shapes), body.data) == (*facts, "mine")
+    assert body.shapes[0].body is body

@@ -1,0 +1,115 @@
+"""The caches of turned images and of stamps: nothing shows that they are there."""
+
+import math
+import os
+import sys
+
+import numpy as np
+import pygame
+import pytest
+from helpers import run_python
+from pytest import approx
+
+from physics import Box, Capsule, Circle, World
+from physics.pygame import BodySprite, blit, draw
+
+RED, BLUE, BLACK = (255, 0, 0), (0, 0, 255), (0, 0, 0)
+
+
+def by_blit(image, body):
+    return lambda surface: blit(surface, image, body)
+
+
+def by_sprite(image, body):
+    group = pygame.sprite.Group(BodySprite(body, image))
+    return lambda surface: (group.update(), group.draw(surface))
+
+
+def middle_of(show):
+    surface = pygame.Surface((60, 60))
+    show(surface)
+    return tuple(surface.get_at((30, 30)))[:3]
+
+
+def body_at(x, y, angle):
+    return World(gravity=(0, 0)).add_body(position=(x, y), angle=angle)
+
+
+IMAGES = {
+    "alpha": lambda: pygame.Surface((20, 20), pygame.SRCALPHA),
+    "opaque": lambda: pygame.Surface((20, 20)),
+    "palette": lambda: pygame.Surface((20, 20), depth=8),
+    "part of a sheet": lambda: pygame.Surface((90, 90), pygame.SRCALPHA).subsurface((30, 30, 20, 20)),
+}
+
+
+@pytest.mark.parametrize("way", [by_blit, by_sprite])
+@pytest.mark.parametrize("kind", IMAGES)
+@pytest.mark.parametrize("angle", [0, 0.7, math.pi / 2])
+def test_an_image_shows_as_it_now_is(way, kind, angle):
+    image = IMAGES[kind]()
+    show = way(image, body_at(30, 30, angle))
+    for color in (RED, BLUE, RED):
+        image.fill(color)
+        assert middle_of(show) == approx(color, abs=3)
+    image.set_alpha(128)
+    assert middle_of(show) == approx((128, 0, 0), abs=4)
+    image.set_alpha(255)
+    if kind in ("opaque", "palette"):
+        image.set_colorkey(RED)
+        assert middle_of(show) == BLACK
+
+
+def test_painting_on_one_sprite_changes_no_other_and_no_later_frame():
+    image = pygame.Surface((20, 20))
+    image.fill(RED)
+    one, other = (BodySprite(body_at(30, 30, 0.7), image) for _ in range(2))
+    one.image.fill(BLUE)
+    assert middle_of(pygame.sprite.Group(other).draw) == approx(RED, abs=3)
+    one.update()
+    assert middle_of(pygame.sprite.Group(one).draw) == approx(RED, abs=3)
+
+
+@pytest.mark.parametrize("way", [by_blit, by_sprite])
+@pytest.mark.parametrize("length", [16, 100, 380])
+def test_the_rim_is_true_to_a_pixel(way, length):
+    image, body = pygame.Surface((length, 6), pygame.SRCALPHA), body_at(200.3, 199.6, 0)
+    image.fill(RED, (length - 6, 0, 6, 6))
+    show = way(image, body)
+    for body.angle in np.linspace(-7, 7, 41):
+        surface = pygame.Surface((400, 400))
+        show(surface)
+        red = pygame.surfarray.array_red(surface)
+        seen = [np.average(np.arange(400) + 0.5, weights=red.sum(axis=axis)) for axis in (1, 0)]
+        assert seen == approx(body.to_world((length / 2 - 3, 0)), abs=1)
+
+
+@pytest.mark.slow
+@pytest.mark.skipif(sys.platform != "linux", reason="it reads /proc")
+def test_the_cache_is_bounded():
+    """Unbounded, these would take over 500 MiB."""
+    run_python(f"""
+import pygame, physics, physics.pygame
+def size(): return int(open("/proc/self/statm").read().split()[1]) * {os.sysconf("SC_PAGE_SIZE")} / 2**20
+surface, body = pygame.Surface((10, 10)), physics.World(gravity=(0, 0)).add_body()
+before, images = size(), [pygame.Surface((200, 200)) for _ in range(3)]
+for step in range(800):
+    body.angle = step / 130
+    for image in images:
+        physics.pygame.blit(surface, image, body)
+assert size() - before < 130, size() - before
+""")
+
+
+@pytest.mark.parametrize("geometry", [Box(20, 12), Circle(9), Capsule((-6, 0), (6, 0), 5)])
+def test_a_crowd_covers_its_shapes_and_no_more(geometry):
+    world, surface = World(gravity=(0, 0)), pygame.Surface((330, 330))
+    for i in range(64):
+        world.add_body(geometry, (25.3 + 40.07 * (i % 8), 24.8 + 40.11 * (i // 8)), angle=i)
+    draw(surface, world, color=lambda _: RED)
+    red = pygame.surfarray.array_red(surface)
+    for x, y in np.random.default_rng(1).integers(0, 330, (3000, 2)).tolist():
+        if not world.nearest((x + 0.5, y + 0.5), 1.5):
+            assert red[x, y] < 8  # pygame's smooth lines end in a faint speck
+        elif all(world.query((x + 0.5 + dx, y + 0.5 + dy)) for dx in (-1.5, 1.5) for dy in (-1.5, 1.5)):
+            assert red[x, y] > 100
