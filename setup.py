@@ -19,7 +19,6 @@ UNIX_FLAGS = [
     "-g0",
     "-Wno-unused",
     "-fno-wrapv",
-    "-funroll-loops",
     "-ffp-contract=off",
     "-fno-trapping-math",
     "-fno-math-errno",
@@ -45,7 +44,8 @@ with TRANSLATE["rules_of_unchecked_code"]():
         Extension("physics.engine._compiled", [UNIT.as_posix()]), compiler_directives=TRANSLATE["DIRECTIVES"]
     )
 C_FILE = Path(extension.sources[0])
-C_FILE.write_text(runpy.run_path("borrow.py")["borrowing"](C_FILE.read_text("utf-8"), TRANSLATE["UNCHECKED"]), "utf-8")
+C_SOURCE = C_FILE.read_text("utf-8").replace("INDEPENDENT();", "INDEPENDENT")
+C_FILE.write_text(runpy.run_path("borrow.py")["borrowing"](C_SOURCE, TRANSLATE["UNCHECKED"]), "utf-8")
 # With no C compiler the install goes on, and the engine runs interpreted. A wheel for others must not be built so.
 extension.optional = os.environ.get("PHYSICS_REQUIRE_COMPILED", "0") in ("", "0")
 setup(ext_modules=[extension], cmdclass={"build_ext": BuildWithFlags})
