@@ -1,8 +1,8 @@
 """Takes the counting of references, and the tests for None, out of the C of the engine's unchecked functions.
 
-Cython counts a reference to every object that a local variable or an argument names, and has no directive against it. In
-loops over bodies and pairs that is much of the work. A function that neither makes nor stores a reference can borrow them
-all instead, as long as each object is held elsewhere while it runs.
+Cython counts a reference to every object that a local variable or an argument names, and has no directive against it.
+In loops over bodies and pairs that is much of the work. A function that neither makes nor stores a reference can borrow
+them all instead, as long as each object is held elsewhere while it runs.
 """
 
 import re

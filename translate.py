@@ -29,7 +29,7 @@ DECORATORS = {
     "kernel": ["cfunc", "inline", "exceptval(check=False)", *CHECKS_OFF],
     "vectorized": ["cfunc", "exceptval(check=False)", *CHECKS_OFF],
 }
-SMALL_FUNCTION = 420  # nodes of syntax; a hot function under this is about as short as the call to it
+SMALL_FUNCTION = 420  # nodes of syntax; a hot function under this is offered for inlining
 UNCHECKED: set[str] = set()  # the functions that have been translated without checks, for borrow.py
 C_TYPES = {"int": "Index", "bool": "Flag", "tuple[float, float]": "XY"}
 
@@ -148,7 +148,7 @@ class Translator(ast.NodeTransformer):
             node.args = [self.variable_for(argument) for argument in node.args]
         elif isinstance(node.func, ast.Attribute) and self.unchecked:
             if (node.func.attr, len(node.args)) in (("append", 1), ("pop", 0)):
-                node.func, node.args = ast.Name(f"{node.func.attr}_item"), [node.func.value, *node.args]
+                return ast.Call(ast.Name(f"{node.func.attr}_item"), [node.func.value, *node.args], [])
         elif ast.unparse(node.func) in ("prefetch", "references"):
             # Pass its address: counting a reference would wait for the memory being asked for, or change the answer.
             node.args[0] = ast.parse(f"cython.cast(cython.p_void, {ast.unparse(node.args[0])})", mode="eval").body

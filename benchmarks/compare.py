@@ -79,10 +79,8 @@ def motors() -> None:
     import pymunk
 
     world = World()
-    hinge, motor = (
-        world.add_joint(Hinge(world.add_body(), None, (0, 0))),
-        pymunk.SimpleMotor(pymunk.Body(1, 1), pymunk.Body(1, 1), 0),
-    )
+    hinge = world.add_joint(Hinge(world.add_body(), None, (0, 0)))
+    motor = pymunk.SimpleMotor(pymunk.Body(1, 1), pymunk.Body(1, 1), 0)
     speeds = [i / 100 for i in range(1000)]
 
     def ours() -> None:

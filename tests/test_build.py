@@ -74,7 +74,10 @@ def c_function(name, body):
     return f"static int __pyx_f_7physics_6engine_9_compiled_{name}(PyObject *items) {{\n{body}\n}}\n"
 
 
-READS = "  t = __Pyx_PyList_GET_ITEM_REF(items, i, mode);\n  __Pyx_GOTREF(t);\n  __Pyx_XDECREF_SET(item, t);\n  __Pyx_XDECREF(item);"
+READS = """  t = __Pyx_PyList_GET_ITEM_REF(items, i, mode);
+  __Pyx_GOTREF(t);
+  __Pyx_XDECREF_SET(item, t);
+  __Pyx_XDECREF(item);"""
 
 
 @pytest.mark.parametrize(

@@ -45,10 +45,8 @@ class Registry:
         self.shapes = []
         for body in self.bodies:
             self.shapes.extend(body.shapes())
-        self.geometries, self.proxies = (
-            [shape.geometry for shape in self.shapes],
-            [shape.proxies for shape in self.shapes],
-        )
+        self.geometries = [shape.geometry for shape in self.shapes]
+        self.proxies = [shape.proxies for shape in self.shapes]
 
 
 @cclass

@@ -36,9 +36,7 @@ FLUSH_SHARE = 0.05  # or less than this share of a smaller mover's inner radius
 RAY_FLUSH = 1e-6  # m; a ray has no size, so for it only rounding is forgiven
 ROUNDING = 1e-4  # of either: what arithmetic alone can make of a flat seam
 SAME_NORMAL = 1e-12  # 1 - cosine, below which two normals are one
-SAME_FACE = (
-    0.99999  # cosine of a quarter of a degree; a normal this near a face's came from that face, or one flat on it
-)
+SAME_FACE = 0.99999  # cosine of a quarter of a degree; a normal this near a face's is taken for that face's
 DEEPEST_INSIDE = 2.0  # a mover is brought out of a solid from up to this many times its own size
 ONE_WAY_SLOPE = 0.3  # cosine of 73°; a one-way shape holds what lands within this of its solid side
 GROUND_SLOPE = 0.4999  # cosine of 60°; anything steeper is a wall
@@ -116,12 +114,12 @@ SLEEP_TIME = 0.5  # s that a whole island must stay that slow
 
 # The processor.
 LANE_BITS = 5
-LANES = 1 << LANE_BITS  # constraints in a batch; several vectors' worth hides their latency
-VECTOR = 4  # lanes in one instruction
+LANES = 1 << LANE_BITS  # contacts, pins or searches in a batch; several vectors' worth hides their latency
+VECTOR = 4  # lanes in one instruction, and hinge trees in a batch
 CACHE_LINE = 64  # bytes
 RECORD_BYTES = 384  # the part of a body, a pair or a joint that a step goes through,
 HEAD_BYTES = 192  # and that of a body or a proxy that its pairs read
 AHEAD = 16  # items: how far ahead a loop asks for memory
-CACHED_ITEMS = 200  # a shorter list of bodies or pairs is near at hand, and asking for it only takes time
+CACHED_ITEMS = 200  # for `prefetching`: a shorter list of bodies or pairs is near at hand already
 LONGEST_KEPT_LIST = 2000  # items; growing a longer one again takes no time beside going through it
 CACHED_BATCHES = 16  # about as many as stay in the processor's cache from one pass to the next

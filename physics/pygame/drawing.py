@@ -141,10 +141,8 @@ class _Canvas:
 
     def draw_joint(self, joint: Joint) -> None:
         surface, a, b = self.surface, self.carried(joint.a, joint.anchor_a), self.carried(joint.b, joint.anchor_b)
-        faint, size = (
-            mixed(JOINT, BACKGROUND, 0.55),
-            min(3.5, max(1.0, 0.08 * self.scale * joint.a.world.units_per_meter)),
-        )
+        faint = mixed(JOINT, BACKGROUND, 0.55)
+        size = min(3.5, max(1.0, 0.08 * self.scale * joint.a.world.units_per_meter))
         if isinstance(joint, Gear):
             if joint.b is not None:
                 line(surface, a, b, faint, 1)

@@ -56,10 +56,8 @@ def load_map(
         raise TypeError(f"world must be a World, not {world!r}")
     if not isinstance(path, str | PathLike):
         raise TypeError(f"path must be text or a Path, not {path!r}")
-    wanted, scale = (
-        None if layers is None else one_or_many(layers, "layers", str, "a layer name"),
-        positive(scale, "scale"),
-    )
+    wanted = None if layers is None else one_or_many(layers, "layers", str, "a layer name")
+    scale = positive(scale, "scale")
     with Place(str(path)):
         tiled_map = read_map(Path(path))
         if tiled_map.orientation != "orthogonal":

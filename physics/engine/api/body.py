@@ -171,10 +171,8 @@ class Body:
         numbers: Four = mapping
         left, top, across, down = numbers
         x, y, angle = self._drawn()
-        x, y = (
-            clamp(left + across * x + 0.5, -FURTHEST_PIXEL, FURTHEST_PIXEL),
-            clamp(top + down * y + 0.5, -FURTHEST_PIXEL, FURTHEST_PIXEL),
-        )
+        x = clamp(left + across * x + 0.5, -FURTHEST_PIXEL, FURTHEST_PIXEL)
+        y = clamp(top + down * y + 0.5, -FURTHEST_PIXEL, FURTHEST_PIXEL)
         return x, y, (angle if down < 0.0 else -angle), scale * across
 
     @cfunc
@@ -408,10 +406,8 @@ class Body:
         push = vector_within(impulse, "impulse", HEAVIEST)
         moment = self._moment(push, at)
         self._editable()
-        velocity, spin = (
-            along(self._record.velocity, push, self._record.inverse_mass),
-            self._record.angular_velocity + moment * self._record.inverse_inertia,
-        )
+        velocity = along(self._record.velocity, push, self._record.inverse_mass)
+        spin = self._record.angular_velocity + moment * self._record.inverse_inertia
         if max(abs(velocity[0]), abs(velocity[1]), abs(spin)) > LARGEST:
             raise ValueError(f"impulse {brief(impulse)} would take {self!r} beyond the speed limit of {LARGEST:g}")
         self._set_motion(velocity, spin)

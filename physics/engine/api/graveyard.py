@@ -1,6 +1,6 @@
 """Graveyard: frees a removed body that nobody refers to, as a new one is made.
 
-A body and its parts refer to each other, so only the garbage collector could free them, in one long pause for thousands.
+A body and its parts refer to each other, so only the garbage collector could free them, thousands in one pause.
 Freeing one for each that is made leaves it nothing to do. Whatever is in doubt is still left to it.
 """
 

@@ -20,7 +20,8 @@ class Candidates:
     changed_at: IntArray  # the sift before which it last changed
     status: IntArray  # twice the round in which its candidates last expired, plus 1 while it is awake
 
-    entries: IntArray  # two each: the keys as one number; and twice the round that found them, plus 1 while their AABBs overlap
+    # Two numbers each: the keys, packed; and twice the round that found them, plus 1 while their AABBs overlap.
+    entries: IntArray
     count: int
     met: IntArray  # the entries whose AABBs have just come to overlap
     round: int

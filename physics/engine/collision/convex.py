@@ -103,12 +103,10 @@ class Convex:
         for i in range(count):
             corner = world_point(pose, self.corner(count + i))
             normal = world_vector(pose, self.normal(count + i))
-            numbers[4 * i], numbers[4 * i + 1], numbers[4 * i + 2], numbers[4 * i + 3] = (
-                corner[0],
-                corner[1],
-                normal[0],
-                normal[1],
-            )
+            numbers[4 * i] = corner[0]
+            numbers[4 * i + 1] = corner[1]
+            numbers[4 * i + 2] = normal[0]
+            numbers[4 * i + 3] = normal[1]
             aabb = union(aabb, point_aabb(corner)) if i > 0 else aabb
         return padded(aabb, self.radius)
 

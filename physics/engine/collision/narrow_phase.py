@@ -86,7 +86,7 @@ def between_outlines(manifold: ContactManifold, a: Convex, b: Convex, margin: fl
 def on_face(
     manifold: ContactManifold, part: Convex, face: int, other: Convex, margin: float, steady: float, flipped: bool
 ) -> bool:
-    """Fill the manifold for that face alone. True if the other's lowest point is over it, which makes it the nearest."""
+    """Fill the manifold for that face alone. True if the other's lowest point is over it, so that it is nearest."""
     normal = part.normal(face)
     gap = other.support_min(normal) - dot(part.corner(face), normal) - (part.radius + other.radius)
     manifold.count, manifold.normal, manifold.separation = 0, (opposite(normal) if flipped else normal), gap

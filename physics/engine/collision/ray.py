@@ -107,10 +107,8 @@ class Ray:
         count = 0.0
         for i in range(manifold.count):
             if manifold.gap[i] <= near:
-                total, count = (
-                    plus(total, along(manifold.point(i), manifold.normal, -0.5 * manifold.gap[i])),
-                    count + 1.0,
-                )
+                total = plus(total, along(manifold.point(i), manifold.normal, -0.5 * manifold.gap[i]))
+                count = count + 1.0
         corner = along(convex.corner(convex.support_corner(opposite(self.normal))), self.normal, convex.radius)
         self.point = scaled(total, 1.0 / count) if count > 0.0 else corner
         return fraction

@@ -1,6 +1,7 @@
 """Searches: several searches of a tree at once.
 
-One search spends most of its time waiting to learn which node comes next. Several that share a queue keep the processor busy.
+One search spends most of its time waiting to learn which node comes next. Several that share a queue keep the
+processor busy.
 """
 
 from __future__ import annotations

@@ -122,7 +122,7 @@ def distance_of_contact(part: Proxy, face: int, manifold: ContactManifold, toi: 
 
 @hot
 def find_solid_neighbours(part: Proxy, mover: Proxy, margin: float, contacts: ContactManager) -> None:
-    """List those near both that make one solid with the part. The mover's own pairs name them soonest, if it has few."""
+    """List those near both that make one solid with the part. If the mover has few pairs, those name them soonest."""
     around = padded(part.aabb, margin)
     del contacts.neighbours[:]
     if len(mover.pairs) <= FEW_PAIRS:
@@ -183,10 +183,8 @@ def meet_outer_face(
 ) -> None:
     """Fill the manifold for the outer face that the mover is least deep under, if there is one that it can meet."""
     best: int = NO_FACE
-    gap, manifold.count = (
-        least_gap(part, mover, opposite(manifold.normal) if flipped else manifold.normal, others, flush),
-        0,
-    )
+    gap = least_gap(part, mover, opposite(manifold.normal) if flipped else manifold.normal, others, flush)
+    manifold.count = 0
     for face in range(part.count if part.count > 1 else 0):
         normal = part.normal(face)
         separation = mover.support_min(normal) - mover.radius - dot(part.corner(face), normal) - part.radius

@@ -30,7 +30,7 @@ def recycle(pair: ContactPair, meter: float) -> bool:
 
 @kernel
 def stays_clear(pair: ContactPair) -> bool:
-    """For a pair with no points: whether it is sure to have none in this step either. Moves count double, to be safe."""
+    """For a pair with no points: whether it is sure to have none in this step too. Moves count double, for safety."""
     a, b = pair.body_a, pair.body_b
     if pair.clearance <= 0.0:
         return False

@@ -67,10 +67,8 @@ class Block:
             self.ends = more_ints(self.ends, 2 * len(joints))
             for i in range(len(joints)):
                 joint = joints[i]
-                self.ends[2 * i], self.ends[2 * i + 1] = (
-                    places.get(joint.base, OUTSIDE),
-                    places.get(joint.held, OUTSIDE),
-                )
+                self.ends[2 * i] = places.get(joint.base, OUTSIDE)
+                self.ends[2 * i + 1] = places.get(joint.held, OUTSIDE)
                 self.swing_dampers.append(
                     new_damper(joint.base, joint.held, rows if joint.swing_length() > 0.0 else [])
                 )
@@ -268,11 +266,9 @@ class Block:
             return False
         weight = clamp(needed - own, 0.0, STIFFEST * own)
         changed: bool = weight != damper.weight
-        damper.weight, damper.bound, damper.high = (
-            weight,
-            (FREE if weight > 0.0 else AT_LOW),
-            (HUGE if weight > 0.0 else 0.0),
-        )
+        damper.weight = weight
+        damper.bound = FREE if weight > 0.0 else AT_LOW
+        damper.high = HUGE if weight > 0.0 else 0.0
         damper.low = -damper.high
         self.solver.stale |= changed
         return changed
@@ -366,11 +362,9 @@ class Block:
                     and normal.impulse == 0.0
                     and normal.bound != FREE
                 )
-                normal.preload, normal.target, normal.high = (
-                    normal.impulse,
-                    -max(gap, 0.0) * bodies.rate,
-                    (0.0 if waiting else HUGE),
-                )
+                normal.preload = normal.impulse
+                normal.target = -max(gap, 0.0) * bodies.rate
+                normal.high = 0.0 if waiting else HUGE
             contact.tangent.preload = contact.tangent.impulse
         self.solver.refine(bodies)
 
@@ -385,10 +379,8 @@ class Block:
                 joint.pin_force = (joint.pin_axes[0].holding_force, joint.pin_axes[1].holding_force)
         for contact in self.contacts:
             batch, k = contact.batch, contact.pair.lane
-            batch.impulse1[k], batch.impulse2[k] = (
-                contact.normals[0].impulse,
-                contact.load() - contact.normals[0].impulse,
-            )
+            batch.impulse1[k] = contact.normals[0].impulse
+            batch.impulse2[k] = contact.load() - contact.normals[0].impulse
             batch.friction_impulse[k] = contact.tangent.impulse
             batch.gap1[k], batch.gap2[k] = contact.gap(self.bodies, 0), contact.gap(self.bodies, 1)
 

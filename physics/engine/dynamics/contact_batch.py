@@ -82,10 +82,8 @@ class ContactBatch:
             center_a = along(center_a, (a.move[0], a.move[1]), toi)
             center_b = along(center_b, (b.move[0], b.move[1]), toi)
         first, second = pair.point(0), pair.point(pair.count - 1)
-        self.lever_a1[k], self.lever_b1[k] = (
-            cross(minus(first, center_a), normal),
-            cross(minus(first, center_b), normal),
-        )
+        self.lever_a1[k] = cross(minus(first, center_a), normal)
+        self.lever_b1[k] = cross(minus(first, center_b), normal)
         self.lever_a2[k] = cross(minus(second, center_a), normal)
         self.lever_b2[k] = cross(minus(second, center_b), normal)
         self.start_gap1[k], self.start_gap2[k] = pair.gap[0], pair.gap[pair.count - 1] + (2 - pair.count) * HUGE
@@ -147,18 +145,14 @@ class ContactBatch:
 
     @kernel
     def apply_friction_a(self, k: int, a: XYA, impulse: float) -> XYA:
-        linear, angular = (
-            impulse * self.inverse_mass_a[k],
-            impulse * (self.friction_lever_a[k] * self.inverse_inertia_a[k]),
-        )
+        linear = impulse * self.inverse_mass_a[k]
+        angular = impulse * (self.friction_lever_a[k] * self.inverse_inertia_a[k])
         return a[0] - linear * self.ny[k], a[1] + linear * self.nx[k], a[2] - angular
 
     @kernel
     def apply_friction_b(self, k: int, b: XYA, impulse: float) -> XYA:
-        linear, angular = (
-            impulse * self.inverse_mass_b[k],
-            impulse * (self.friction_lever_b[k] * self.inverse_inertia_b[k]),
-        )
+        linear = impulse * self.inverse_mass_b[k]
+        angular = impulse * (self.friction_lever_b[k] * self.inverse_inertia_b[k])
         return b[0] + linear * self.ny[k], b[1] - linear * self.nx[k], b[2] + angular
 
     @kernel
@@ -304,10 +298,8 @@ class ContactBatch:
         pair.normal_force[1] = max(bodies.next_force(pair.normal_force[1], self.impulse2[k]), 0.0)
         # The one friction constraint is shared out as the points bore the load.
         share = clamp(second / max(first + second, 1e-200), 0.0, 1.0)
-        friction_total, friction_force = (
-            self.friction_total[k],
-            bodies.next_force(pair.tangent_force[0] + pair.tangent_force[1], self.friction_impulse[k]),
-        )
+        friction_total = self.friction_total[k]
+        friction_force = bodies.next_force(pair.tangent_force[0] + pair.tangent_force[1], self.friction_impulse[k])
         pair.tangent_impulse[0], pair.tangent_impulse[1] = friction_total * (1.0 - share), friction_total * share
         pair.tangent_force[0], pair.tangent_force[1] = friction_force * (1.0 - share), friction_force * share
 

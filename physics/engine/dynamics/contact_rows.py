@@ -58,12 +58,10 @@ def contact_rows(pair: ContactPair, batch: ContactBatch, bodies: SolverBodies) -
     tangent = rows.tangent = row_of(
         pair, bodies, right_of(normal), batch.friction_lever_a[k], batch.friction_lever_b[k]
     )
-    tangent.friction, tangent.normals, tangent.target, tangent.high = (
-        pair.friction,
-        pair.count,
-        -batch.surface_speed[k],
-        0.0,
-    )
+    tangent.friction = pair.friction
+    tangent.normals = pair.count
+    tangent.target = -batch.surface_speed[k]
+    tangent.high = 0.0
     return rows
 
 

@@ -229,7 +229,7 @@ class ImpactSolver:
 
     @hot
     def bounce_alone(self, pair: ContactPair, toi: float) -> bool:
-        """Most impacts are of two bodies, which a sweep or two settles. If not, it returns False and has changed nothing."""
+        """Most impacts are of two bodies, which a sweep or two settles. If not: False, and nothing has changed."""
         bodies, batch, k = self.bodies, self.contacts.pool[pair.batch], pair.lane
         gain = self.gain_of(pair)
         gaps, target = self.gaps_at(pair, toi, gain), gain * (toi + 0.5)
@@ -251,11 +251,9 @@ class ImpactSolver:
 
         self.note_approach(pair, gaps)
         rebound = scaled(impulses, pair.restitution)
-        a, b, impulses = (
-            batch.apply_normal_a(k, a, rebound),
-            batch.apply_normal_b(k, b, rebound),
-            plus(impulses, rebound),
-        )
+        a = batch.apply_normal_a(k, a, rebound)
+        b = batch.apply_normal_b(k, b, rebound)
+        impulses = plus(impulses, rebound)
         change = batch.friction_change(k, a, b, friction, impulses[0] + impulses[1])
         batch.total1[k] += impulses[0]
         batch.total2[k] += impulses[1]

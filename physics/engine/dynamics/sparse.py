@@ -93,11 +93,9 @@ class SparseMatrix:
         done: int = 0
         for column in range(self.size):
             first, end, floor = self.starts[column], self.starts[column + 1], triple(self.floors, column)
-            top, middle, bottom = (
-                triple(blocks, 3 * first),
-                triple(blocks, 3 * first + 1),
-                triple(blocks, 3 * first + 2),
-            )
+            top = triple(blocks, 3 * first)
+            middle = triple(blocks, 3 * first + 1)
+            bottom = triple(blocks, 3 * first + 2)
             d0 = 1.0 / max(top[0], floor[0])
             l10, l20 = middle[0] * d0, bottom[0] * d0
             d1, w21 = 1.0 / max(middle[1] - l10 * middle[0], floor[1]), bottom[1] - l20 * middle[0]

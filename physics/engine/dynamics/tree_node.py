@@ -261,10 +261,8 @@ class TreeNode:
             coupling, linear, momentum = xya_at(self.coupling, k), xya_at(self.linear, k), xya_at(self.momentum, k)
             velocity: XYA = (x, y, (spin + self.own_spin(k, has_axis)) - self.give[k] * dot3(coupling, (x, y, spin)))
             put_xya(self.velocity, k, velocity)
-            px, py = (
-                dot3((linear[0], linear[1], coupling[0]), velocity),
-                dot3((linear[1], linear[2], coupling[1]), velocity),
-            )
+            px = dot3((linear[0], linear[1], coupling[0]), velocity)
+            py = dot3((linear[1], linear[2], coupling[1]), velocity)
             angular = dot3(coupling, velocity) - momentum[2] if has_axis else 0.0
             put_xya(self.change, k, (px - momentum[0], py - momentum[1], angular))
 

@@ -136,12 +136,10 @@ class ContactPair(ContactManifold):
         self.normal = manifold.normal
         for i in range(2):
             if i < manifold.count:
-                self.x[i], self.y[i], self.gap[i], self.feature[i] = (
-                    manifold.x[i],
-                    manifold.y[i],
-                    manifold.gap[i],
-                    manifold.feature[i],
-                )
+                self.x[i] = manifold.x[i]
+                self.y[i] = manifold.y[i]
+                self.gap[i] = manifold.gap[i]
+                self.feature[i] = manifold.feature[i]
 
     @kernel
     def has_features_of(self, manifold: ContactManifold) -> bool:

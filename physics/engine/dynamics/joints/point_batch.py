@@ -70,21 +70,17 @@ class PointConstraintBatch:
         xb, yb = arm_b
         self.arm_ax[k], self.arm_ay[k], self.arm_bx[k], self.arm_by[k] = xa, ya, xb, yb
         self.gap_x[k], self.gap_y[k] = self.offset_x[k] + (xb - xa) + moved[0], self.offset_y[k] + (yb - ya) + moved[1]
-        straight, inverse_inertia_a, inverse_inertia_b = (
-            self.inverse_mass_a[k] + self.inverse_mass_b[k] + self.give[k],
-            self.inverse_inertia_a[k],
-            self.inverse_inertia_b[k],
-        )
+        straight = self.inverse_mass_a[k] + self.inverse_mass_b[k] + self.give[k]
+        inverse_inertia_a = self.inverse_inertia_a[k]
+        inverse_inertia_b = self.inverse_inertia_b[k]
         xx = straight + inverse_inertia_a * ya * ya + inverse_inertia_b * yb * yb
         xy = -inverse_inertia_a * xa * ya - inverse_inertia_b * xb * yb
         yy = straight + inverse_inertia_a * xa * xa + inverse_inertia_b * xb * xb
         # The determinant is at least straight², whatever rounding makes of it.
         share = 1.0 / max(xx * yy - xy * xy, straight * straight)
-        self.effective_mass_xx[k], self.effective_mass_xy[k], self.effective_mass_yy[k] = (
-            yy * share,
-            -xy * share,
-            xx * share,
-        )
+        self.effective_mass_xx[k] = yy * share
+        self.effective_mass_xy[k] = -xy * share
+        self.effective_mass_yy[k] = xx * share
 
     @kernel
     def prepare(self, first: int, end: int) -> None:
@@ -119,14 +115,10 @@ class PointConstraintBatch:
     def push(self, k: int, a: Floats, b: Floats, impulse: XY) -> None:
         x, y = impulse
         va, vb = lane_of(a, k), lane_of(b, k)
-        inverse_mass_a, turn_a = (
-            self.inverse_mass_a[k],
-            self.inverse_inertia_a[k] * cross((self.arm_ax[k], self.arm_ay[k]), impulse),
-        )
-        inverse_mass_b, turn_b = (
-            self.inverse_mass_b[k],
-            self.inverse_inertia_b[k] * cross((self.arm_bx[k], self.arm_by[k]), impulse),
-        )
+        inverse_mass_a = self.inverse_mass_a[k]
+        turn_a = self.inverse_inertia_a[k] * cross((self.arm_ax[k], self.arm_ay[k]), impulse)
+        inverse_mass_b = self.inverse_mass_b[k]
+        turn_b = self.inverse_inertia_b[k] * cross((self.arm_bx[k], self.arm_by[k]), impulse)
         set_lane(a, k, (va[0] - inverse_mass_a * x, va[1] - inverse_mass_a * y, va[2] - turn_a))
         set_lane(b, k, (vb[0] + inverse_mass_b * x, vb[1] + inverse_mass_b * y, vb[2] + turn_b))
 
