@@ -218,3 +218,19 @@ def test_memory_stays_flat_as_bodies_come_and_go():
     finally:
         tracemalloc.stop()
     assert after - before < 50_000
+
+
+def test_a_copy_is_exact_after_a_step_that_overflowed():
+    """A rod's last measurements are then NaN, and a copy has none."""
+    world = World()
+    heavy, light = world.add_body(Box(1, 1), (0, -2), mass=1e20), world.add_body(Box(0.2, 0.2), (0, -1))
+    world.add_joint(physics.Distance(light, None, (0, -1), (0, 0)))
+    world.add_joint(physics.Distance(light, heavy, (0.1, -1), (0, -2)))
+    world.add_joint(physics.Gear(light, heavy, 1e6))
+    heavy.velocity = 1e11, 0
+    with pytest.raises(physics.SimulationError):
+        world.step(1)
+    heavy.velocity = 3, 0
+    world.add_joint(physics.Distance(heavy, None, (0, -2), (5, -2), limits=(None, 9)))
+    twin = world.copy()
+    assert future(world, 5) == future(twin, 5)

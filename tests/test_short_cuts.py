@@ -154,3 +154,18 @@ def test_a_removed_body_that_can_still_be_reached_stays_whole(geometry, holder):
     body = find()
     assert (body.position, body.mass, len(body.shapes), body.data) == (*facts, "mine")
     assert body.shapes[0].body is body
+
+
+@pytest.mark.parametrize("geometry", [Box(0.8, 0.5), Circle(0.3)])
+def test_a_sensor_on_a_body_changes_no_bit_of_its_motion(geometry):
+    """A body with one shape has short cuts that one with two has not."""
+    states = []
+    for sensing in (False, True):
+        world = World(gravity=(3, -10))
+        world.add_body(physics.Chain([(x / 2 - 3, (x - 14) ** 2 / 90) for x in range(40)]), kind="static")
+        bodies = [world.add_body(geometry, (x, 1.5), angle=x, friction=0.2) for x in range(4)]
+        for body in bodies if sensing else ():
+            body.add_shape(Circle(1), sensor=True)
+        run(world, 2.5)
+        states.append(world.state().tobytes())
+    assert states[0] == states[1]

@@ -72,7 +72,7 @@ def stays_on_face(pair: ContactPair, manifold: ContactManifold, margin: float, m
     flipped = pair.body_a.kind == DYNAMIC
     part, mover = (pair.b if flipped else pair.a), (pair.a if flipped else pair.b)
     normal = opposite(pair.normal) if flipped else pair.normal
-    for face in range(part.count if part.count > 1 and mover.body.only_proxy is not None else 0):
+    for face in range(part.count if part.count > 1 else 0):
         if dot(part.normal(face), normal) > SAME_FACE:
             is_over = on_face(manifold, part, face, mover, margin, TOUCH * meter, flipped)
             return is_over and manifold.separation > -flush_for(mover, meter)

@@ -69,9 +69,8 @@ class Block:
                 joint = joints[i]
                 self.ends[2 * i] = places.get(joint.base, OUTSIDE)
                 self.ends[2 * i + 1] = places.get(joint.held, OUTSIDE)
-                self.swing_dampers.append(
-                    new_damper(joint.base, joint.held, rows if joint.swing_length() > 0.0 else [])
-                )
+                is_rod: bool = joint.swing_length() != 0.0  # as last measured, which is NaN if that step blew up
+                self.swing_dampers.append(new_damper(joint.base, joint.held, rows if is_rod else []))
                 self.joint_rows.extend(joint.pin_rows)
                 self.joint_rows.extend(joint.rows)
             self.find_groups()

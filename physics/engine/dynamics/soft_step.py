@@ -217,7 +217,7 @@ class SoftStep(Solver):
             pair.clearance = manifold.separation - SPECULATIVE * meter
         if is_fast:
             self.continuous.predict_impact(pair, manifold, travel)
-        elif manifold.count > 0 and (pair.restitution == 0.0 or a.radius + b.radius == 0.0):
+        elif manifold.count > 0 and a.count + b.count > 2 and (pair.restitution == 0.0 or a.radius + b.radius == 0.0):
             pair.recycle_budget = min(RECYCLE * meter, RECYCLE_SHARE * pair.least_inner_radius())
         if manifold.count > 0 and has_parts(pair) and (pair.toi > 0.0 or not is_known):
             remove_ghost(pair, manifold, self.contacts)
@@ -235,11 +235,12 @@ def has_parts(pair: ContactPair) -> bool:
 
 @kernel
 def meet_balls(pair: ContactPair, meter: float) -> None:
-    """A short cut for two slow circles, whose one point is always the same one."""
+    """A short cut for two slow circles, whose one point is quicker to find afresh than to recycle."""
     if pair.count == 0:
         pair.drop_forces()
-    pair.count, pair.toi, pair.recycle_budget = 0, 0.0, 0.0
+    last_normal, pair.count, pair.toi, pair.recycle_budget = pair.normal, 0, 0.0, 0.0
     between_circles(pair, pair.a, pair.b, SPECULATIVE * meter)
+    pair.normal = pair.normal if pair.count > 0 else last_normal
     pair.clearance = pair.separation - SPECULATIVE * meter
 
 
