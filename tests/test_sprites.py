@@ -66,8 +66,14 @@ def test_painting_on_one_sprite_changes_no_other_and_no_later_frame():
     one, other = (BodySprite(body_at(30, 30, 0.7), image) for _ in range(2))
     one.image.fill(BLUE)
     assert middle_of(pygame.sprite.Group(other).draw) == approx(RED, abs=3)
-    one.update()
-    assert middle_of(pygame.sprite.Group(one).draw) == approx(RED, abs=3)
+    for spoil in (
+        lambda: None,
+        lambda: one.image.set_alpha(9),
+        lambda: one.image.set_colorkey(one.image.get_at((14, 14))),
+    ):
+        spoil()
+        one.update()
+        assert middle_of(pygame.sprite.Group(one).draw) == approx(RED, abs=3)
 
 
 @pytest.mark.parametrize("way", [by_blit, by_sprite])

@@ -98,7 +98,7 @@ WORLD = {
 
 def setting(c, table):
     name = c.choice(list(table))
-    return name, c.choice(ODD) if c.random() < 0.08 else table[name](c)
+    return name, c.choice(ODD) if c.random() < 0.08 and name != "data" else table[name](c)
 
 
 def edit(c):

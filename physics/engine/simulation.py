@@ -57,6 +57,7 @@ class Simulation:
     joints: dict[int, JointConstraint]  # by serial
     serial: int  # the last that was given to a shape or a joint
     partings: list[Parting]  # contacts that edits have ended, for the next step to report
+    spare_partings: list[Parting]
 
     contacts: ContactManager
     sensors: SensorPhase
@@ -78,7 +79,7 @@ class Simulation:
         self.state.meter, self.state.solver = meter, SoftSolver()
         self.frame, self.bodies, self.joints, self.partings = new_body_state(STATIC, (0.0, 0.0), 0.0, meter), {}, {}, []
         self.contacts, self.sensors = ContactManager(meter), SensorPhase(meter)
-        self.islands, self.unmeasured = Islands(self.contacts), []
+        self.islands, self.unmeasured, self.spare_partings = Islands(self.contacts), [], []
         self.clock = more_floats(self.clock, len(STAGES) + 1)
         for i in range(len(STAGES) + 1):
             self.clock[i] = 0.0
@@ -265,7 +266,7 @@ class Simulation:
             if not every:
                 self.contacts.broad_phase.renew(proxy.key)
         if ended:
-            self.partings.extend(partings_of(ended))
+            self.partings.extend(partings_of(ended, self.spare_partings))
 
     @cfunc
     def refilter(self, body: BodyState, proxies: list[Proxy]) -> None:

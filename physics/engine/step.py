@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from physics.engine.contacts.events import ENDED_EVENT, EventLog, record_events, write_parting
+from physics.engine.contacts.events import EventLog, record_events, report_partings
 from physics.engine.native import XYA, cclass, cfunc, check_signals, hot, kernel, perf_counter
 from physics.engine.simulation import Simulation
 from physics.engine.state.settings import WorldState
@@ -34,9 +34,7 @@ def take_step(simulation: Simulation, dt: float, force_share: float, log: EventL
         contacts.update(simulation.sensors)
     clock[4] = perf_counter()
 
-    for parting in simulation.partings:
-        write_parting(log.entry(ENDED_EVENT, 0.0), parting)
-    del simulation.partings[:]
+    report_partings(simulation.partings, simulation.spare_partings, log)
     record_events(contacts.active if contacts.has_sensors else news, log, state.meter)
     drowsy = state.allow_sleep and islands.time_rest(dt, state.meter)
     if simulation.any_breakable:

@@ -87,11 +87,13 @@ class Looks:
     def __init__(self, scale: float) -> None:
         self.scale = scale
         self.by_id: dict[int, Look] = {}
-        self.by_value: dict[Geometry | int, Look] = {}
+        self.by_value: dict[object, Look] = {}
         self.kept: list[Geometry] = []  # so that no id is reused
 
     def add(self, geometry: Geometry) -> Look:
-        key = id(geometry) if isinstance(geometry, Chain) else geometry  # a long chain is slow to hash
+        key: object = id(geometry) if isinstance(geometry, Chain) else geometry  # a long chain is slow to hash
+        if isinstance(geometry, Circle) and 1 < geometry.radius * self.scale < SMALL_DISC:
+            key = geometry.center, round(4 * geometry.radius * self.scale)  # those within a quarter pixel look alike
         look = self.by_value.get(key) or self.by_value.setdefault(key, Look(geometry, self.scale))
         self.kept.append(geometry)
         self.by_id[id(geometry)] = look

@@ -6,11 +6,12 @@ from math import floor, hypot
 from typing import Any
 
 import pygame
+from pygame.image import frombytes
 
 from physics.checks import positive
 from physics.engine import Body
 from physics.limits import LARGEST, SMALLEST
-from physics.pygame.turning import turned
+from physics.pygame.turning import copy_of, turned
 from physics.pygame.view import PIXELS, View, default_view
 
 
@@ -50,6 +51,7 @@ class BodySprite(pygame.sprite.Sprite):
         if not isinstance(body, Body):
             raise TypeError(f"body must be a body, not {body!r}")
         self.body, self.picture, self.view, self.scale = body, image, view, positive(scale, "scale")
+        self._own, self._pixels = image, b""
         super().__init__(*groups)
         BodySprite.update(self)
 
@@ -58,8 +60,20 @@ class BodySprite(pygame.sprite.Sprite):
         body = self.body
         view = self.view or (default_view(None, body.world) if body.world._falls_to_minus_y else PIXELS)
         x, y, angle, zoom = body._on_screen(view._mapping, self.scale)
-        _, copy, middle_x, middle_y = turned(self.picture, zoom, angle)
-        self.image = image = copy() if copy else self.picture  # the game may paint on it
+        shown, pixels, middle_x, middle_y = turned(self.picture, zoom, angle)
+        # The game may paint on the image, so each sprite has its own. If that is still as it should be, it stays.
+        image = self._own
+        if not pixels or shown is None:
+            image = copy_of(shown) if shown else self.picture
+        elif (
+            pixels is not self._pixels
+            or image.get_buffer().raw != pixels
+            or image.get_alpha() != 255
+            or image.get_colorkey()
+        ):
+            image = self._own = frombytes(pixels, shown.get_size(), "BGRA")
+            self._pixels = pixels
+        self.image = image
         self.rect = image.get_rect().move(floor(x - middle_x), floor(y - middle_y))
         if not body.alive:
             self.kill()

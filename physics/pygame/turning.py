@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Callable
-from functools import partial
 from math import floor
 from typing import TypeAlias
 from weakref import ref
 
 import numpy as np
 import pygame
-from pygame.image import frombuffer, frombytes, tobytes
+from pygame.image import frombuffer, tobytes
 from pygame.transform import flip
 
 from physics.pygame.budget import Budget
@@ -19,8 +17,8 @@ from physics.pygame.budget import Budget
 LARGEST_IMAGE = 16384  # pixels across, once zoomed
 RIM_ERROR = 0.4  # pixels by which rounding the angle may move a corner
 
-# A surface, the quickest way to a copy of it, and the place of its middle. The first two are None for the image itself.
-Turned: TypeAlias = tuple[pygame.Surface | None, Callable[[], pygame.Surface] | None, float, float]
+# A surface, or None for the image itself; its pixels as BGRA, unless it has the image's format; and its middle.
+Turned: TypeAlias = tuple[pygame.Surface | None, bytes, float, float]
 
 _BY_IMAGE: dict[object, Turns] = {}  # by a weak reference and a zoom; and by the reference alone, for the newest zoom
 _SOURCES, _TURNED = Budget(32), Budget(64)
@@ -45,7 +43,7 @@ class Turns:
     def make(self, image: pygame.Surface, index: int) -> Turned:
         """Turned anticlockwise on the screen, by that many of its `count` steps."""
         degrees, offset, is_square = 360 * index / self.count, (0.0, 0.0), 4 * index % self.count == 0
-        source = image
+        source, pixels = image, b""
         if self.is_zoomed or not is_square:
             if self.smooth is None:
                 self.smooth = _smoothed(image, self.zoom)
@@ -62,15 +60,14 @@ class Turns:
             across = min(needed.left, room.right - needed.right, int((room.width - spans[0] * self.zoom) / 2))
             down = min(needed.top, room.bottom - needed.bottom, int((room.height - spans[1] * self.zoom) / 2))
             source = source.subsurface(room.inflate(-2 * max(across, 0), -2 * max(down, 0)))
-            pixels, size = tobytes(source, "BGRA"), source.get_size()
-            source, copy = frombuffer(pixels, size, "BGRA"), partial(frombytes, pixels, size, "BGRA")
-        else:
-            source = pygame.transform.rotate(source, degrees) if index else source
-            copy = partial(copy_of, source)
+            pixels = tobytes(source, "BGRA")
+            source = frombuffer(pixels, source.get_size(), "BGRA")
+        elif index:
+            source = pygame.transform.rotate(source, degrees)
         width, height = source.get_size()
         _TURNED.spend(4 * width * height, self.made)
         x, y = width / 2 + offset[0], height / 2 + offset[1]
-        self.made[index] = (None, None, x, y) if source is image else (source, copy, x, y)
+        self.made[index] = (None if source is image else source), pixels, x, y
         return self.made[index]
 
 

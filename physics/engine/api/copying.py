@@ -14,7 +14,7 @@ from physics.engine.api.joints.joint import Joint, joint_kinds, kind_of_joint
 from physics.engine.api.shape import Shape, new_shape
 from physics.engine.api.world import World, new_world
 from physics.engine.checkpoint import Checkpoint, contents, restore_checkpoint, take_checkpoint
-from physics.engine.contacts.events import new_parting
+from physics.engine.contacts.events import Parting
 from physics.engine.contacts.filters import Filter
 from physics.engine.dynamics.joints.constraint import JointConstraint, constraint_of
 from physics.engine.native import cfunc
@@ -161,7 +161,7 @@ def world_from_image(fields: Any, subclass: Any) -> World:
     checkpoint.registry, checkpoint.data = registry, [None] * (len(registry.bodies) + len(registry.shapes))
     checkpoint.tape = tape_of(image.tape[0], image.tape[1], False)
     checkpoint.paired = [proxy_of(shapes[serial], index) for serial, index in image.paired]
-    checkpoint.partings = [new_parting(shapes[a], shapes[b], (0.0, 0.0), (0.0, 0.0)) for a, b in image.partings]
+    checkpoint.partings = [Parting().filled(shapes[a], shapes[b], (0.0, 0.0), (0.0, 0.0)) for a, b in image.partings]
     restore_checkpoint(simulation, checkpoint)
     simulation.serial = image.serial
 

@@ -15,7 +15,7 @@ from physics.engine.api.shape import Shape, new_shape, require_mass
 from physics.engine.api.world import World
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import find_manifold
-from physics.engine.contacts.events import new_parting
+from physics.engine.contacts.events import Parting
 from physics.engine.contacts.manager import ContactManager
 from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.native import XYA, cfunc
@@ -260,7 +260,7 @@ def set_pairs(simulation: Simulation, document: dict[str, Any], found: list[Any]
             checked_keys(entry, ("a", "b", "normal", "point"), ("a", "b", "normal", "point"))
             a, b = shape_at(found, entry["a"], "a"), shape_at(found, entry["b"], "b")
             normal, point = vector(entry["normal"], "normal"), vector(entry["point"], "point")
-            simulation.partings.append(new_parting(a, b, point, normal))
+            simulation.partings.append(Parting().filled(a, b, point, normal))
 
     listed = {}
     for place, entry in each(document, "pairs"):

@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from physics.engine.native import XY, Saved, cclass, cfunc, hot, kernel, prefetching
+from physics.engine.native import XY, Saved, cclass, cfunc, hot, kernel, prefetching, references
 from physics.engine.record import Record, Tape
 from physics.engine.state.contact import APART, HIT, TOUCHING, ContactPair, in_order
 from physics.engine.state.joint import JointState
@@ -52,21 +52,40 @@ class Parting(Record):
     point: Saved[XY]
     normal: Saved[XY]
 
-
-@hot
-def new_parting(a: ShapeState, b: ShapeState, point: XY, normal: XY) -> Parting:
-    parting: Parting = Parting.__new__(Parting)
-    parting.a, parting.b, parting.point, parting.normal = a, b, point, normal
-    return parting
+    @cfunc
+    def filled(self, a: ShapeState, b: ShapeState, point: XY, normal: XY) -> Parting:
+        self.a, self.b, self.point, self.normal = a, b, point, normal
+        return self
 
 
 @cfunc
-def partings_of(touching: list[ContactPair]) -> list[Parting]:
+def partings_of(touching: list[ContactPair], spare: list[Parting]) -> list[Parting]:
     partings: list[Parting] = []
     for pair in in_order(touching):
         if not partings or not pair.joins(partings[-1].a, partings[-1].b):
-            partings.append(new_parting(pair.a.shape, pair.b.shape, pair.point(0), pair.normal))
+            parting: Parting = spare.pop() if spare else Parting()
+            partings.append(parting.filled(pair.a.shape, pair.b.shape, pair.point(0), pair.normal))
     return partings
+
+
+@kernel
+def is_held_elsewhere(partings: list[Parting], i: int) -> bool:
+    return references(partings[i]) > 1
+
+
+@hot
+def report_partings(partings: list[Parting], spare: list[Parting], log: EventLog) -> None:
+    """Empty the list into the log. What no snapshot holds is kept, so that a removal gives the collector no work."""
+    nothing: Any = None
+    for i in range(len(partings)):
+        is_shared = is_held_elsewhere(partings, i)
+        parting = partings[i]
+        tape = log.entry(ENDED_EVENT, 0.0)
+        write_summary(tape, parting.a.proxies[0], parting.b.proxies[0], parting.point, parting.normal, (0.0, 0.0))
+        if not is_shared:
+            parting.a, parting.b = nothing, nothing
+            spare.append(parting)
+    del partings[:]
 
 
 @kernel
@@ -148,11 +167,6 @@ def write_contact(tape: Tape, pairs: list[ContactPair], start: int, end: int, me
                     tape.xy(pair.point(i))
                     tape.xya((pair.gap[i], pair.normal_impulse[i], pair.tangent_impulse[i]))
     write_summary(tape, chief.a, chief.b, chief.point(0), chief.normal, (speed, impulse))
-
-
-@hot
-def write_parting(tape: Tape, parting: Parting) -> None:
-    write_summary(tape, parting.a.proxies[0], parting.b.proxies[0], parting.point, parting.normal, (0.0, 0.0))
 
 
 @hot

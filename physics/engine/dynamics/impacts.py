@@ -40,10 +40,6 @@ from physics.engine.tuning import (
 )
 from physics.engine.vec import add_to_triple, along, along3, clamp, minus, plus, scaled, set_triple, triple
 
-# What a body rests on, if it is not the slot of one other body, or 0 for terrain.
-ON_NOTHING = -1
-ON_SEVERAL = -2
-
 
 @cclass
 class ImpactSolver:
@@ -54,7 +50,7 @@ class ImpactSolver:
     # By slot.
     struck_at: FloatArray  # the fraction of the step at which it last bounced
     due_until: IntArray  # the last round in which its pairs need a look: it is fast, or has just been struck
-    supports: IntArray
+    supports: IntArray  # the least and the greatest slot that it rests on, with 0 for terrain
     contact_counts: IntArray
 
     slots: IntArray  # two for each bouncy pair
@@ -110,35 +106,37 @@ class ImpactSolver:
         self.due_until = more_ints(self.due_until, self.bodies.count)
         self.slots = more_ints(self.slots, 2 * len(bouncy))
         self.lanes = more_ints(self.lanes, len(bouncy))
-        self.supports = more_ints(self.supports, self.bodies.count)
+        self.supports = more_ints(self.supports, 2 * self.bodies.count)
         self.contact_counts = more_ints(self.contact_counts, self.bodies.count)
         for slot in range(self.bodies.count):
-            self.struck_at[slot], self.supports[slot], self.contact_counts[slot] = 0.0, ON_NOTHING, 0
+            self.struck_at[slot], self.contact_counts[slot] = 0.0, 0
+            self.supports[2 * slot], self.supports[2 * slot + 1] = self.bodies.count, -1
         for i in range(self.contacts.used):
             batch = self.contacts.pool[i]
             for k in range(batch.count):
                 a: int = batch.slots_a[k] if batch.inverse_mass_a[k] > 0.0 else 0
                 b: int = batch.slots_b[k] if batch.inverse_mass_b[k] > 0.0 else 0
-                is_loaded = batch.impulse1[k] + batch.impulse2[k] > 0.0
-                self.note_contact(a, b, is_loaded)
-                self.note_contact(b, a, is_loaded)
+                is_idle: int = batch.impulse1[k] + batch.impulse2[k] <= 0.0
+                self.note_contact(a, b, is_idle * self.bodies.count)
+                self.note_contact(b, a, is_idle * self.bodies.count)
         for i in range(len(bouncy)):
             pair = bouncy[i]
             self.slots[2 * i], self.slots[2 * i + 1] = pair.body_a.slot, pair.body_b.slot
             self.lanes[i] = pair.batch * LANES + pair.lane
 
     @kernel
-    def note_contact(self, slot: int, other: int, is_loaded: bool) -> None:
-        known = self.supports[slot]
-        support = other if (known == ON_NOTHING) | (known == other) else ON_SEVERAL
-        self.supports[slot] = support if is_loaded else known
+    def note_contact(self, slot: int, other: int, discount: int) -> None:
+        """The discount takes a contact with no load out of the running, where a branch would be guessed wrong."""
+        self.supports[2 * slot] = min(self.supports[2 * slot], other + discount)
+        self.supports[2 * slot + 1] = max(self.supports[2 * slot + 1], other - discount)
         self.contact_counts[slot] += 1
 
     @kernel
     def free_acceleration(self, body: BodyState, struck: BodyState) -> XYA:
         """Its acceleration, or none if it rests on something else than what it strikes."""
-        support = self.supports[dynamic_slot(body)]
-        return body.acceleration if support == ON_NOTHING or support == dynamic_slot(struck) else (0.0, 0.0, 0.0)
+        slot, other = dynamic_slot(body), dynamic_slot(struck)
+        is_free = self.supports[2 * slot] >= other and self.supports[2 * slot + 1] <= other
+        return body.acceleration if is_free else (0.0, 0.0, 0.0)
 
     @kernel
     def find_fast_bodies(self) -> None:
