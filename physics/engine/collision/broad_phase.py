@@ -16,7 +16,7 @@ from physics.engine.collision.candidates import Candidates
 from physics.engine.collision.searches import Searches
 from physics.engine.collision.tree import Tree
 from physics.engine.native import AABB, XY, FloatArray, IntArray, Ints, cclass, hot, kernel, more_floats, more_ints
-from physics.engine.tuning import FAT_MARGIN, FAT_STEPS
+from physics.engine.tuning import FAT_MARGIN, FAT_SIZES, FAT_STEPS
 from physics.engine.vec import clamp
 
 
@@ -126,7 +126,8 @@ class BroadPhase:
     @kernel
     def fattened(self, aabb: AABB, swept_aabb: AABB, step: XY) -> AABB:
         size = half_perimeter(aabb)
-        ahead: XY = (clamp(FAT_STEPS * step[0], -size, size), clamp(FAT_STEPS * step[1], -size, size))
+        most = FAT_SIZES * size
+        ahead: XY = (clamp(FAT_STEPS * step[0], -most, most), clamp(FAT_STEPS * step[1], -most, most))
         return padded(swept(swept_aabb, ahead), min(FAT_MARGIN * self.meter, size / 16.0))
 
     @hot

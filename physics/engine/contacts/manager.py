@@ -23,13 +23,13 @@ from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import find_manifold
 from physics.engine.collision.tree import ALL_LAYERS
 from physics.engine.contacts.filters import Filter
-from physics.engine.native import AABB, XYA, cclass, cfunc, hot, prefetching, swap
+from physics.engine.native import AABB, XYA, cclass, cfunc, hot, prefetch, prefetching, swap
 from physics.engine.record import Tape
 from physics.engine.state.body import KINEMATIC, STATIC, BodyState
 from physics.engine.state.contact import ACTIVE, ASLEEP, CLOSED, NEAR, ContactPair, in_order, merge
-from physics.engine.state.prefetch import corners_of_pair, parts_of_pair
+from physics.engine.state.prefetch import corners_of_pair, parts_of_pair, parts_of_proxy
 from physics.engine.state.shape import NO_KEY, Proxy, ShapeState
-from physics.engine.tuning import HUGE, SPECULATIVE
+from physics.engine.tuning import AHEAD, HEAD_BYTES, HUGE, SPECULATIVE
 
 
 @cclass
@@ -131,7 +131,12 @@ class ContactManager:
     @hot
     def find_new_pairs(self) -> None:
         candidates = self.broad_phase.candidates
-        for i in range(self.broad_phase.find_meetings(self.filter.met)):
+        count = self.broad_phase.find_meetings(self.filter.met)
+        for i in range(count):
+            if i + AHEAD // 4 < count:
+                for side in range(2):
+                    prefetch(self.proxies[candidates.met_key(i + AHEAD // 4, side)], HEAD_BYTES)
+                    parts_of_proxy(self.proxies[candidates.met_key(i + AHEAD // 8, side)])
             one, other = self.proxies[candidates.met_key(i, 0)], self.proxies[candidates.met_key(i, 1)]
             if self.filter.allows(one, other):
                 self.find_or_open(one, other)

@@ -38,6 +38,7 @@ from physics.engine.tuning import (
     TOUCH,
     VECTOR,
 )
+from physics.engine.vec import pack_two
 from physics.limits import SMALLEST
 
 DIRECT = 2 * COLOURS + 1  # a last colour, which the passes leave out: its contacts are solved in blocks
@@ -54,7 +55,8 @@ class ContactSolver:
     graph: ConstraintGraph
     batches: list[ContactBatch]  # this step's, in the order of solving
     pool: list[ContactBatch]  # in the order of opening, kept from step to step
-    bouncy: list[ContactPair]  # this step's pairs that have restitution
+    bouncy: list[ContactPair]  # this step's pairs that have restitution,
+    bouncy_lanes: IntArray  # and the batch and lane of each, packed
     used: int
     assigned: int  # lanes
     filling: IntArray  # by colour: its latest batch, or -1
@@ -72,10 +74,12 @@ class ContactSolver:
         for colour in range(DIRECT + 1):
             self.filling[colour] = -1
         del self.bouncy[:]
+        self.bouncy_lanes = more_ints(self.bouncy_lanes, len(pairs))
         for pair in prefetching(pairs, bodies_of_pair):
             if pair.is_solid():
                 self.assign_lane(pair)
                 if pair.restitution > 0.0:
+                    self.bouncy_lanes[len(self.bouncy)] = pack_two(pair.batch, pair.lane)
                     self.bouncy.append(pair)
 
         del self.batches[:]

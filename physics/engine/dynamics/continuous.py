@@ -27,9 +27,10 @@ from physics.engine.collision.tree import Tree
 from physics.engine.contacts.manager import ContactManager
 from physics.engine.contacts.one_way import catches
 from physics.engine.dynamics.joints.constraint import constraint_of
-from physics.engine.native import XY, cclass, hot, kernel
+from physics.engine.native import XY, FloatArray, cclass, hot, kernel, more_floats, prefetching
 from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.state.contact import ContactPair
+from physics.engine.state.prefetch import proxy_of_body
 from physics.engine.state.shape import Proxy
 from physics.engine.tuning import (
     BLOCKING_MASS,
@@ -70,6 +71,7 @@ class ContinuousSolver:
     meter: float
     manifold: ContactManifold  # scratch
     impacts: list[ContactPair]  # predicted for this step
+    stopped_at: FloatArray  # by slot: the time of the first of them that stops the body
     needs_ccd: dict[BodyState, bool]  # the bodies to sweep after this step, and whether against more than terrain
     stops: dict[BodyState, Stop]  # of one round of sweeps
     masses: dict[BodyState, float]  # of the bodies that have been stopped
@@ -120,25 +122,26 @@ class ContinuousSolver:
             self.impacts.append(pair)
 
     @hot
-    def drop_blocked_impacts(self) -> None:
+    def drop_blocked_impacts(self, slots: int) -> None:
         """A bullet must not push what stands behind the wall that stops it."""
         if len(self.impacts) == 0:
             return
-        stopped_at: dict[BodyState, float] = {}
+        stopped_at = self.stopped_at = more_floats(self.stopped_at, slots)
+        for slot in range(slots):
+            stopped_at[slot] = NO_HIT
         for pair in self.impacts:
             a, b = pair.body_a, pair.body_b
             if pair.count > 0 and stops_short(pair, pair.normal):
                 if BLOCKING_MASS * b.inverse_mass < a.inverse_mass:
-                    stopped_at[a] = min(stopped_at.get(a, NO_HIT), pair.toi)
+                    stopped_at[a.slot] = min(stopped_at[a.slot], pair.toi)
                 if BLOCKING_MASS * a.inverse_mass < b.inverse_mass:
-                    stopped_at[b] = min(stopped_at.get(b, NO_HIT), pair.toi)
+                    stopped_at[b.slot] = min(stopped_at[b.slot], pair.toi)
         for pair in self.impacts:
-            if not pair.terrain and stopped_at:
+            if not pair.terrain:
                 a, b = pair.body_a, pair.body_b
                 travel_a, travel_b = norm((a.move[0], a.move[1])), norm((b.move[0], b.move[1]))
                 faster = a if travel_a > travel_b else b
-                stop: float = stopped_at.get(faster, NO_HIT)
-                if (pair.toi - stop) * max(travel_a, travel_b) > faster.inner_radius:
+                if (pair.toi - stopped_at[faster.slot]) * max(travel_a, travel_b) > faster.inner_radius:
                     pair.count = 0
                     self.watch(faster)
 
@@ -209,7 +212,7 @@ class ContinuousSolver:
     def sweep_in(self, tree: Tree, bodies: list[BodyState], terrain: bool, unjam: bool) -> None:
         contacts, searches = self.contacts, self.contacts.broad_phase.searches
         searches.begin(tree)
-        for body in bodies:
+        for body in prefetching(bodies, proxy_of_body):
             for proxy in body.proxies:
                 layers = contacts.filter.met[contacts.broad_phase.layers[proxy.key]]
                 if searches.add(proxy.key, proxy.swept_aabb, body.id, layers):

@@ -31,14 +31,24 @@ from physics.engine.tuning import (
     DIRECT_TOLERANCE,
     HUGE,
     IMPACT_SWEEPS,
-    LANE_BITS,
-    LANES,
     MOST_CLOSING_TURN,
     MOST_IMPACT_ROWS,
     SLOWEST_BOUNCE,
     TOUCH,
 )
-from physics.engine.vec import add_to_triple, along, along3, clamp, minus, plus, scaled, set_triple, triple
+from physics.engine.vec import (
+    add_to_triple,
+    along,
+    along3,
+    clamp,
+    first_of,
+    minus,
+    plus,
+    scaled,
+    second_of,
+    set_triple,
+    triple,
+)
 
 
 @cclass
@@ -54,7 +64,6 @@ class ImpactSolver:
     contact_counts: IntArray
 
     slots: IntArray  # two for each bouncy pair
-    lanes: IntArray  # and its batch × LANES + its lane
     round: int
 
     # Of the impact in hand.
@@ -105,7 +114,6 @@ class ImpactSolver:
         self.struck_at = more_floats(self.struck_at, self.bodies.count)
         self.due_until = more_ints(self.due_until, self.bodies.count)
         self.slots = more_ints(self.slots, 2 * len(bouncy))
-        self.lanes = more_ints(self.lanes, len(bouncy))
         self.supports = more_ints(self.supports, 2 * self.bodies.count)
         self.contact_counts = more_ints(self.contact_counts, self.bodies.count)
         for slot in range(self.bodies.count):
@@ -120,9 +128,9 @@ class ImpactSolver:
                 self.note_contact(a, b, is_idle * self.bodies.count)
                 self.note_contact(b, a, is_idle * self.bodies.count)
         for i in range(len(bouncy)):
-            pair = bouncy[i]
-            self.slots[2 * i], self.slots[2 * i + 1] = pair.body_a.slot, pair.body_b.slot
-            self.lanes[i] = pair.batch * LANES + pair.lane
+            place = self.contacts.bouncy_lanes[i]
+            batch, k = self.contacts.pool[first_of(place)], second_of(place)
+            self.slots[2 * i], self.slots[2 * i + 1] = batch.slots_a[k], batch.slots_b[k]
 
     @kernel
     def note_contact(self, slot: int, other: int, discount: int) -> None:
@@ -168,7 +176,8 @@ class ImpactSolver:
     def is_closing(self, i: int) -> bool:
         """Whether that bouncy pair may meet in the substep, and fast enough. This quick look reads no pair or body."""
         bodies, a, b = self.bodies, self.slots[2 * i], self.slots[2 * i + 1]
-        batch, k = self.contacts.pool[self.lanes[i] >> LANE_BITS], self.lanes[i] & LANES - 1
+        place = self.contacts.bouncy_lanes[i]
+        batch, k = self.contacts.pool[first_of(place)], second_of(place)
         opening = batch.along_normal(k, bodies.velocity(a), bodies.velocity(b))
         if -min(opening[0], opening[1]) <= self.world.bounce_threshold:
             return False

@@ -78,7 +78,7 @@ class SoftStep(Solver):
         self.continuous.begin()
         self.update_contacts()
         filter_one_way(self.one_way_pairs, self.world.meter, 0.0)
-        self.continuous.drop_blocked_impacts()
+        self.continuous.drop_blocked_impacts(self.bodies.count)
         for pair in prefetching(self.unsure, bodies_of_pair):
             if pair.is_solid():
                 self.partition.note(pair, self.strain_of(pair))

@@ -8,7 +8,8 @@ from __future__ import annotations
 from physics.engine.native import kernel, prefetch, prefetch_floats
 from physics.engine.state.body import BodyState
 from physics.engine.state.contact import CLOSED, ContactPair
-from physics.engine.tuning import HEAD_BYTES
+from physics.engine.state.shape import Proxy
+from physics.engine.tuning import CACHE_LINE, HEAD_BYTES
 
 
 @kernel
@@ -41,3 +42,10 @@ def corners_of_pair(pair: ContactPair) -> None:
     if pair.recycle_budget <= 0.0 and pair.state != CLOSED:
         prefetch_floats(pair.a.numbers, 4)
         prefetch_floats(pair.b.numbers, 4)
+
+
+@kernel
+def parts_of_proxy(proxy: Proxy) -> None:
+    prefetch(proxy.body, HEAD_BYTES + CACHE_LINE)
+    prefetch(proxy.shape, HEAD_BYTES - CACHE_LINE)
+    prefetch(proxy.pairs, 0)
