@@ -121,6 +121,6 @@ CACHE_LINE = 64  # bytes
 RECORD_BYTES = 384  # the part of a body, a pair or a joint that a step goes through,
 HEAD_BYTES = 192  # and that of a body or a proxy that its pairs read
 AHEAD = 16  # items: how far ahead a loop asks for memory
-CACHED_ITEMS = 200  # for `prefetching`: a shorter list of bodies or pairs is near at hand already
+CACHED_ITEMS = 64  # for `prefetching`: a shorter list of bodies or pairs is near at hand already
 LONGEST_KEPT_LIST = 2000  # items; growing a longer one again takes no time beside going through it
 CACHED_BATCHES = 16  # about as many as stay in the processor's cache from one pass to the next

@@ -12,6 +12,7 @@ from physics.engine.native import XY, Saved, cclass, cfunc, hot, kernel, prefetc
 from physics.engine.record import Record, Tape
 from physics.engine.state.contact import APART, HIT, TOUCHING, ContactPair, in_order
 from physics.engine.state.joint import JointState
+from physics.engine.state.prefetch import proxies_of_pair
 from physics.engine.state.shape import Proxy, ShapeState
 from physics.engine.tuning import SLOWEST_BOUNCE, SPECULATIVE
 
@@ -118,7 +119,7 @@ def record_events(pairs: list[ContactPair], log: EventLog, meter: float) -> None
     """Log what has changed among the active pairs, and bring their `touching` up to date."""
     end: int = 0
     i: int = -1
-    for pair in prefetching(pairs):
+    for pair in prefetching(pairs, proxies_of_pair):
         i += 1
         if i < end or not has_news(pair):
             continue

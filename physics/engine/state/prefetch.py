@@ -24,6 +24,12 @@ def bodies_of_pair(pair: ContactPair) -> None:
 
 
 @kernel
+def proxies_of_pair(pair: ContactPair) -> None:
+    prefetch(pair.a, 0)
+    prefetch(pair.b, 0)
+
+
+@kernel
 def parts_of_pair(pair: ContactPair) -> None:
     bodies_of_pair(pair)
     if pair.recycle_budget <= 0.0:
@@ -42,6 +48,9 @@ def corners_of_pair(pair: ContactPair) -> None:
     if pair.recycle_budget <= 0.0 and pair.state != CLOSED:
         prefetch_floats(pair.a.numbers, 4)
         prefetch_floats(pair.b.numbers, 4)
+        if pair.a.count + pair.b.count > 2:
+            prefetch_floats(pair.a.numbers, 16)
+            prefetch_floats(pair.b.numbers, 16)
 
 
 @kernel
