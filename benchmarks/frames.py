@@ -20,11 +20,12 @@ def sprites(side: int, images: int) -> list[float]:
     pictures = [pygame.Surface((side, side), pygame.SRCALPHA) for _ in range(images)]
     for i, picture in enumerate(pictures):
         pygame.draw.rect(picture, (255, 200, i % 256), picture.get_rect(), border_radius=side // 4)
+    twins = [picture.copy() for picture in pictures]  # so that neither way fills the cache for the other
     world.ignore("default", "default")
     for i in range(1000):
         geometry, place = Box(side, side) if i % 2 else Circle(side / 2), (15 + i % 40 * 27, 15 + i // 40 * 27)
         body = world.add_body(geometry, place, angle=i, angular_velocity=1 + i % 31 / 10, data=pictures[i % images])
-        BodySprite(body, body.data, group)
+        BodySprite(body, twins[i % images], group)
 
     def by_hand() -> None:
         for body in world.bodies:

@@ -21,7 +21,7 @@ RIM_ERROR = 0.4  # pixels by which rounding the angle may move a corner
 Turned: TypeAlias = tuple[pygame.Surface | None, bytes, float, float]
 
 _BY_IMAGE: dict[object, Turns] = {}  # by a weak reference and a zoom; and by the reference alone, for the newest zoom
-_SOURCES, _TURNED = Budget(32), Budget(64)
+_SOURCES, _TURNED = Budget(32), Budget(64, patience=4)
 
 
 class Turns:
@@ -65,10 +65,11 @@ class Turns:
         elif index:
             source = pygame.transform.rotate(source, degrees)
         width, height = source.get_size()
-        _TURNED.spend(4 * width * height, self.made)
         x, y = width / 2 + offset[0], height / 2 + offset[1]
-        self.made[index] = (None if source is image else source), pixels, x, y
-        return self.made[index]
+        made = (None if source is image else source), pixels, x, y
+        if _TURNED.spend(4 * width * height, self.made):
+            self.made[index] = made
+        return made
 
 
 def turned(image: pygame.Surface, zoom: float, angle: float) -> Turned:
