@@ -15,7 +15,7 @@ from typing import Any
 from unittest.mock import patch
 
 from Cython.Compiler.Errors import error
-from Cython.Compiler.ExprNodes import DivNode, PyTypeTestNode
+from Cython.Compiler.ExprNodes import DivNode, IndexNode, PyTypeTestNode
 
 ENGINE = Path(__file__).parent / "physics/engine"
 SOURCES = runpy.run_path(str(ENGINE / "sources.py"))
@@ -42,6 +42,16 @@ for {index} in range(len({items})):
 PREFETCHING_CALL = """
     if len({items}) > max(CACHED_ITEMS, {index} + AHEAD // {nearer}):
         {call}({items}[{index} + AHEAD // {nearer}])
+"""
+# An item of the array is itself an array of one, so that indexing gives a pointer and never a copy.
+STRUCT = """
+cdef struct {name}Fields:
+{fields}
+ctypedef {name}Fields* {name}
+ctypedef {name}Fields[1] {name}Item
+ctypedef {name}Item* {name}Array
+cdef inline {name}Array more_{name}({name}Array array, Index count) except NULL:
+    return <{name}Array>more_floats(<Floats>array, count * sizeof({name}Fields) // sizeof(double) + 1)
 """
 GUARD = """
 collecting: Flag = PyGC_Disable()
@@ -73,7 +83,19 @@ def c_type(annotation: ast.expr | None) -> ast.expr | None:
     if annotation is None:
         return None
     text = FIELDS["unmarked"](ast.unparse(annotation))
+    if text.startswith("Array["):
+        text = f"{text[6:-1]}Array"
     return ast.parse(C_TYPES.get(text, text), mode="eval").body
+
+
+def is_struct(node: ast.ClassDef) -> bool:
+    return "struct" in map(ast.unparse, node.decorator_list)
+
+
+def struct_text(node: ast.ClassDef) -> str:
+    fields = [(ast.unparse(n.annotation), ast.unparse(n.target)) for n in node.body if isinstance(n, ast.AnnAssign)]
+    kinds = C_TYPES | {"float": "double"}
+    return STRUCT.format(name=node.name, fields="\n".join(f"    {kinds.get(k, k)} {name}" for k, name in fields))
 
 
 def is_truth(value: ast.expr) -> bool:
@@ -126,9 +148,6 @@ class Translator(ast.NodeTransformer):
         return ast.Constant(self.constants[node.id]) if node.id in self.constants else node
 
     def visit_For(self, node: ast.For) -> ast.AST | list[ast.AST]:
-        if isinstance(node.iter, ast.Call) and ast.unparse(node.iter.func) == "each_lane":
-            node.iter = ast.parse("range(VECTOR)", mode="eval").body
-            return [*ast.parse("INDEPENDENT()").body, self.generic_visit(node)]
         if isinstance(node.iter, ast.Call) and ast.unparse(node.iter.func) == "prefetching":
             item, (items, *related) = ast.unparse(node.target), map(ast.unparse, node.iter.args)
             text = PREFETCHING_LOOP.format(item=item, items=items, index=f"{item}_index")
@@ -149,6 +168,8 @@ class Translator(ast.NodeTransformer):
         elif isinstance(node.func, ast.Attribute) and self.unchecked:
             if (node.func.attr, len(node.args)) in (("append", 1), ("pop", 0)):
                 return ast.Call(ast.Name(f"{node.func.attr}_item"), [node.func.value, *node.args], [])
+        elif ast.unparse(node.func) == "more_structs":
+            node.func = ast.Name(f"more_{ast.unparse(node.args.pop())}")
         elif ast.unparse(node.func) in ("prefetch", "references"):
             # Pass its address: counting a reference would wait for the memory being asked for, or change the answer.
             node.args[0] = ast.parse(f"cython.cast(cython.p_void, {ast.unparse(node.args[0])})", mode="eval").body
@@ -173,6 +194,8 @@ class Translator(ast.NodeTransformer):
         return self.generic_visit(node)
 
     def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
+        if is_struct(node):
+            return ast.Pass()
         if "cclass" not in map(ast.unparse, node.decorator_list):
             node.body = [self.visit(member) if isinstance(member, ast.FunctionDef) else member for member in node.body]
             return node
@@ -184,7 +207,7 @@ class Translator(ast.NodeTransformer):
         fields = {ast.unparse(n.target): ast.unparse(n.annotation) for n in node.body if isinstance(n, ast.AnnAssign)}
         base = ast.unparse(node.bases[0]) if node.bases else "object"
         node.body += ast.parse(FIELDS["transfer_source"](base, fields)).body
-        if arrays := [f"free_array(self.{name})" for name, kind in fields.items() if kind.endswith("Array")]:
+        if arrays := [f"free_array(self.{name})" for name, kind in fields.items() if "Array" in kind]:
             node.body += ast.parse(f"def __dealloc__(self): {'; '.join(arrays)}").body
         if node.name not in self.open_classes:
             node.decorator_list = [ast.Name("final"), ast.Name("cclass")]  # so that its methods can be inlined
@@ -263,14 +286,22 @@ def refuse_repeated_names(modules: dict[str, ast.Module]) -> None:
 
 @contextmanager
 def rules_of_unchecked_code() -> Iterator[None]:
-    """Two rules for which Cython has no directive. They hook into its tree, and so pin its version."""
+    """Three rules for which Cython has no directive. They hook into its tree, and so pin its version."""
     analyse_division, write_type_test = DivNode.analyse_operation, PyTypeTestNode.generate_result_code
+    analyse_index = IndexNode.analyse_as_c_array
 
     def refuse_integer_division(node: Any, scope: Any) -> Any:
         """Cython would divide as C does, so that 1 / 60 is 0."""
         result = analyse_division(node, scope)
         if node.operator == "/" and node.type.is_int:
             error(node.pos, "/ between two integers in unchecked code: use // or a float")
+        return result
+
+    def point_to_structs(node: Any, *arguments: Any) -> Any:
+        """As C does. Cython would try to copy the array of one."""
+        result = analyse_index(node, *arguments)
+        if result.type.is_array and result.type.base_type.is_struct:
+            result.type = result.type.element_ptr_type()
         return result
 
     def trust_lists(node: Any, code: Any) -> None:
@@ -280,6 +311,7 @@ def rules_of_unchecked_code() -> Iterator[None]:
 
     with (
         patch.object(DivNode, "analyse_operation", refuse_integer_division),
+        patch.object(IndexNode, "analyse_as_c_array", point_to_structs),
         patch.object(PyTypeTestNode, "generate_result_code", trust_lists),
     ):
         yield
@@ -338,7 +370,8 @@ def unit_text(sources: dict[str, str]) -> str:
         parts.append(ast.unparse(translator.visit(modules[name])))
     head = Template((ENGINE / "native.pyx").read_text(encoding="utf-8")).substitute(constants)
     variables = "".join(f"cdef double {name} = {value!r}\n" for value, name in bounds.items())
-    return "\n\n".join([head, variables, *parts]) + "\n"
+    structs = [struct_text(node) for _, node in classes if is_struct(node)]
+    return "\n\n".join([head, variables, *structs, *parts]) + "\n"
 
 
 def write_unit(path: Path) -> None:

@@ -7,6 +7,7 @@ from demos.scenes import SCENES
 from physics import Hinge, Motor, World
 
 from .games import GAMES
+from .levels import level
 from .peers import ENGINES, Runner
 from .timing import pyramids, race
 
@@ -31,6 +32,28 @@ def steps(chart: Path | None) -> None:
     means = table(dict.fromkeys(GAMES, 240)) | table(PILES)
     if chart:
         draw_chart(means, chart)
+
+
+def levels() -> None:
+    """A step's time is the least of three runs, so that a busy machine does not show as a slow step."""
+    print("| levels | bodies | mean step, ms | ÷ pyb2d3 | ÷ pymunk | worst step, ms | ÷ pyb2d3's | ÷ pymunk's |")
+    print("|---|--:|--:|--:|--:|--:|--:|--:|")
+    for scale, count in ((1, 20), (10, 5)):
+        rows = [level_figures(level(seed, scale)) for seed in range(count)]
+        for name, summary in (("geometric mean", geometric_mean), ("highest", max)):
+            bodies, *figures = (summary(column) for column in zip(*rows, strict=True))
+            print(f"| {count} at {scale}× the size: {name} | {bodies:.0f} |", *(f"{x:.2g} |" for x in figures))
+    print()
+
+
+def level_figures(world: World) -> list[float]:
+    runs = [race([engine(world).step for engine in ENGINES.values()], 360, 1) for _ in range(3)]
+    # The first step finds every pair and mechanism: it is part of loading the level.
+    mine, pymunk, pyb2d3 = ([min(step) for step in zip(*each, strict=True)][1:] for each in zip(*runs, strict=True))
+    figures = [float(len(world.bodies))]
+    for summary in (fmean, max):
+        figures += [1e3 * summary(mine), summary(mine) / summary(pyb2d3), summary(mine) / summary(pymunk)]
+    return figures
 
 
 def table(counts: dict[str, int]) -> dict[str, dict[str, float]]:

@@ -24,20 +24,22 @@ def pen(width: float, friction: float = 0.6) -> World:
     return world
 
 
+def add_ragdoll(world: World, feet: Vec2, velocity: tuple[float, float], layer: str) -> None:
+    """It has 11 bones, with limits and friction in each joint."""
+    bones: list[Body] = []
+    for parent, start, end, radius, limits in ((None, 0.93, 1.0, 0.095, None), *BONES):
+        shape = Capsule((0, (start - end) / 2), (0, (end - start) / 2), radius)
+        bones.append(world.add_body(shape, feet + (0, (start + end) / 2), velocity=velocity, friction=0.2, layer=layer))
+        if parent is not None:
+            world.add_joint(Hinge(bones[parent], bones[-1], feet + (0, start), limits=limits, motor=Motor(0, 0.02)))
+
+
 def ragdolls() -> World:
-    """Sixty of 11 bones, with limits and friction in each joint, fall in a heap."""
+    """Sixty fall in a heap."""
     world, chance = pen(12), random.Random(2)
     for i in range(60):
-        feet, layer = Vec2(i % 15 * 0.7 - 5, 0.5 + i // 15 * 2), f"doll {i}"
-        velocity, bones = (chance.uniform(-2, 2), 0), list[Body]()
-        world.ignore(layer, layer)
-        for parent, start, end, radius, limits in ((None, 0.93, 1.0, 0.095, None), *BONES):
-            shape = Capsule((0, (start - end) / 2), (0, (end - start) / 2), radius)
-            bones.append(
-                world.add_body(shape, feet + (0, (start + end) / 2), velocity=velocity, friction=0.2, layer=layer)
-            )
-            if parent is not None:
-                world.add_joint(Hinge(bones[parent], bones[-1], feet + (0, start), limits=limits, motor=Motor(0, 0.02)))
+        world.ignore(f"doll {i}", f"doll {i}")
+        add_ragdoll(world, Vec2(i % 15 * 0.7 - 5, 0.5 + i // 15 * 2), (chance.uniform(-2, 2), 0), f"doll {i}")
     return world
 
 

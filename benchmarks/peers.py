@@ -1,12 +1,12 @@
-"""The same world in each engine. Peers get a copy of our boxes, round shapes, chains and hinges, never asleep."""
+"""The same world in each engine. Peers get a copy of our convex shapes, chains, hinges and rods."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from itertools import pairwise
 from typing import Any
 
-from physics import Body, Box, Capsule, Chain, Circle, Hinge, Shape, Vec2, World
+from physics import Body, Box, Capsule, Chain, Circle, Distance, Hinge, Polygon, Shape, Vec2, World
 
 
 @dataclass
@@ -37,15 +37,20 @@ def ours(world: World) -> Runner:
 
 def corners(shape: Shape) -> list[tuple[float, float]]:
     box = shape.geometry
+    if isinstance(box, Polygon):
+        return [(x, y) for x, y in box.points]
     assert isinstance(box, Box)
     signs = ((1, -1), (1, 1), (-1, 1), (-1, -1))
     points = (box.center + Vec2(x * box.width / 2, y * box.height / 2).rotated(box.angle) for x, y in signs)
     return [(x, y) for x, y in points]
 
 
-def pins(world: World) -> list[tuple[Hinge, Body, Vec2, Vec2]]:
-    hinges = [joint for joint in world.joints if isinstance(joint, Hinge)]
-    return [(h, h.b, h.a.to_local(h.anchor), h.b.to_local(h.anchor)) for h in hinges if h.b]
+def joints_of(world: World) -> Iterator[tuple[Hinge | Distance, tuple[float, ...], tuple[float, ...]]]:
+    """Each with its anchors in its bodies' frames."""
+    for joint in world.joints:
+        assert isinstance(joint, Hinge | Distance)
+        on_a, on_b = (joint.anchor, joint.anchor) if isinstance(joint, Hinge) else (joint.anchor_a, joint.anchor_b)
+        yield joint, tuple(joint.a.to_local(on_a)), tuple(joint.b.to_local(on_b) if joint.b else on_b)
 
 
 def groups_of(world: World) -> dict[str, int]:
@@ -67,9 +72,12 @@ def pymunk(world: World) -> Runner:
             return [pm.Segment(twin, tuple(a), tuple(b), 0) for a, b in pairwise(geometry.points + geometry.points[:1])]
         return [pm.Poly(twin, corners(shape))]
 
-    space, made, groups = pm.Space(), {}, groups_of(world)
+    made: dict[Body | None, Any] = {}
+    space, groups = pm.Space(), groups_of(world)
     liveliest = max((shape.restitution for body in world.bodies for shape in body.shapes), default=0)
     space.gravity, space.collision_slop = tuple(world.gravity), 0.005  # its default is meant for pixels
+    if world.allow_sleep:
+        space.sleep_time_threshold, space.idle_speed_threshold = 0.5, 0.05
     for body in world.bodies:
         twin = made[body] = pm.Body(body_type=getattr(pm.Body, body.kind.upper()))
         twin.position, twin.angle, twin.angular_velocity = tuple(body.position), body.angle, body.angular_velocity
@@ -86,14 +94,16 @@ def pymunk(world: World) -> Runner:
                 space.add(part)
         if body.fixed_rotation:
             twin.moment = math.inf
-    for hinge, b, on_a, on_b in pins(world):
-        ends = made[hinge.a], made[b]
-        space.add(pm.PivotJoint(*ends, tuple(on_a), tuple(on_b)))
-        if hinge.limits:
-            space.add(pm.RotaryLimitJoint(*ends, *hinge.limits))
-        if hinge.motor:
-            motor = pm.SimpleMotor(*ends, -hinge.motor.speed)
-            motor.max_force = hinge.motor.max_force
+    for joint, on_a, on_b in joints_of(world):
+        ends = made[joint.a], made.get(joint.b, space.static_body)
+        held = (pm.PivotJoint if isinstance(joint, Hinge) else pm.PinJoint)(*ends, on_a, on_b)
+        held.collide_bodies = False
+        space.add(held)
+        if isinstance(joint, Hinge) and joint.limits:
+            space.add(pm.RotaryLimitJoint(*ends, *(ends[1].angle - ends[0].angle + end for end in joint.limits)))
+        if isinstance(joint, Hinge) and joint.motor:
+            motor = pm.SimpleMotor(*ends, -joint.motor.speed)
+            motor.max_force = joint.motor.max_force
             space.add(motor)
 
     def add_box(at: tuple[float, float]) -> None:
@@ -120,8 +130,9 @@ def pyb2d3(world: World) -> Runner:
     import numpy
     import pyb2d3 as b2
 
-    space, made, groups = b2.World(gravity=tuple(world.gravity)), {}, groups_of(world)
-    space.sleeping_enabled = False
+    made: dict[Body | None, Any] = {}
+    space, groups = b2.World(gravity=tuple(world.gravity)), groups_of(world)
+    space.sleeping_enabled = world.allow_sleep
     for body in world.bodies:
         turn = b2.make_rot(0)
         turn.c, turn.s = math.cos(body.angle), math.sin(body.angle)
@@ -129,7 +140,7 @@ def pyb2d3(world: World) -> Runner:
         for shape in body.shapes:
             geometry = shape.geometry
             material = b2.surface_material(friction=shape.friction, restitution=shape.restitution)
-            definition = b2.shape_def(material=material)
+            definition = b2.shape_def(material=material, density=shape.density)
             definition.filter = b2.make_filter(group_index=-groups[shape.layer])
             if isinstance(geometry, Circle):
                 twin.create_shape(definition, b2.circle(radius=geometry.radius))
@@ -142,17 +153,20 @@ def pyb2d3(world: World) -> Runner:
                 twin.create_shape(definition, b2.polygon(points=corners(shape)))
         twin.fixed_rotation = body.fixed_rotation
         twin.linear_velocity, twin.angular_velocity = tuple(body.velocity), body.angular_velocity
-    for hinge, b, on_a, on_b in pins(world):
-        options: dict[str, Any] = {"local_anchor_a": tuple(on_a), "local_anchor_b": tuple(on_b)}
-        if hinge.limits:
-            options |= {"enable_limit": True, "lower_angle": hinge.limits[0], "upper_angle": hinge.limits[1]}
-        if hinge.motor:
-            options |= {
-                "enable_motor": True,
-                "motor_speed": hinge.motor.speed,
-                "max_motor_torque": hinge.motor.max_force,
-            }
-        space.create_revolute_joint(made[hinge.a], made[b], **options)
+    ground = space.create_static_body()
+    for joint, on_a, on_b in joints_of(world):
+        ends = made[joint.a], made.get(joint.b, ground)
+        options: dict[str, Any] = {"local_anchor_a": on_a, "local_anchor_b": on_b}
+        if isinstance(joint, Distance):
+            space.create_distance_joint(*ends, length=joint.length, **options)
+            continue
+        if joint.limits and joint.b:
+            options |= {"enable_limit": True, "lower_angle": joint.limits[0], "upper_angle": joint.limits[1]}
+            options |= {"reference_angle": math.remainder(joint.b.angle - joint.a.angle, math.tau)}
+        if joint.motor:
+            options |= {"enable_motor": True, "motor_speed": joint.motor.speed}
+            options |= {"max_motor_torque": joint.motor.max_force}
+        space.create_revolute_joint(*ends, **options)
 
     def set_velocity(body: Any) -> None:
         body.linear_velocity = 0.0, 0.0

@@ -27,7 +27,7 @@ from physics import (
 
 ROOT = Path(__file__).parent.parent
 G, DT = 10.0, 1 / 60
-PINNED_HASHES = {physics.SoftSolver(): "e07c5d7ecbc69859", physics.LiteSolver(): "5b3fcb11a5e8fe43"}
+PINNED_HASHES = {physics.SoftSolver(): "f161cec0305c4c54", physics.LiteSolver(): "3829961c1fc6e060"}
 ELL = [(0, 0), (3, 0), (3, 1), (1, 1), (1, 3), (0, 3)]
 
 

@@ -227,7 +227,7 @@ def test_a_copy_is_exact_after_a_step_that_overflowed():
     world.add_joint(physics.Distance(light, None, (0, -1), (0, 0)))
     world.add_joint(physics.Distance(light, heavy, (0.1, -1), (0, -2)))
     world.add_joint(physics.Gear(light, heavy, 1e6))
-    heavy.velocity = 1e11, 0
+    heavy.velocity = 9e11, 0
     with pytest.raises(physics.SimulationError):
         world.step(1)
     heavy.velocity = 3, 0

@@ -9,7 +9,7 @@ from helpers import G, floor, run
 from pytest import approx
 
 from demos.scenes.crowds import add_pyramid
-from physics import Box, Capsule, Chain, Circle, Drag, Hinge, Motor, Polygon, Vec2, World, tiles
+from physics import Box, Capsule, Chain, Circle, Drag, Hinge, Motor, Polygon, SoftSolver, Vec2, World, tiles
 
 pytestmark = pytest.mark.slow
 
@@ -286,8 +286,9 @@ def test_a_heavy_bullet_drives_a_row_of_planks_ahead_of_it_and_momentum_is_kept(
         assert sum(body.mass * body.velocity.x for body in world.bodies) == approx(20 * speed)
 
 
-def test_a_house_of_cards_stands():
-    world, lean = World(allow_sleep=False), math.radians(25)
+@pytest.mark.parametrize("substeps", [6, 8, 11, 16])
+def test_a_house_of_cards_stands(substeps):
+    world, lean = World(solver=SoftSolver(substeps), allow_sleep=False), math.radians(25)
     floor(world, friction=0.7)
     for storey in range(5):
         for i in range(5 - storey):

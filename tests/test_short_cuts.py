@@ -46,11 +46,11 @@ def motion_of(world, bodies, seconds):
 
 
 @pytest.mark.parametrize("anchored", [False, True])
-def test_trees_that_are_solved_side_by_side_do_not_affect_each_other(anchored):
+def test_trees_that_share_the_solver_do_not_affect_each_other(anchored):
     crowd = World()
     trees = [add_tree(crowd, 10 * seed, seed, anchored) for seed in range(6)]
     trees[1][3].position += (0.2, 0)  # this one's joints are open,
-    trees[2][4].fixed_rotation = True  # and this one cannot take the quick way
+    trees[2][4].fixed_rotation = True  # and this one has a body that cannot turn
     run(crowd, 0.7)
     for seed in (0, 3, 5):
         alone = World()
@@ -61,8 +61,8 @@ def test_trees_that_are_solved_side_by_side_do_not_affect_each_other(anchored):
 
 @pytest.mark.parametrize("anchored", [False, True])
 @pytest.mark.parametrize("seed", range(4))
-def test_a_tree_moves_as_the_general_solver_moves_it(anchored, seed):
-    """A slack rope does nothing, but it closes a loop, which only the matrix solves."""
+def test_a_slack_rope_does_not_change_how_a_tree_moves(anchored, seed):
+    """It does nothing, but it closes a loop, and so changes the order of elimination."""
     places = []
     for looped in (False, True):
         world = World()

@@ -113,10 +113,10 @@ def restore_members(simulation: Simulation, registry: Registry) -> None:
     contacts.near, contacts.active, contacts.filter = [], [], registry.filter.copy()
     while islands.awake:
         islands.deactivate(islands.awake[-1])
-    islands.joint_changes += 1
     joint: JointConstraint
     for joint in simulation.joints.values():
         joint.alive = False
+        islands.mechanisms.note_joint(joint)
     body: BodyState
     for body in simulation.bodies.values():
         body.alive, body.joints = False, NO_JOINTS

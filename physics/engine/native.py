@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
 from typing import final as final
 
 from physics.engine.fields import transfer_source, unmarked
-from physics.engine.tuning import LANES, VECTOR
+from physics.engine.tuning import LANES
 from physics.values import Vec2
 
 XY: TypeAlias = tuple[float, float]
@@ -28,10 +28,6 @@ Two: TypeAlias = list[float]
 TwoInts: TypeAlias = list[int]  # of 32 bits
 Lanes: TypeAlias = list[float]  # LANES of them
 IntLanes: TypeAlias = list[int]
-Wide: TypeAlias = list[float]  # VECTOR of them,
-WideXY: TypeAlias = list[float]  # twice as many,
-WideXYA: TypeAlias = list[float]  # and three times
-WideInts: TypeAlias = list[int]
 Side: TypeAlias = list[float]  # three times LANES; only for a local variable, made by `new_side`
 
 # Unchecked arrays: a field that owns its memory and starts empty, and a pointer into one, good until it grows.
@@ -43,6 +39,8 @@ Small: TypeAlias = int  # for a field that needs only 32 bits, in a class that h
 Buffer: TypeAlias = "memoryview[float]"  # of doubles that someone else owns
 
 _T = TypeVar("_T")
+
+Array: TypeAlias = list[_T]  # the same for the items of a `struct` class
 
 # Marks on the fields of a Record: see record.py.
 Saved: TypeAlias = Annotated[_T, "saved"]
@@ -151,6 +149,11 @@ def more_ints(array: IntArray, count: int) -> IntArray:
     return array
 
 
+def more_structs(array: Array[_T], count: int, kind: Callable[[], _T]) -> Array[_T]:
+    array.extend([kind() for _ in range(count - len(array))])
+    return array
+
+
 def new_side() -> Side:
     """The build drops this call: declaring the variable is enough."""
     return [0.0] * (3 * LANES)
@@ -168,11 +171,6 @@ def references(thing: object) -> int:
 
 def align_lanes(kind: type) -> None:
     """Have the class's first field begin a cache line, so that no vector lies across two. It must hold no objects."""
-
-
-def each_lane(count: int) -> range:
-    """For a `for` loop over lanes that do not affect each other. Compiled, it takes all VECTOR of them at once."""
-    return range(count)
 
 
 def prefetching(items: list[_T], *related: Callable[[_T], None]) -> list[_T]:
@@ -215,20 +213,21 @@ _ZEROS: dict[str, Callable[[], object]] = {
     "TwoInts": lambda: [0] * 2,
     "Lanes": lambda: [0.0] * LANES,
     "IntLanes": lambda: [0] * LANES,
-    "Wide": lambda: [0.0] * VECTOR,
-    "WideXY": lambda: [0.0] * (2 * VECTOR),
-    "WideXYA": lambda: [0.0] * (3 * VECTOR),
-    "WideInts": lambda: [0] * VECTOR,
 }
 
+
+def _zero_of(kind: str) -> Callable[[], object]:
+    return list if kind.startswith("Array[") else _ZEROS.get(kind, type(None))
+
+
 if TYPE_CHECKING:
-    cclass = cfunc
+    cclass = struct = cfunc
 else:
 
     def cclass(cls):
         """A C struct with methods. Its fields start as zero, empty or None, and no others can be set."""
         fields = cls.__annotations__
-        own = [(name, _ZEROS.get(unmarked(kind), type(None))) for name, kind in fields.items() if name != "__weakref__"]
+        own = [(name, _zero_of(unmarked(kind))) for name, kind in fields.items() if name != "__weakref__"]
         zeros = getattr(cls, "_zeros", []) + own
 
         def __new__(kind, *args, **keywords):
@@ -244,3 +243,7 @@ else:
         base = cls.__bases__[0]
         exec(transfer_source(base.__name__, fields), {base.__name__: base, "cfunc": cfunc, "Tape": Any}, members)
         return type(cls.__name__, cls.__bases__, members)
+
+    def struct(cls):
+        """Numbers with no methods, which lie end to end in an Array. A variable of the class points into that."""
+        return cclass(cls)

@@ -24,10 +24,6 @@ ctypedef int[2] TwoInts
 ctypedef double[$LANES] Lanes
 ctypedef long long[$LANES] IntLanes
 ctypedef double[3 * $LANES] Side
-ctypedef double[$VECTOR] Wide
-ctypedef double[2 * $VECTOR] WideXY
-ctypedef double[3 * $VECTOR] WideXYA
-ctypedef long long[$VECTOR] WideInts
 ctypedef double* Floats
 ctypedef long long* Ints
 ctypedef double* FloatArray
@@ -54,10 +50,8 @@ cdef extern from *:
     """
     #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
     #define VECTORIZED __attribute__((target_clones("avx2", "default"), flatten)) void
-    #define INDEPENDENT _Pragma("GCC ivdep") _Pragma("GCC unroll 1")
     #else
     #define VECTORIZED void
-    #define INDEPENDENT
     #endif
     #if defined(__GNUC__)
     /* The empty asm keeps GCC from dropping a loop that does nothing but prefetch. */
@@ -67,7 +61,6 @@ cdef extern from *:
     #endif
     """
     void PREFETCH(char* address)
-    void INDEPENDENT()  # setup.py takes off the brackets and the semicolon, so that it marks the next loop
     ctypedef void Vectorized "VECTORIZED"
     ctypedef void Void "void"
     ctypedef bint Flag "unsigned char"

@@ -63,6 +63,7 @@ class Simulation:
     sensors: SensorPhase
     islands: Islands
     any_breakable: bool  # whether any joint has had a break force
+    breaking: list[JointConstraint]  # scratch
     solver: Solver
     solver_settings: Any  # that the solver was made for
 
@@ -79,7 +80,7 @@ class Simulation:
         self.state.meter, self.state.solver = meter, SoftSolver()
         self.frame, self.bodies, self.joints, self.partings = new_body_state(STATIC, (0.0, 0.0), 0.0, meter), {}, {}, []
         self.contacts, self.sensors = ContactManager(meter), SensorPhase(meter)
-        self.islands, self.unmeasured, self.spare_partings = Islands(self.contacts), [], []
+        self.islands, self.unmeasured, self.spare_partings, self.breaking = Islands(self.contacts), [], [], []
         self.clock = more_floats(self.clock, len(STAGES) + 1)
         for i in range(len(STAGES) + 1):
             self.clock[i] = 0.0
@@ -187,7 +188,7 @@ class Simulation:
     def rejoin(self, joint: JointConstraint) -> None:
         """After a joint came or went, or changed whether its bodies collide."""
         self.registry = None
-        self.islands.joint_changes += 1
+        self.islands.mechanisms.note_joint(joint)
         self.retune(joint)
         self.islands.disturb(joint.base)
         self.islands.disturb(joint.held)
@@ -196,7 +197,8 @@ class Simulation:
     @cfunc
     def retune(self, joint: JointConstraint) -> None:
         """After a change to a joint's settings."""
-        self.islands.joint_changes += joint.retune()
+        if joint.retune():
+            self.islands.mechanisms.note_joint(joint)
         self.any_breakable |= joint.break_force != HUGE
 
     @cfunc
@@ -241,7 +243,7 @@ class Simulation:
         self.refilter(body, body.proxies)
         for joint in body.joints:
             self.islands.disturb(joint.other_than(body))
-        self.islands.joint_changes += 1
+        self.islands.mechanisms.note_body(body)
 
     @cfunc
     def disturb_all(self) -> None:

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from physics.engine.contacts.events import EventLog, record_events, report_partings
+from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.native import XYA, cclass, cfunc, check_signals, hot, kernel, perf_counter
 from physics.engine.simulation import Simulation
+from physics.engine.state.body import serial_of
 from physics.engine.state.settings import WorldState
 from physics.engine.vec import along3, clamp, is_zero
 from physics.limits import HEAVIEST
@@ -38,15 +40,32 @@ def take_step(simulation: Simulation, dt: float, force_share: float, log: EventL
     record_events(contacts.active if contacts.has_sensors else news, log, state.meter)
     drowsy = state.allow_sleep and islands.time_rest(dt, state.meter)
     if simulation.any_breakable:
-        for joint in islands.joints:
-            if joint.load() > joint.break_force:
-                simulation.remove_joint(joint)
-                log.note_broken(joint)
+        break_joints(simulation, log)
     if drowsy:
+        solver.update_mechanisms()
         islands.sleep_rested(contacts.active)
     state.time += dt
     simulation.steps += 1
     clock[5] = perf_counter()
+
+
+@hot
+def break_joints(simulation: Simulation, log: EventLog) -> None:
+    """Only the most overloaded joint of each mechanism goes, since that may relieve the others."""
+    broken = simulation.breaking
+    for mechanism in simulation.islands.mechanisms.awake:
+        worst: JointConstraint | None = None
+        for joint in mechanism.joints:
+            if joint.load() > joint.break_force:
+                if worst is None or joint.load() * worst.break_force > worst.load() * joint.break_force:
+                    worst = joint
+        if worst is not None:
+            broken.append(worst)
+    broken.sort(key=serial_of)
+    for joint in broken:
+        simulation.remove_joint(joint)
+        log.note_broken(joint)
+    del broken[:]
 
 
 @hot

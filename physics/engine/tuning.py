@@ -27,8 +27,10 @@ BOUNCY_SLOW_SHARE = 0.01  # or by about half a degree
 SMALL_HULL = 12  # corners; up to here a plain scan beats walking round the outline
 SWEEP_ITERATIONS = 50  # only thin shapes that spin fast need more than a few
 SINK = 0.5  # how deep a swept shape may sink into another, as a share of its inner radius
+DEEPER = 0.25  # of that depth, by which one that is deep in another body already may go on
 MOST_DEPENETRATION_TURN = 1.2  # rad; a face that turns further in a step is no guide to where the other body belongs
 SWEEP_ROUNDS = 16  # stopping one body can put it in the way of the next
+STOPS_PER_BODY = 6  # by other bodies, in a step; a bullet that rams four planks needs four
 BLOCKING_MASS = 0.25  # an obstacle with this share of a body's mass changes its path
 
 # Seams and platforms.
@@ -56,45 +58,48 @@ MOST_RIM_TRAVEL = 0.4  # m in a substep: that turn on a 1 m body; a smaller one 
 COLOURS = 24  # for moving pairs, and again for pairs with terrain; both sets fit the bits of one integer
 WELL_POSED = 1e-4  # two points are solved together if their matrix's determinant is this share of its diagonal's
 BOUNCE_ROUNDS = 16  # passes in a substep for an impact to travel along a row of bodies
+IMPACT_TOLERANCE = 1e-6  # m/s, at which a lone impact has settled
 IMPACT_SWEEPS = 4  # before a lone impact goes to the direct solver, which costs about ten
-MOST_IMPACT_ROWS = 200  # a stack of 60 boxes; what lies beyond feels the blow through the ordinary contacts
+MOST_IMPACT_BODIES = 32  # what lies beyond feels the blow through the ordinary contacts and joints
+IMPACTS_PER_BODY = 3  # in a substep, of those that go to the direct solver
 BOUNCE_GAP = 2 * TOUCH  # m; what would end a substep this near bounces in it, or the solver would stop it dead
 SLOWEST_BOUNCE = 0.001  # m/s; anything slower is the solver's own noise
 
 EXPLICIT_SPRING = 0.25  # rad of swing in a substep, up to which a spring keeps its energy: 9.5 Hz by default
 
+# Overlap that no load has caused.
+OVERLAP_SWEEPS = 8  # in a step
+OVERLAP_DECAY = 0.5  # the share of a deep one that a step undoes, besides what PUSH_SPEED does
+LONGEST_PUSH = 2.0  # s; forty boxes in one place have parted by then, so what has not is being crushed
+
 # What is solved directly.
 MOST_SINK = 0.006  # m that a soft contact may sink under its load,
 MOST_SINK_SHARE = 0.012  # or this share of a thin body's inner radius; a tower buckles at about twice that
+CRUSHING = 8.0  # times that, at which it has sunk by a tenth of the radius
+HEAVY_MECHANISM = 10.0  # a ratio of masses; up to here the passes of one step stop both bodies
 BLOW_SPEED = 0.3  # m/s: that of a fall of 5 mm, from which a rebound would not be seen
 PASSING_ON = 0.3  # cosine; a contact that is more nearly square to a blow than this takes under a tenth of it
-UNEQUAL_MASSES = 2.0  # up to this ratio, one pass settles most of a blow between free bodies
-MOST_DIRECT_PAIRS = 256  # in an island; at this size a violent step takes as long as a frame
-LOOP_COST = 4  # an island costs 1 for each contact, and this much more for each loop of them and each end of a limit
-STRUCK_COST = 16.0  # what it may cost to stop a blow among like masses, which soft contacts do fairly well: a stack
-COST_PER_RATIO = 8.0  # or this times the ratio of its masses,
-COST_PER_LOAD = 16.0  # or this times the share by which a contact is overloaded,
-MOST_COST = 800.0  # up to that of the largest pile
-NET_BUDGET = 3000  # block products that factoring a mechanism may take: a net of about 10 × 10 bodies,
-NET_BUDGET_PER_BODY = 8  # and this many more for each body, so that no chain, tree or ladder is too long
+MOST_DIRECT_PAIRS = 32  # in an island: enough for a tower, a vehicle or a doll, whose rounds then cost microseconds
+MOST_LOOPS = 4  # closed by those contacts; each makes rows that repeat others, whose states take many rounds to settle
+PRODUCTS_PER_LINK = 16  # of two blocks in a factoring: a tree takes 1, a ring 3 and a net of 10 × 10 bodies about 13
 
 # The direct solver.
 RIGID = 1e4  # the weight of a rigid row, in masses of its whole block
-FIRM = 0.003  # of that, for contacts and motors: they start from their last impulses, and softer rows pivot better
+FIRM = 0.01  # of that, for contacts and motors: they start from their last impulses, and softer rows pivot better
 STIFFEST = 1e10  # and at most in its own effective masses, which leaves a double six digits
-DIRECT_TOLERANCE = 1e-6  # m/s
-MOST_PIVOTS = 6  # rounds; what has not settled by then seldom does
-MOST_TREE_PIVOTS = 24  # those of a hinge tree are cheap, and the rest change one joint each
-MOST_CENTRAL_STEPS = 50  # it takes about twenty
-CENTRAL_PATH_END = 1e-12  # of the first barrier, which leaves a millionth of the speeds
-SLACK = 1e3  # tolerances; a firm row that gives by less than this is left to the next pass
-SLACK_ROUNDS = 3  # each takes up all but a thirtieth
+DIRECT_TOLERANCE = 1e-3  # m/s; a fiftieth of the speed at which a body may sleep
+MOST_PIVOTS = 2  # rounds after the first, in a substep; what is left goes to the next
+MOST_CORRECTIONS = 3  # for the arcs of the anchors; each gains a digit or more
 FRICTION_LAG = 0.05  # the share by which sliding friction may differ from its load's
-JOINT_TOLERANCE = 1e-5  # m
-JOINT_CORRECTIONS = 12  # most substeps need one or none, and the crack of a whip all of them
-DRIFT_SHARE = 0.005  # of PUSH_SPEED; up to this speed, an error is undone by a real push
+JOINT_TOLERANCE = 5e-5  # m by which a substep may miss closing a joint,
+JOINT_TOLERANCE_SHARE = 1e-4  # or this share of the radius of the smallest body
+OPEN_GAP = 2 * JOINT_TOLERANCE  # m; a wider error is closed by moving the bodies,
+DRIFT_SPEED = 0.004  # m/s; and a narrower one by a real push of up to this speed, too slow to keep anything awake
 OVERLAP_SHARE = 0.2  # of the overlap, undone in a standard substep
 MOST_CLOSING_TURN = 0.1  # rad in a substep; errors are linear in the turn only so far
+CHORD_ENERGY = 0.003  # the share of a mechanism's kinetic energy that its velocities may be off by
+JERK = 2.0  # a load that has grown by this factor within a substep gets new dampers
+LONG_WAVE = 0.005  # a bend's damper grows by this share of its load ratio, since a long wave bends each joint little
 
 # LiteSolver, as in Box2D-Lite.
 LITE_BIAS = 0.2  # share of the error that a step corrects
@@ -116,7 +121,7 @@ SLEEP_TIME = 0.5  # s that a whole island must stay that slow
 # The processor.
 LANE_BITS = 5
 LANES = 1 << LANE_BITS  # contacts, pins or searches in a batch; several vectors' worth hides their latency
-VECTOR = 4  # lanes in one instruction, and hinge trees in a batch
+VECTOR = 4  # lanes in one instruction
 CACHE_LINE = 64  # bytes
 RECORD_BYTES = 384  # the part of a body, a pair or a joint that a step goes through,
 HEAD_BYTES = 192  # and that of a body or a proxy that its pairs read

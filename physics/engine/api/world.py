@@ -207,6 +207,17 @@ class World:
         clock = self._simulation.clock
         return {STAGES[i]: max(clock[i + 1] - clock[i], 0.0) for i in range(len(STAGES))}
 
+    def _work(self) -> dict[str, int]:
+        """The counts of dynamics/work.py for the last step, which the tests hold to their bounds."""
+        work = self._simulation.current_solver().bodies.work
+        return {
+            "factorings": work.factorings,
+            "solves": work.solves,
+            "impacts": work.impacts,
+            "bounces": work.bounces,
+            "sweeps": work.sweeps,
+        }
+
     @property
     def bodies(self) -> tuple[Body, ...]:
         """Its bodies, oldest first. Bodies may be added and removed while going through them."""

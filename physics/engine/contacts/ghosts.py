@@ -184,6 +184,9 @@ def meet_outer_face(
     """Fill the manifold for the outer face that the mover is least deep under, if there is one that it can meet."""
     best: int = NO_FACE
     gap = least_gap(part, mover, opposite(manifold.normal) if flipped else manifold.normal, others, flush)
+    if part.count > 2 and manifold.separation > -part.inner_radius:
+        # It is hardly inside. A much deeper face is on the far side of a wall, as the inside of a ring is.
+        gap = max(gap, 0.5 * min(manifold.separation, 0.0) - part.inner_radius)
     manifold.count = 0
     for face in range(part.count if part.count > 1 else 0):
         normal = part.normal(face)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from physics.engine.collision.manifold import ContactManifold
-from physics.engine.native import XY, hot, kernel
+from physics.engine.native import XY, hot, kernel, swap
 from physics.engine.state.body import DYNAMIC
 from physics.engine.state.contact import HOLDING, PASSING, UNDECIDED, ContactPair
 from physics.engine.state.shape import Proxy
@@ -14,7 +14,6 @@ from physics.engine.vec import dot, minus, opposite, unit, world_vector
 @hot
 def filter_one_way(pairs: list[ContactPair], meter: float, late: float) -> None:
     """Take away the points of the pairs that are passing through. A contact may be found up to `late` seconds late."""
-    held: list[ContactPair] = []
     for pair in pairs:
         apart = pair.toi > 0.0 or pair.separation > (SLOP if pair.side == HOLDING else TOUCH) * meter
         side = UNDECIDED if apart else pair.side
@@ -23,16 +22,17 @@ def filter_one_way(pairs: list[ContactPair], meter: float, late: float) -> None:
         pair.side = UNDECIDED if apart else side
         if side == PASSING:
             pair.count = 0
-        else:
-            held.append(pair)
-    hanging: list[ContactPair] = [
-        pair
-        for pair in held
-        if is_half_through(pair.a, pair.b, pair.normal, meter)
-        or is_half_through(pair.b, pair.a, opposite(pair.normal), meter)
-    ]
-    for pair in hanging:
-        pair.count, pair.side = 0, (UNDECIDED if pair.side == UNDECIDED else PASSING)
+    # Gather those that hang at the front of the list first, so that none is judged by what another has just become.
+    hanging: int = 0
+    for i in range(len(pairs)):
+        a, b, normal = pairs[i].a, pairs[i].b, pairs[i].normal
+        if pairs[i].count > 0 and (
+            is_half_through(a, b, normal, meter) or is_half_through(b, a, opposite(normal), meter)
+        ):
+            swap(pairs, i, hanging)
+            hanging += 1
+    for i in range(hanging):
+        pairs[i].count, pairs[i].side = 0, (UNDECIDED if pairs[i].side == UNDECIDED else PASSING)
 
 
 @kernel

@@ -1,392 +1,348 @@
-"""Block: bodies whose joints, and perhaps contacts, go through the substeps together in a DirectSolver.
+"""Block: bodies whose joints, and perhaps contacts, go through the substeps together in the direct solver.
 
-A joint's substep is that of RATTLE (Andersen 1983), which keeps energy: find the impulses, along the Jacobians as they
-are, that leave the joint closed at the end of the substep; move; and take out the speed along the new Jacobians.
+A joint's substep is that of SHAKE (Ryckaert et al. 1977), which keeps energy and angular momentum: find the impulses,
+along the Jacobians as they are, that leave the joint closed at the end of the substep, and then move.
+
 An error that is there already, such as overlap, is undone by moving the bodies alone, and so launches nothing.
 """
 
 from __future__ import annotations
 
-from physics.engine.dynamics.contact_rows import ContactRows
-from physics.engine.dynamics.contact_solver import most_sink
-from physics.engine.dynamics.direct import DirectSolver, reach_of, rigid_weight
-from physics.engine.dynamics.joints.axis import MOTOR, SPRING, JointRow
-from physics.engine.dynamics.joints.constraint import JointConstraint
-from physics.engine.dynamics.row import AT_LOW, FREE, Row
-from physics.engine.dynamics.row_system import OUTSIDE, mass_of_all
+from physics.engine.dynamics.contact_batch import ContactBatch
+from physics.engine.dynamics.contact_rows import load_contacts, store_contacts
+from physics.engine.dynamics.direct import DirectSolver
+from physics.engine.dynamics.geometric_stiffness import (
+    add_dampers,
+    find_groups,
+    lacks_dampers,
+    measure_loads,
+    weigh_groups,
+)
+from physics.engine.dynamics.joint_rows import (
+    advance,
+    curvature_of,
+    load_joints,
+    measure,
+    set_target,
+    store_joints,
+    update_curvature,
+)
+from physics.engine.dynamics.row import (
+    AT_LOW,
+    FREE,
+    FRICTION,
+    LIMIT,
+    MOTOR,
+    NORMAL,
+    SPRING,
+    at_arm,
+    error_of,
+    face_nearer_end,
+    is_rigid,
+    push,
+)
 from physics.engine.dynamics.solver_bodies import SolverBodies
-from physics.engine.dynamics.union_find import find_root, unite
-from physics.engine.native import XY, FloatArray, IntArray, cclass, hot, kernel, more_floats, more_ints
-from physics.engine.state.body import BodyState
+from physics.engine.native import IntArray, cclass, hot, kernel, more_ints
 from physics.engine.tuning import (
+    CHORD_ENERGY,
     DIRECT_TOLERANCE,
-    DRIFT_SHARE,
-    FIRM,
+    DRIFT_SPEED,
     HUGE,
-    JOINT_CORRECTIONS,
     JOINT_TOLERANCE,
+    JOINT_TOLERANCE_SHARE,
     MOST_CLOSING_TURN,
+    MOST_CORRECTIONS,
+    OPEN_GAP,
     OVERLAP_SHARE,
     PUSH_SPEED,
-    SLACK,
-    SLOP,
-    STIFFEST,
     TOUCH,
 )
-from physics.engine.vec import add_to_triple, along, along3, clamp, inverse, norm, scaled3, set_triple, triple
+from physics.engine.vec import (
+    add_to_triple,
+    along3,
+    clamp,
+    dot,
+    dot3,
+    each_times,
+    is_zero,
+    minus,
+    norm,
+    plus,
+    scaled,
+    scaled3,
+)
 
 
 @cclass
-class Block:
-    members: list[BodyState]
-    joints: list[JointConstraint]
-    contacts: list[ContactRows]
-    joint_rows: list[JointRow]
-    spin_dampers: list[Row]  # one for each member
-    swing_dampers: list[Row]  # one for each joint; only a rod's is among the rows
-    ends: IntArray  # for each joint, the places of its two bodies among the members
-    groups: IntArray  # for each member, the first of those that it turns with
-    inertias: FloatArray  # of each group
-    solver: DirectSolver
-    bodies: SolverBodies
-    meter: float
-    residual: float  # how far the last solve may have left a joint open, in m or rad
-    saved: FloatArray  # scratch
-    is_in_island: bool  # for a mechanism: whether a larger block has taken it in for this step
+class Block(DirectSolver):
+    own_rows: int  # those of the joints and contacts; after them come this substep's dampers
+    tolerance: float  # m by which a substep may miss closing a joint
+    old_error: float  # m: what is left of the widest error that the step began with
+    parents: IntArray  # scratch
 
     @hot
-    def set_up(
-        self, members: list[BodyState], joints: list[JointConstraint], contacts: list[ContactRows], budget: int
-    ) -> bool:
-        """False if it is too dense a net to be worth solving directly."""
-        self.members, self.joints, self.contacts = members, joints, contacts
-        self.joint_rows, self.spin_dampers, self.swing_dampers, self.solver = [], [], [], DirectSolver()
-        rows: list[Row] = []
-        if len(joints) > 0:
-            places = {members[i]: i for i in range(len(members))}
-            self.ends = more_ints(self.ends, 2 * len(joints))
-            for i in range(len(joints)):
-                joint = joints[i]
-                self.ends[2 * i] = places.get(joint.base, OUTSIDE)
-                self.ends[2 * i + 1] = places.get(joint.held, OUTSIDE)
-                is_rod: bool = joint.swing_length() != 0.0  # as last measured, which is NaN if that step blew up
-                self.swing_dampers.append(new_damper(joint.base, joint.held, rows if is_rod else []))
-                self.joint_rows.extend(joint.pin_rows)
-                self.joint_rows.extend(joint.rows)
-            self.find_groups()
-            nowhere: BodyState = BodyState.__new__(BodyState)
-            self.spin_dampers = [new_damper(nowhere, body, rows) for body in members]
-            rows.extend(self.joint_rows)
-        for contact in contacts:
-            contact.add_to(rows)
-        self.saved = more_floats(self.saved, 3 * len(members) + 2 * len(rows))
-        return self.solver.analyse(members, rows, budget)
+    def set_up(self) -> bool:
+        """Once the members, joints and pairs are listed. False if they form too dense a net."""
+        if not self.analyse():
+            return False
+        self.parents = more_ints(self.parents, self.node_count)
+        find_groups(self, self.parents)
+        return True
 
     @hot
-    def find_groups(self) -> None:
-        """Bodies whose angles are locked together turn as one."""
-        self.groups = more_ints(self.groups, len(self.members))
-        self.inertias = more_floats(self.inertias, len(self.members))
-        for i in range(len(self.members)):
-            self.groups[i] = i
-        for i in range(len(self.joints)):
-            if self.joints[i].locks_angle() and min(self.ends[2 * i], self.ends[2 * i + 1]) != OUTSIDE:
-                unite(self.groups, self.ends[2 * i], self.ends[2 * i + 1])
-        for i in range(len(self.members)):
-            self.groups[i] = find_root(self.groups, i)
+    def prepare(self, bodies: SolverBodies, pool: list[ContactBatch]) -> None:
+        self.load_nodes(bodies)
+        load_joints(self, True)
+        load_contacts(self, pool, False)
+        self.own_rows, self.old_error = self.row_count, self.widest_error
+        self.tolerance = JOINT_TOLERANCE
+        if len(self.joints) > 0:
+            for body in self.members:
+                if len(body.joints) > 0:
+                    bodies.limit_spin(body)
+                    self.tolerance = min(self.tolerance, JOINT_TOLERANCE_SHARE * (body.extent or HUGE) / bodies.meter)
+            weigh_groups(self)
+            measure_loads(self, bodies.h, False)
+            update_curvature(self)
+        for i in range(len(self.members) if len(self.pairs) == 0 else 0):
+            node = self.nodes[i + 1]
+            node.warm_start = scaled3(self.members[i].joint_acceleration, bodies.h)
+            add_to_triple(bodies.warm_start, node.slot, node.warm_start, 1.0)
 
     @hot
-    def prepare(self, bodies: SolverBodies, meter: float) -> None:
-        self.bodies, self.meter, self.solver.stale, h = bodies, meter, True, bodies.h
-        for joint in self.joints:
-            joint.reaction = (0.0, 0.0, 0.0)
-            if joint.spring is not None:
-                joint.measure(bodies, 0.0)
-                joint.decouple()
-            if joint.pin_is_rigid:
-                joint.pin_axes[0].holding_force, joint.pin_axes[1].holding_force = joint.pin_force
-        self.point_joints()
-        mass, reach = mass_of_all(self.members), reach_of(self.members)
-        for row in self.joint_rows:
-            row.load(h)
-            row.weight = rigid_weight(row, FIRM * mass if row.role == MOTOR else mass, reach)
-        for i in range(len(self.spin_dampers)):
-            damper, body = self.spin_dampers[i], self.members[i]
-            damper.read_bodies()
-            damper.impulse = damper.weight = 0.0
-            damper.point(bodies, (0.0, 0.0), 0.0, 1.0)
-            if len(body.joints) > 0:
-                bodies.limit_spin(body)
-            self.inertias[i] = 0.0
-            self.inertias[self.groups[i]] += HUGE if body.fixed_rotation else body.inertia
-        for damper in self.swing_dampers:
-            damper.read_bodies()
-            damper.impulse = damper.weight = 0.0
+    def begin_substep(self) -> None:
+        """Set the targets, and start from the last impulses.
 
-        for contact in self.contacts:
-            pair, tangent = contact.pair, contact.tangent
-            for i in range(pair.count):
-                normal = contact.normals[i]
-                normal.impulse, normal.weight = h * pair.normal_force[i], rigid_weight(normal, FIRM * mass, reach)
-                normal.guess_bound()
-            contact.bound_friction()
-            tangent.impulse = clamp(h * (pair.tangent_force[0] + pair.tangent_force[1]), tangent.low, tangent.high)
-            tangent.weight = rigid_weight(tangent, FIRM * mass, reach)
-            tangent.guess_bound()
+        Whatever else acts on the bodies has seen them with the last substep's changes of velocity, as a warm start. The
+        same impulses along the new Jacobians would not do for that: a turn unbalances them, which on a light link under
+        a heavy load makes a wild speed.
+        """
+        bodies, nodes = self.bodies, self.nodes
+        if bodies.work.bounces > 0 and self.has_been_moved():
+            measure(self, True, 0.0)
+        self.set_targets()
+        for i in range(1, self.node_count):
+            nodes[i].velocity = along3(bodies.velocity(nodes[i].slot), nodes[i].warm_start, -1.0)
+        drift = DRIFT_SPEED * bodies.meter
+        for i in range(self.pin_count):
+            pin = self.pins[i]
+            a, b = nodes[pin.a], nodes[pin.b]
+            x, y = scaled(pin.gap, -bodies.base_rate)
+            pin.curvature = curvature_of(pin, a, b)
+            pin.target = minus((clamp(x, -drift, drift), clamp(y, -drift, drift)), pin.curvature)
+            push(a, at_arm(pin.impulse, pin.arm_a), -1.0)
+            push(b, at_arm(pin.impulse, pin.arm_b), 1.0)
+            pin.total = plus(pin.total, pin.impulse)
+        for i in range(self.row_count):
+            if self.rows[i].impulse != 0.0:
+                self.apply(self.rows[i], self.rows[i].impulse)
+
+    @kernel
+    def end_substep(self) -> None:
+        bodies = self.bodies
+        for i in range(1, len(self.members) + 1):
+            node = self.nodes[i]
+            change = along3(node.velocity, bodies.velocity(node.slot), -1.0)
+            node.warm_start = along3(node.warm_start, change, 1.0)
+            add_to_triple(bodies.warm_start, node.slot, change, 1.0)
+            bodies.set_velocity(node.slot, node.velocity)
+
+    @kernel
+    def has_been_moved(self) -> bool:
+        """By an impact, or to undo overlap."""
+        for i in range(1, len(self.members) + 1):
+            if not is_zero(along3(self.bodies.move(self.nodes[i].slot), self.nodes[i].move, -1.0)):
+                return True
+        return False
 
     @hot
-    def point_joints(self) -> None:
-        for joint in self.joints:
-            joint.measure(self.bodies, 0.0)
-            joint.point_rows(self.bodies, joint.pin_rows)
-            joint.point_rows(self.bodies, joint.rows)
-            self.solver.stale = True
-
-    @hot
-    def warm_start(self) -> None:
-        """The direct solver needs none, but whatever else acts on the bodies must see the forces."""
-        for row in self.solver.rows:
-            row.apply(self.bodies, row.impulse)
+    def set_targets(self) -> None:
+        """Of the rows. Only the solver's own drift is pushed out."""
+        bodies = self.bodies
+        for i in range(self.row_count):
+            row = self.rows[i]
+            if row.role == NORMAL:
+                row.target = -max(row.value, 0.0) * bodies.rate
+            elif row.role != FRICTION:
+                set_target(row, bodies.rate, bodies.base_rate, DRIFT_SPEED * row.unit)
+                row.target -= row.curvature
+            if row.role == MOTOR or row.role == FRICTION or row.role == NORMAL:
+                row.preload = row.impulse
+            if row.state != FREE and row.low < row.high:
+                # The nodes still have the last solve's velocities. Free a row that those would take past its target.
+                speed = self.speed_of(row)
+                if row.role == LIMIT and row.impulse == 0.0:
+                    face_nearer_end(row, speed)
+                if speed < row.target if row.state == AT_LOW else speed > row.target:
+                    row.state = FREE
 
     @hot
     def hold(self) -> None:
         """Solve for the joints' speeds alone, as one of many iterations."""
-        self.aim_joints(False)
-        self.solver.settle(self.bodies)
+        self.begin_substep()
+        self.begin_solve()
+        self.settle()
+        self.end_substep()
+        for i in range(self.pin_count):
+            self.pins[i].total = (0.0, 0.0)
+        for i in range(self.row_count):
+            self.rows[i].total = 0.0
 
     @hot
     def solve(self) -> None:
-        bodies = self.bodies
-        self.residual = 0.0
-        is_open: bool = self.aim_joints(False)
-        is_open = self.aim_contacts(False) or is_open
+        """The last thing before the bodies move."""
+        self.begin_substep()
+        self.begin_solve()
         if len(self.joints) > 0:
-            self.stiffen(True, 1.0)
-        self.solver.settle(bodies)
+            add_dampers(self, False)
+        self.settle()
         if len(self.joints) > 0:
-            error, caution = HUGE, 1.0
-            for _ in range(JOINT_CORRECTIONS):
-                if self.stiffen(False, caution):
-                    error = HUGE
-                else:
-                    last, error = error, self.correct_curvature()
-                    if error < JOINT_TOLERANCE:
-                        break
-                    if error > 0.5 * last:  # a body turns too far for the corrections to close in
-                        caution *= 4.0
-                if not self.solver.refine(bodies):
+            self.correct()
+        self.row_count = self.own_rows
+        self.end_substep()
+        if len(self.joints) > 0:
+            advance(self)
+        else:
+            measure(self, True, self.bodies.h)
+        self.keep_closed(self.bodies.h)
+
+    @hot
+    def correct(self) -> None:
+        """Solve again, by Newton's method, until the arcs that the anchors take end where they should."""
+        last, error = HUGE, HUGE
+        for left in range(MOST_CORRECTIONS, -1, -1):
+            measure_loads(self, self.bodies.h, False)
+            if left > 0 and lacks_dampers(self):
+                self.row_count, self.is_stale = self.own_rows, True
+                add_dampers(self, True)
+            else:
+                last, error = error, update_curvature(self)
+                if error < self.tolerance or left == 0:
                     break
-            self.residual = error if error < HUGE else SLOP
-        if is_open:
-            self.close_errors()
+            self.settle()
+        if error > max(0.5 * last, OPEN_GAP):
+            self.go_straight()
 
     @hot
-    def aim_joints(self, closing: bool) -> bool:
-        """Without `closing`, only the solver's own drift is undone. True if there is more to undo."""
-        bodies = self.bodies
-        is_open: bool = False
-        for joint in self.joints:
-            for side in range(2):
-                for row in joint.rows if side == 0 else joint.pin_rows:
-                    speed = joint.closing_speed(row, self.meter)
-                    if closing:
-                        row.aim(bodies, bodies.rate, max(speed, self.residual * row.unit * bodies.rate))
-                    else:
-                        row.aim(bodies, bodies.base_rate, DRIFT_SHARE * speed)
-                    if row.role == SPRING:
-                        weight = row.weight
-                        row.wind_spring(bodies)
-                        self.solver.stale |= row.weight != weight
-                    elif row.role == MOTOR:
-                        row.preload = row.impulse
-                    else:
-                        if not closing and not row.has_room() and abs(row.target) >= DRIFT_SHARE * speed:
-                            is_open, row.target = True, 0.0
-                        row.preload, row.target = 0.0, row.target + row.curvature
-        return is_open
+    def go_straight(self) -> None:
+        """For a turn too sharp to follow. Anchors that go straight on gain no energy, and the gap is closed later."""
+        for i in range(self.pin_count):
+            pin = self.pins[i]
+            pin.target, pin.curvature = plus(pin.target, pin.curvature), (0.0, 0.0)
+        for i in range(self.row_count):
+            row = self.rows[i]
+            row.target, row.curvature = row.target + row.curvature, 0.0
+        self.settle()
+        update_curvature(self)
 
     @hot
-    def aim_contacts(self, closing: bool) -> bool:
-        """An open gap may just close in this substep. True if there is overlap to undo."""
-        bodies = self.bodies
-        overlapping: bool = False
-        for contact in self.contacts:
-            # Much of what a soft contact has sunk by may stay, so that a stack does not rise when it turns rigid.
-            allowed = max(TOUCH * self.meter, 0.5 * most_sink(contact.pair, self.meter))
-            for i in range(len(contact.normals)):
-                row, gap = contact.normals[i], contact.gap(bodies, i)
-                row.preload, row.target, row.high = row.impulse, -max(gap, 0.0) * bodies.rate, HUGE
-                if gap < -allowed:
-                    overlapping = True
-                    if closing:
-                        row.target = min(
-                            OVERLAP_SHARE * (-gap - 0.8 * allowed) * bodies.base_rate, PUSH_SPEED * self.meter
-                        )
-            contact.tangent.preload = contact.tangent.impulse
-        return overlapping
-
-    @hot
-    def stiffen(self, afresh: bool, caution: float) -> bool:
-        """Geometric stiffness (Tournier et al. 2015). True if the last solve had far too little.
-
-        A force F on an arm r turns with its body, which makes a spring of stiffness F r. Where that would swing the
-        body faster than a substep can follow, h² F r > I, a damper takes the rest, as implicit Euler would. A rod of
-        length L does the same across itself, with stiffness F / L.
-        """
-        bodies, wanted, h = self.bodies, self.saved, self.bodies.h
-        for i in range(len(self.members)):
-            wanted[i] = 0.0
-        short: bool = False
-        for i in range(len(self.joints)):
-            joint = self.joints[i]
-            force: XY = (0.0, 0.0)
-            for side in range(2):
-                for row in joint.rows if side == 0 else joint.pin_rows:
-                    force = along(force, (row.jacobian_b[0], row.jacobian_b[1]), row.impulse)
-            load, length = caution * h * norm(force), joint.swing_length()
-            if self.ends[2 * i] != OUTSIDE:
-                wanted[self.groups[self.ends[2 * i]]] += load * joint.lever_length()
-            if self.ends[2 * i + 1] != OUTSIDE:
-                wanted[self.groups[self.ends[2 * i + 1]]] += load * norm(joint.arm_b)
-            if length > 0.0:
-                damper = self.swing_dampers[i]
-                if afresh:
-                    damper.apply(bodies, -damper.impulse)
-                    joint.point_across(damper, bodies)
-                    damper.impulse = 0.0
-                short |= self.set_damper(damper, load / length, inverse(damper.response), afresh)
-        for i in range(len(self.members)):
-            short |= self.set_damper(self.spin_dampers[i], wanted[i], self.inertias[i], afresh)
-        return short
+    def follow_pushes(self) -> None:
+        """After overlap has been undone."""
+        if len(self.joints) > 0 and self.has_been_moved():
+            measure(self, True, 0.0)
+            self.keep_closed(0.0)
 
     @kernel
-    def set_damper(self, damper: Row, needed: float, own: float, afresh: bool) -> bool:
-        if not afresh and needed <= 2.0 * (own + damper.weight):
-            return False
-        weight = clamp(needed - own, 0.0, STIFFEST * own)
-        changed: bool = weight != damper.weight
-        damper.weight = weight
-        damper.bound = FREE if weight > 0.0 else AT_LOW
-        damper.high = HUGE if weight > 0.0 else 0.0
-        damper.low = -damper.high
-        self.solver.stale |= changed
-        return changed
-
-    @hot
-    def correct_curvature(self) -> float:
-        """Anchors move on arcs, not straight on. Allow for that, and return the largest change, in m or rad."""
-        bodies, largest = self.bodies, 0.0
-        for joint in self.joints:
-            joint.measure(bodies, bodies.h)
-        for row in self.joint_rows:
-            if row.is_rigid():
-                curvature = row.speed(bodies) - (row.axis.value - row.value) * bodies.rate
-                if row.bound == FREE:
-                    largest = max(largest, abs(curvature - row.curvature) * bodies.h / row.unit)
-                row.target += curvature - row.curvature
-                row.curvature = curvature
-        return largest
+    def keep_closed(self, ahead: float) -> None:
+        if self.widest_error > OPEN_GAP:
+            self.close_errors()
+            measure(self, True, ahead)
+        self.old_error = self.widest_error
 
     @hot
     def close_errors(self) -> None:
-        """Solve again with a bias, keep the difference as a move, and put the velocities and impulses back."""
-        bodies, saved, rows, count = self.bodies, self.saved, self.solver.rows, len(self.members)
-        for i in range(count):
-            set_triple(saved, i, bodies.velocity(self.members[i].slot))
-        for i in range(len(rows)):
-            saved[3 * count + 2 * i], saved[3 * count + 2 * i + 1] = rows[i].impulse, float(rows[i].bound)
-        self.aim_joints(True)
-        self.aim_contacts(True)
-        self.solver.settle(bodies)
-        self.aim_contacts(False)
+        """Move the bodies toward closing every error, by one linear solve that leaves velocities and impulses alone.
 
-        turn = 0.0
-        for i in range(count):
-            turn = max(turn, abs(bodies.velocity(self.members[i].slot)[2] - saved[3 * i + 2]) * bodies.h)
+        It holds the rows that are in error, and those that are bearing a load. What the step itself has opened closes
+        at once, and an older error at PUSH_SPEED.
+        """
+        bodies, rows = self.bodies, self.rows
+        speed = PUSH_SPEED + max(self.widest_error - self.old_error, 0.0) * bodies.rate
+        for i in range(self.pin_count):
+            pin = self.pins[i]
+            rate = min(bodies.rate, speed * bodies.meter / max(norm(pin.gap), 1e-100))
+            pin.change = scaled(pin.gap, -rate * pin.weight)
+        for i in range(self.row_count):
+            row = rows[i]
+            error = error_of(row) if is_rigid(row) else 0.0
+            if row.role == NORMAL:
+                target = min(-OVERLAP_SHARE * (error + 0.2 * row.lowest) * bodies.base_rate, PUSH_SPEED * row.unit)
+            else:
+                target = clamp(-error * bodies.rate, -speed * row.unit, speed * row.unit)
+            row.goal, row.change = float(row.state), (row.weight * target if error != 0.0 else 0.0)
+            row.state = FREE if error != 0.0 else AT_LOW if row.role == SPRING or row.role == MOTOR else row.state
+        if len(self.joints) > 0:
+            measure_loads(self, bodies.h, True)
+            add_dampers(self, True)
+            for i in range(self.own_rows, self.row_count):
+                self.rows[i].change = 0.0
+        self.begin_solve()
+        self.respond()
+        self.row_count = self.own_rows
+        for i in range(self.row_count):
+            self.rows[i].state = int(self.rows[i].goal)
+
+        pivots, turn = self.matrix.pivots, 0.0
+        for i in range(1, len(self.members) + 1):
+            turn = max(turn, abs(pivots[i].x[2]) * bodies.h)
         seconds = bodies.h * MOST_CLOSING_TURN / max(turn, MOST_CLOSING_TURN)
-        for i in range(count):
-            slot = self.members[i].slot
-            add_to_triple(bodies.moves, slot, along3(bodies.velocity(slot), triple(saved, i), -1.0), seconds)
-            bodies.set_velocity(slot, triple(saved, i))
-        for i in range(len(rows)):
-            bound: int = int(saved[3 * count + 2 * i + 1])
-            self.solver.stale |= bound != rows[i].bound
-            rows[i].impulse, rows[i].bound = saved[3 * count + 2 * i], bound
-        for contact in self.contacts:
-            contact.bound_friction()
-
-    @hot
-    def relax(self) -> None:
-        if len(self.joints) > 0 or self.has_landed():
-            self.project()
-        if self.residual > TOUCH:  # the crack of a whip can outrun the corrections
-            self.residual *= len(self.joints)
-            for _ in range(JOINT_CORRECTIONS):
-                for row in self.joint_rows:
-                    row.curvature = 0.0
-                if not self.aim_joints(False):
-                    break
-                self.close_errors()
-                self.project()
-        for joint in self.joints:
-            joint.accumulate(joint.pin_rows)
-            joint.accumulate(joint.rows)
-        for contact in self.contacts:
-            contact.accumulate()
-
-    @hot
-    def has_landed(self) -> bool:
-        """Whether a contact has closed its gap in this substep, and so still has speed to lose."""
-        for contact in self.contacts:
-            for row in contact.normals:
-                if row.impulse > 0.0 and row.target < -SLACK * DIRECT_TOLERANCE * row.unit:
-                    return True
-        return False
+        for i in range(1, len(self.members) + 1):
+            add_to_triple(bodies.moves, self.nodes[i].slot, pivots[i].x, seconds)
+        if len(self.joints) > 0:
+            measure_loads(self, bodies.h, False)
 
     @hot
     def project(self) -> None:
-        """Take out the speed along the rows, as they point now."""
-        bodies = self.bodies
-        self.point_joints()
-        for row in self.joint_rows:
-            if row.role != SPRING:
-                row.aim(bodies, 0.0, 0.0)
-                row.preload = row.impulse
-        for contact in self.contacts:
-            for i in range(len(contact.normals)):
-                normal, gap = contact.normals[i], contact.gap(bodies, i)
-                # A point still on its way in is left to the next substep, where it may bounce.
-                waiting = (
-                    (gap > TOUCH * self.meter or contact.pair.restitution > 0.0)
-                    and normal.impulse == 0.0
-                    and normal.bound != FREE
-                )
-                normal.preload = normal.impulse
-                normal.target = -max(gap, 0.0) * bodies.rate
-                normal.high = 0.0 if waiting else HUGE
-            contact.tangent.preload = contact.tangent.impulse
-        self.solver.refine(bodies)
+        """At the end of the step, take out the speed along the rows as they now point, if it is enough to notice.
+
+        A contact that closed in the last substep still has the speed that it closed at. An anchor's velocity is along
+        the chord of its arc, which has impulse × curvature / 4 more energy than the tangent. Neither affects any later
+        position.
+        """
+        has_landed: bool = False
+        extra, energy = 0.0, 0.0
+        for i in range(self.pin_count):
+            extra += abs(dot(self.pins[i].impulse, self.pins[i].curvature))
+        for i in range(self.row_count):
+            row = self.rows[i]
+            extra += abs(row.impulse * row.curvature)
+            has_landed |= row.role == NORMAL and row.impulse > 0.0 and row.target < -DIRECT_TOLERANCE * row.unit
+        for i in range(1, len(self.members) + 1):
+            velocity = self.nodes[i].velocity
+            energy += dot3(velocity, each_times(velocity, self.nodes[i].mass))
+        if not has_landed and 0.25 * extra <= CHORD_ENERGY * 0.5 * energy:
+            return
+        for i in range(self.pin_count):
+            self.pins[i].target = (0.0, 0.0)
+        for i in range(self.row_count):
+            row = self.rows[i]
+            if row.role == NORMAL:
+                row.target = -max(row.value, 0.0) * self.bodies.rate
+                if row.value > TOUCH * row.unit and row.impulse == 0.0:
+                    row.high, row.state = 0.0, AT_LOW  # it is still on its way in, and may yet bounce
+            elif is_rigid(row):
+                set_target(row, self.bodies.rate, 0.0, 0.0)
+        self.read_velocities()
+        self.begin_solve()
+        self.settle()
+        self.write_velocities()
 
     @hot
-    def finish(self, dt: float) -> None:
-        """Store the warm start. A contact's goes by way of its lane, as if it had been solved there."""
-        for row in self.joint_rows:
-            row.store(self.bodies)
-        for joint in self.joints:
-            joint.reaction = scaled3(joint.reaction, 1.0 / dt)
-            if joint.pin_is_rigid:
-                joint.pin_force = (joint.pin_axes[0].holding_force, joint.pin_axes[1].holding_force)
-        for contact in self.contacts:
-            batch, k = contact.batch, contact.pair.lane
-            batch.impulse1[k] = contact.normals[0].impulse
-            batch.impulse2[k] = contact.load() - contact.normals[0].impulse
-            batch.friction_impulse[k] = contact.tangent.impulse
-            batch.gap1[k], batch.gap2[k] = contact.gap(self.bodies, 0), contact.gap(self.bodies, 1)
+    def finish(self, pool: list[ContactBatch]) -> None:
+        store_joints(self)
+        store_contacts(self, pool, False)
+        if len(self.joints) > 0:
+            self.store_accelerations()
 
-
-@hot
-def new_damper(a: BodyState, b: BodyState, rows: list[Row]) -> Row:
-    damper: Row = Row.__new__(Row)
-    damper.body_a, damper.body_b, damper.bound = a, b, AT_LOW
-    rows.append(damper)
-    return damper
+    @hot
+    def store_accelerations(self) -> None:
+        """What the joints did to each body in the last substep, for the next step's warm start."""
+        nodes, bodies = self.nodes, self.bodies
+        for i in range(1, len(self.members) + 1):
+            nodes[i].velocity = nodes[i].warm_start
+        for i in range(self.links[len(self.joints) - 1].end, self.row_count):
+            self.apply(self.rows[i], -self.rows[i].impulse)
+        for i in range(len(self.members)):
+            old = self.members[i].joint_acceleration
+            change = along3(nodes[i + 1].velocity, old, -bodies.h)
+            self.members[i].joint_acceleration = along3(old, change, bodies.base_rate)

@@ -15,7 +15,7 @@ from physics.engine.dynamics.solver_bodies import SolverBodies
 from physics.engine.native import XY, XYA, Floats, IntLanes, Lanes, align_lanes, cclass, kernel, sqrt
 from physics.engine.state.contact import APART, HIT, TOUCHING, ContactPair
 from physics.engine.tuning import HUGE, PUSH_SPEED, SLOP, TOUCH, VECTOR, WELL_POSED
-from physics.engine.vec import along, clamp, cross, dot, minus, plus, right_of, scaled
+from physics.engine.vec import along, clamp, cross, dot, minus, plus, right_of, scaled, set_triple, triple
 
 
 @cclass
@@ -86,7 +86,8 @@ class ContactBatch:
         self.lever_b1[k] = cross(minus(first, center_b), normal)
         self.lever_a2[k] = cross(minus(second, center_a), normal)
         self.lever_b2[k] = cross(minus(second, center_b), normal)
-        self.start_gap1[k], self.start_gap2[k] = pair.gap[0], pair.gap[pair.count - 1] + (2 - pair.count) * HUGE
+        self.start_gap1[k] = pair.gap[0] + pair.slack
+        self.start_gap2[k] = pair.gap[pair.count - 1] + pair.slack + (2 - pair.count) * HUGE
         if toi > 0.0:
             # These are the gaps at the impact: go back from there along the foreseen moves.
             opening = self.along_normal(k, a.move, b.move)
@@ -192,19 +193,12 @@ class ContactBatch:
             self.approach1[k], self.approach2[k] = -opening[0], -opening[1]
 
     @kernel
-    def warm_start(self, a: Floats, b: Floats, first: int, end: int) -> None:
-        for k in range(first, end):
-            impulses: XY = (self.impulse1[k], self.impulse2[k])
-            set_lane(
-                a,
-                k,
-                self.apply_friction_a(k, self.apply_normal_a(k, lane_of(a, k), impulses), self.friction_impulse[k]),
-            )
-            set_lane(
-                b,
-                k,
-                self.apply_friction_b(k, self.apply_normal_b(k, lane_of(b, k), impulses), self.friction_impulse[k]),
-            )
+    def warm_start(self, k: int, changes: Floats) -> None:
+        """Add what the last step's impulses would do to the velocities."""
+        a, b, friction = self.slots_a[k], self.slots_b[k], self.friction_impulse[k]
+        impulses: XY = (self.impulse1[k], self.impulse2[k])
+        set_triple(changes, a, self.apply_friction_a(k, self.apply_normal_a(k, triple(changes, a), impulses), friction))
+        set_triple(changes, b, self.apply_friction_b(k, self.apply_normal_b(k, triple(changes, b), impulses), friction))
 
     @kernel
     def measure_gaps(self, a: Floats, b: Floats, first: int, end: int, both: bool) -> None:
@@ -304,7 +298,7 @@ class ContactBatch:
         pair.tangent_force[0], pair.tangent_force[1] = friction_force * (1.0 - share), friction_force * share
 
         start_gap = min(self.start_gap1[k], self.start_gap2[k])
-        pair.end_gap[0], pair.end_gap[1] = self.gap1[k], self.gap2[k]
+        pair.end_gap[0], pair.end_gap[1] = self.gap1[k] - pair.slack, self.gap2[k] - pair.slack
         pushed = first + second > 0.0
         reach = (TOUCH + pair.touching * (SLOP - TOUCH)) * meter
         if not (pushed | (min(start_gap, pair.least_end_gap()) <= reach)):

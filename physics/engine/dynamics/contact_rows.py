@@ -1,75 +1,74 @@
-"""ContactRows: a contact that has a lane in a batch, as rows for the direct solver."""
+"""Contacts as rows. Each has a lane in a batch, which gives its Jacobians and takes its results."""
 
 from __future__ import annotations
 
+from physics.engine.dynamics.constraints import Constraints
 from physics.engine.dynamics.contact_batch import ContactBatch
-from physics.engine.dynamics.row import Row
-from physics.engine.dynamics.solver_bodies import SolverBodies
-from physics.engine.native import XY, cclass, hot, kernel
-from physics.engine.state.contact import ContactPair
-from physics.engine.tuning import HUGE
+from physics.engine.dynamics.contact_solver import most_sink
+from physics.engine.dynamics.joint_rows import start_within
+from physics.engine.dynamics.row import FRICTION, NORMAL, Link, Row, set_jacobian
+from physics.engine.native import XY, hot, kernel
+from physics.engine.tuning import FIRM, HUGE, TOUCH
 from physics.engine.vec import right_of
 
 
-@cclass
-class ContactRows:
-    pair: ContactPair
-    batch: ContactBatch
-    normals: list[Row]  # one for each point
-    tangent: Row
-
-    @hot
-    def add_to(self, rows: list[Row]) -> None:
-        rows.extend(self.normals)
-        if self.pair.friction > 0.0:
-            rows.append(self.tangent)
-
-    @kernel
-    def gap(self, bodies: SolverBodies, i: int) -> float:
-        gaps = self.batch.gaps_after(self.pair.lane, bodies.move(self.tangent.slot_a), bodies.move(self.tangent.slot_b))
-        return gaps[0] if i == 0 else gaps[1]
-
-    @kernel
-    def load(self) -> float:
-        return self.normals[0].impulse + (self.normals[1].impulse if len(self.normals) == 2 else 0.0)
-
-    @kernel
-    def bound_friction(self) -> None:
-        self.tangent.high = self.pair.friction * self.load()
-        self.tangent.low = -self.tangent.high
-
-    @kernel
-    def accumulate(self) -> None:
-        """Add the rows' impulses to the step's."""
-        batch, k = self.batch, self.pair.lane
-        batch.total1[k] += self.normals[0].impulse
-        batch.total2[k] += self.load() - self.normals[0].impulse
-        batch.friction_total[k] += self.tangent.impulse
+@hot
+def load_contacts(system: Constraints, pool: list[ContactBatch], is_impact: bool) -> None:
+    """A row for each point, and then one for friction. An impact has no warm start, and so needs stiffer rows."""
+    meter, warmth = system.bodies.meter, (0.0 if is_impact else 1.0)
+    mass = system.mass * (1.0 if is_impact else FIRM)
+    for i in range(len(system.pairs)):
+        pair, link = system.pairs[i], system.links[len(system.joints) + i]
+        batch, k, load = pool[pair.batch], pair.lane, 0.0
+        link.first = system.row_count
+        for point in range(pair.count):
+            lever_a = batch.lever_a2[k] if point else batch.lever_a1[k]
+            lever_b = batch.lever_b2[k] if point else batch.lever_b1[k]
+            row = new_contact_row(system, link, NORMAL, mass, pair.normal, lever_a, lever_b)
+            row.value = row.start_value = batch.start_gap2[k] if point else batch.start_gap1[k]
+            # Much of what a soft contact has sunk by may stay, so that a stack does not rise when it turns rigid.
+            row.lowest, row.highest = -max(TOUCH * meter, 0.5 * most_sink(pair, meter)), HUGE
+            start_within(row, 0.0, HUGE, warmth * (batch.impulse2[k] if point else batch.impulse1[k]))
+            load += row.impulse
+        if pair.friction > 0.0:
+            lever_a, lever_b = batch.friction_lever_a[k], batch.friction_lever_b[k]
+            row = new_contact_row(system, link, FRICTION, mass, right_of(pair.normal), lever_a, lever_b)
+            row.source, row.setting, row.target = pair.count, pair.friction, -batch.surface_speed[k]
+            row.value = row.start_value = 0.0
+            start_within(row, -pair.friction * load, pair.friction * load, warmth * batch.friction_impulse[k])
+        link.end = system.row_count
 
 
 @hot
-def contact_rows(pair: ContactPair, batch: ContactBatch, bodies: SolverBodies) -> ContactRows:
-    rows: ContactRows = ContactRows.__new__(ContactRows)
-    k, normal = pair.lane, pair.normal
-    rows.pair, rows.batch = pair, batch
-    rows.normals = [row_of(pair, bodies, normal, batch.lever_a1[k], batch.lever_b1[k])]
-    if pair.count == 2:
-        rows.normals.append(row_of(pair, bodies, normal, batch.lever_a2[k], batch.lever_b2[k]))
-    tangent = rows.tangent = row_of(
-        pair, bodies, right_of(normal), batch.friction_lever_a[k], batch.friction_lever_b[k]
-    )
-    tangent.friction = pair.friction
-    tangent.normals = pair.count
-    tangent.target = -batch.surface_speed[k]
-    tangent.high = 0.0
-    return rows
-
-
-@hot
-def row_of(pair: ContactPair, bodies: SolverBodies, direction: XY, lever_a: float, lever_b: float) -> Row:
-    row: Row = Row.__new__(Row)
-    row.body_a, row.body_b = pair.body_a, pair.body_b
-    row.read_bodies()
-    row.point(bodies, direction, lever_a, lever_b)
-    row.high, row.is_firm = HUGE, True
+def new_contact_row(
+    system: Constraints, link: Link, role: int, mass: float, way: XY, lever_a: float, lever_b: float
+) -> Row:
+    row = system.new_row(link.a, link.b, link.block, role)
+    set_jacobian(row, system.nodes[link.a], system.nodes[link.b], way, way, lever_a, lever_b)
+    row.weight = system.rigid_weight(mass, row.response)
     return row
+
+
+@hot
+def store_contacts(system: Constraints, pool: list[ContactBatch], is_impact: bool) -> None:
+    """Leave the results in the lanes, as if they had been solved there. An impact gives no warm start."""
+    for i in range(len(system.pairs)):
+        pair, link = system.pairs[i], system.links[len(system.joints) + i]
+        for at in range(link.first, link.end):
+            store_row(system.rows[at], pool[pair.batch], pair.lane, at > link.first, is_impact)
+
+
+@kernel
+def store_row(row: Row, batch: ContactBatch, k: int, is_second: bool, is_impact: bool) -> None:
+    if row.role == FRICTION:
+        batch.friction_total[k] += row.total
+        if not is_impact:
+            batch.friction_impulse[k] = row.impulse
+    elif is_second:
+        batch.total2[k] += row.total
+        if not is_impact:
+            batch.impulse2[k], batch.gap2[k] = row.impulse, row.value
+    else:
+        batch.total1[k] += row.total
+        if not is_impact:
+            batch.impulse1[k], batch.gap1[k] = row.impulse, row.value

@@ -106,6 +106,8 @@ class ContactSolver:
         batch = self.pool[self.filling[colour]]
         pair.batch, pair.lane, pair.moment = self.filling[colour], batch.count, NO_HIT
         batch.assign_lane(pair.lane, pair, self.bodies.h)
+        if colour != DIRECT:  # in the order of the pairs: that in which batches fill up depends on far bodies
+            batch.warm_start(pair.lane, self.bodies.warm_start)
         batch.count, batch.has_seconds = pair.lane + 1, batch.has_seconds | (pair.count == 2)
         batch.a_moves |= pair.body_a.slot != 0
         self.assigned += 1
@@ -130,17 +132,16 @@ class ContactSolver:
             batch.blank_lane(k)
         stiffness = TERRAIN_STIFFNESS if colour > OVERFLOW else CONTACT_STIFFNESS
         batch.push_rate, batch.push_scale = softness(stiffness * bodies.base_rate, CONTACT_DAMPING, bodies.h)
-        prepare_batch(batch, bodies.velocities, bodies.warm_start)
+        prepare_batch(batch, bodies.velocities)
 
     @hot
     def solve(self, kind: int, tracking: bool) -> None:
         """With `tracking`, what the pass does is noted for the next substep's warm start."""
-        if len(self.batches) > 0:
-            if tracking:
-                self.bodies.track_warm_start(-1.0)
-            self.run(kind)
-            if tracking:
-                self.bodies.track_warm_start(1.0)
+        if tracking:
+            self.bodies.track_warm_start(-1.0)
+        self.run(kind)
+        if tracking:
+            self.bodies.track_warm_start(1.0)
 
     @kernel
     def run(self, kind: int) -> None:
@@ -171,28 +172,13 @@ def shed_overload(pair: ContactPair, base_rate: float, meter: float) -> None:
 
 
 @vectorized
-def prepare_batch(batch: ContactBatch, velocities: Floats, warm_start: Floats) -> None:
-    """Work out the effective masses, and add what the last step's impulses would do to `warm_start`."""
+def prepare_batch(batch: ContactBatch, velocities: Floats) -> None:
     a: Side = new_side()
     b: Side = new_side()
     lanes = VECTOR * batch.vectors
     gather(a, velocities, batch.slots_a, 0, lanes)
     gather(b, velocities, batch.slots_b, 0, lanes)
     batch.prepare(a, b, 0, lanes)
-    if batch.colour == OVERFLOW:
-        for k in range(batch.count):
-            warm_start_lanes(batch, k, k + 1, a, b, warm_start)
-    elif batch.colour != DIRECT:
-        warm_start_lanes(batch, 0, lanes, a, b, warm_start)
-
-
-@kernel
-def warm_start_lanes(batch: ContactBatch, first: int, end: int, a: Floats, b: Floats, warm_start: Floats) -> None:
-    gather(a, warm_start, batch.slots_a, first, end)
-    gather(b, warm_start, batch.slots_b, first, end)
-    batch.warm_start(a, b, first, end)
-    scatter(a, warm_start, batch.slots_a, first, end)
-    scatter(b, warm_start, batch.slots_b, first, end)
 
 
 @vectorized

@@ -6,12 +6,10 @@ and no further. A pair that will pass by gets none, so it is not deflected.
 After the solver, a body that did not go as predicted, such as a ricochet, is swept along its real move. If it would
 sink into something that stands still, its move is cut short. If both move, the lighter is depenetrated back to the
 other's face: cutting those short too would leave bodies hanging in the air. Velocities stay, and the next step's
-contact does the rest.
+contact does the rest. Parts of one mechanism are not swept against each other: that would move its centre of mass.
 """
 
 from __future__ import annotations
-
-from typing import Any
 
 from physics.engine.collision.aabb import half_perimeter, overlaps
 from physics.engine.collision.manifold import ContactManifold
@@ -26,8 +24,22 @@ from physics.engine.collision.time_of_impact import (
 from physics.engine.collision.tree import Tree
 from physics.engine.contacts.manager import ContactManager
 from physics.engine.contacts.one_way import catches
-from physics.engine.dynamics.joints.constraint import constraint_of
-from physics.engine.native import XY, FloatArray, cclass, hot, kernel, more_floats, prefetching
+from physics.engine.dynamics.mechanisms import in_one_mechanism, mechanism_of
+from physics.engine.dynamics.work import Work
+from physics.engine.native import (
+    XY,
+    XYA,
+    Array,
+    FloatArray,
+    Small,
+    cclass,
+    hot,
+    kernel,
+    more_floats,
+    more_structs,
+    prefetching,
+    struct,
+)
 from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.state.contact import ContactPair
 from physics.engine.state.prefetch import proxy_of_body
@@ -35,69 +47,95 @@ from physics.engine.state.shape import Proxy
 from physics.engine.tuning import (
     BLOCKING_MASS,
     BOUNCE_GAP,
+    DEEPER,
     HUGE,
     MOST_DEPENETRATION_TURN,
     SINK,
     SPECULATIVE,
+    STOPS_PER_BODY,
     SWEEP_ROUNDS,
     TOUCH,
 )
-from physics.engine.vec import along, dot, left_of, minus, norm, rotate, rotation_of, scaled
+from physics.engine.vec import along, dot, is_zero, left_of, minus, norm, rotate, rotation_of, scaled, scaled3
 
 
-@cclass
+@struct
 class Stop:
-    """The first obstacle in a body's way."""
+    """An obstacle in a body's way."""
 
-    body: BodyState
-    obstacle: Proxy
-    toi: float
+    toi: float  # or NO_HIT
+    order: XYA  # the body's id, and the obstacle's serial and index, which settle ties
     depenetrates: bool  # or else its move is cut short
-    push: XY
     jammed: bool  # it was deep in the obstacle already
+    push: XY
     obstacle_mass: float
 
 
-def rank_of(given: Stop) -> Any:
-    """Earliest first. Ties are settled by nothing that depends on the order in which they were found."""
-    stop: Stop = given
-    obstacle = stop.obstacle.body.id, stop.obstacle.shape.serial, stop.obstacle.index
-    return stop.toi, stop.body.id, obstacle, not stop.depenetrates, stop.push, not stop.jammed
+@struct
+class Watch:
+    """What is known of a body that may need a sweep."""
+
+    is_far: bool  # whether it may have passed through more than terrain
+    mass: float  # as in `mass_of`
+    stops_left: Small  # by other bodies
+    sweeps: Small
 
 
 @cclass
 class ContinuousSolver:
     contacts: ContactManager
+    work: Work
     meter: float
     manifold: ContactManifold  # scratch
     impacts: list[ContactPair]  # predicted for this step
     stopped_at: FloatArray  # by slot: the time of the first of them that stops the body
-    needs_ccd: dict[BodyState, bool]  # the bodies to sweep after this step, and whether against more than terrain
-    stops: dict[BodyState, Stop]  # of one round of sweeps
-    masses: dict[BodyState, float]  # of the bodies that have been stopped
 
-    def __init__(self, contacts: ContactManager) -> None:
-        self.contacts, self.manifold = contacts, ContactManifold()
+    watched: list[BodyState]
+    watches: Array[Watch]  # by each body's `watch`
+    stops: Array[Stop]  # the same: the first in this round of sweeps. Item 0 is scratch
+    to_sweep: list[BodyState]  # in this round
+    to_stop: list[BodyState]  # those that it has found a stop for
+    moved: list[BodyState]  # since the last round against other bodies
+
+    def __init__(self, contacts: ContactManager, work: Work) -> None:
+        self.contacts, self.work, self.manifold = contacts, work, ContactManifold()
         self.meter = self.contacts.meter
-        self.impacts, self.needs_ccd, self.stops = [], {}, {}
+        self.impacts, self.watched, self.to_sweep, self.to_stop, self.moved = [], [], [], [], []
 
     @hot
     def begin(self) -> None:
         del self.impacts[:]
-        self.needs_ccd.clear()
+        self.forget_watches()  # in case the last step was abandoned
+
+    @hot
+    def forget_watches(self) -> None:
+        for body in self.watched:
+            body.watch = 0
+        del self.watched[:]
+
+    @hot
+    def watch_of(self, body: BodyState) -> Watch:
+        """It is good until the next is made."""
+        if body.watch == 0:
+            self.watched.append(body)
+            body.watch = len(self.watched)
+            self.watches = more_structs(self.watches, body.watch + 1, Watch)
+            self.stops = more_structs(self.stops, body.watch + 1, Stop)
+            watch, self.stops[body.watch].toi = self.watches[body.watch], NO_HIT
+            watch.is_far, watch.mass, watch.stops_left, watch.sweeps = False, body.mass, STOPS_PER_BODY, 0
+        return self.watches[body.watch]
 
     @hot
     def watch(self, body: BodyState) -> None:
         if body.awake and body.kind == DYNAMIC:
-            self.needs_ccd[body] = True
+            self.watch_of(body).is_far = True
 
     @hot
     def watch_stray(self, body: BodyState, strayed: float) -> None:
         """Terrain must not be sunk into far. Bodies part again by themselves, unless one passes the other's middle."""
-        if strayed > body.inner_radius:
-            self.watch(body)
-        elif body.kind == DYNAMIC:
-            self.needs_ccd.setdefault(body, False)
+        if body.kind == DYNAMIC:
+            watch = self.watch_of(body)
+            watch.is_far = watch.is_far or strayed > body.inner_radius
 
     @hot
     def predict_impact(self, pair: ContactPair, manifold: ContactManifold, travel: float) -> None:
@@ -115,7 +153,9 @@ class ContinuousSolver:
             return
         # A contact takes its points to go straight on and its normal to stay. A fast turn makes that far off.
         turn = max(abs(a.move[2]) if pair.a.count > 1 else 0.0, abs(b.move[2]) if pair.b.count > 1 else 0.0)
-        if 0.5 * turn * travel - min(manifold.separation, 0.0) > SINK * min(a.inner_radius, b.inner_radius):
+        if 0.5 * turn * travel - min(manifold.separation + pair.slack, 0.0) > SINK * min(
+            a.inner_radius, b.inner_radius
+        ):
             self.watch(a)
             self.watch(b)
         if pair.toi > 0.0 or stops_short(pair, manifold.normal):
@@ -141,14 +181,16 @@ class ContinuousSolver:
                 a, b = pair.body_a, pair.body_b
                 travel_a, travel_b = norm((a.move[0], a.move[1])), norm((b.move[0], b.move[1]))
                 faster = a if travel_a > travel_b else b
-                if (pair.toi - stopped_at[faster.slot]) * max(travel_a, travel_b) > faster.inner_radius:
+                if (pair.toi - stopped_at[faster.slot]) * max(travel_a, travel_b) > max(
+                    faster.inner_radius, SPECULATIVE * self.meter
+                ):
                     pair.count = 0
                     self.watch(faster)
 
     @kernel
     def is_overrun(self, pair: ContactPair, start_gap: float) -> bool:
         """Whether the solver has failed to keep a fast pair apart."""
-        end_gap = pair.least_end_gap()
+        end_gap = pair.least_end_gap() + pair.slack
         if end_gap >= min(start_gap, 0.0) - TOUCH * self.meter:
             return False
         allowed = SINK * min(pair.body_a.inner_radius, pair.body_b.inner_radius)
@@ -157,62 +199,68 @@ class ContinuousSolver:
     @hot
     def solve(self) -> None:
         """Sweep the watched bodies against terrain first and last, and against each other in between."""
-        if len(self.needs_ccd) == 0:
-            return
-        self.masses = {}
-        self.sweep_terrain(list(self.needs_ccd))
-        bodies: list[BodyState] = [body for body, is_far in self.needs_ccd.items() if is_far or body in self.masses]
+        self.to_sweep.extend(self.watched)
+        self.sweep_terrain()
+        for body in self.watched:
+            if self.watches[body.watch].is_far:
+                self.to_sweep.append(body)
         for _ in range(SWEEP_ROUNDS):
-            if len(bodies) > 0:
-                bodies = self.sweep_round(bodies, False, False)
-                self.sweep_terrain(bodies)
+            self.sweep_round(False, True)
+            if len(self.to_sweep) == 0:
+                break
+            self.moved.extend(self.to_sweep)
+            self.sweep_terrain()
+            self.to_sweep.extend(self.moved)
+            del self.moved[:]
+        del self.to_sweep[:]
+        self.forget_watches()
 
     @hot
-    def sweep_terrain(self, bodies: list[BodyState]) -> None:
+    def sweep_terrain(self) -> None:
         """Depenetration may lead into other terrain, so it goes twice, and then a round of plain stops follows."""
-        self.sweep_round(self.sweep_round(self.sweep_round(bodies, True, True), True, True), True, False)
+        for round in range(3):
+            self.sweep_round(True, round < 2)
+        del self.to_sweep[:]
 
-    @hot
+    @kernel
     def mass_of(self, body: BodyState) -> float:
         """Its own, or just under that of the obstacle that stopped it. That passes a push along a row in order.
 
         A sleeper is not moved: the next step's contact wakes it.
         """
-        mass: float = self.masses.get(body, body.mass if body.kind == DYNAMIC and body.awake else HUGE)
-        return mass
+        if body.kind != DYNAMIC or not body.awake:
+            return HUGE
+        return body.mass if body.watch == 0 else self.watches[body.watch].mass
 
     @hot
-    def sweep_round(self, bodies: list[BodyState], terrain: bool, unjam: bool) -> list[BodyState]:
-        """Returns those that it stopped. It finds every stop before it makes any, so their order does not matter."""
-        self.stops.clear()
-        self.find_stops(bodies, terrain, unjam)
-        if len(self.stops) == 0:
-            return []
-        stopped: dict[BodyState, bool] = {}
-        stop: Stop
-        for stop in sorted(self.stops.values(), key=rank_of):
-            if stop.body not in stopped:
-                # A free mechanism is pushed as a whole, or its joints would open.
-                group: list[BodyState] = free_mechanism_of(stop.body) if unjam or not terrain else [stop.body]
-                for member in group:
-                    stopped[member] = True
-                    self.masses[member] = max(self.mass_of(member), (0.999 - 0.01 * stop.toi) * stop.obstacle_mass)
-                    self.make_stop(member, stop, stop.depenetrates or len(group) > 1)
-        return list(stopped)
+    def sweep_round(self, terrain: bool, unjam: bool) -> None:
+        """Sweep `to_sweep`, and leave in it those that were stopped.
 
-    @hot
-    def find_stops(self, bodies: list[BodyState], terrain: bool, unjam: bool) -> None:
-        contacts, broad_phase = self.contacts, self.contacts.broad_phase
+        It finds every stop before it makes any, so their order does not matter.
+        """
+        broad_phase = self.contacts.broad_phase
+        for body in self.to_sweep:
+            self.watches[body.watch].sweeps += 1
+            self.work.sweeps = max(self.work.sweeps, self.watches[body.watch].sweeps)
         if terrain:
-            self.sweep_in(broad_phase.static_tree, bodies, terrain, unjam)
-        if contacts.has_kinematic or not terrain:
-            self.sweep_in(broad_phase.moving_tree, bodies, terrain, unjam)
+            self.sweep_in(broad_phase.static_tree, terrain, unjam)
+        if self.contacts.has_kinematic or not terrain:
+            self.sweep_in(broad_phase.moving_tree, terrain, unjam)
+        del self.to_sweep[:]
+        for leader in self.to_stop:
+            if unjam and is_free_mechanism(leader):
+                for member in mechanism_of(leader).members:
+                    self.make_stop(member, leader.watch, True, terrain)
+            else:
+                self.make_stop(leader, leader.watch, self.stops[leader.watch].depenetrates, terrain)
+            self.stops[leader.watch].toi = NO_HIT
+        del self.to_stop[:]
 
     @hot
-    def sweep_in(self, tree: Tree, bodies: list[BodyState], terrain: bool, unjam: bool) -> None:
+    def sweep_in(self, tree: Tree, terrain: bool, unjam: bool) -> None:
         contacts, searches = self.contacts, self.contacts.broad_phase.searches
         searches.begin(tree)
-        for body in prefetching(bodies, proxy_of_body):
+        for body in prefetching(self.to_sweep, proxy_of_body):
             for proxy in body.proxies:
                 layers = contacts.filter.met[contacts.broad_phase.layers[proxy.key]]
                 if searches.add(proxy.key, proxy.swept_aabb, body.id, layers):
@@ -234,14 +282,15 @@ class ContinuousSolver:
         slow = max(allowed, SPECULATIVE * meter) if other.body.kind == DYNAMIC else 0.5 * allowed
         if proxy.shape.sensor or other.shape.sensor or relative_travel(proxy, other) <= slow:
             return
-        if not self.contacts.filter.allows(proxy, other):
+        if in_one_mechanism(proxy.body, other.body) or not self.contacts.filter.allows(proxy, other):
             return
         find_manifold_at(manifold, proxy, other, 0.0, meter)
         start = manifold.separation
         if other.body.kind == DYNAMIC and start < -(proxy.inner_radius + other.inner_radius):
             return  # they are across each other already
         # What is deep already may come out, but go hardly any deeper, or it would creep through.
-        toi = time_of_impact(manifold, proxy, other, min(-allowed, start - 2.0 * TOUCH * meter), meter)
+        deeper = max(DEEPER * allowed if other.body.kind == DYNAMIC else 0.0, 2.0 * TOUCH * meter)
+        toi = time_of_impact(manifold, proxy, other, min(-allowed, start - deeper), meter)
         if toi == NO_HIT:
             return
         if proxy.shape.is_one_way() or other.shape.is_one_way():
@@ -253,37 +302,49 @@ class ContinuousSolver:
         turn = (1.0 - toi) * larger.body.move[2]
         normal = rotate(manifold.normal, rotation_of(turn))
         depth = max(min(start, 0.0) + proxy.radius + other.radius - separation_along(proxy, other, normal), 0.0)
-        jammed, move = start < -0.75 * allowed, other.body.move
+        stop, move = self.stops[0], other.body.move
+        stop.toi, stop.jammed, stop.push = toi, start < -0.75 * allowed, scaled(normal, -depth)
         mine, theirs = self.mass_of(proxy.body), self.mass_of(other.body)
         if other.body.kind != DYNAMIC or not other.body.awake:
-            moving = move[0] != 0.0 or move[1] != 0.0 or move[2] != 0.0
-            self.add_stop(proxy.body, other, toi, moving or (jammed and unjam), scaled(normal, -depth), jammed)
+            self.add_stop(
+                proxy.body, other, not is_zero(move) or (stop.jammed and unjam and other.body.kind != DYNAMIC), unjam
+            )
         elif abs(turn) > MOST_DEPENETRATION_TURN:
-            self.add_stop(proxy.body, other, toi, False, (0.0, 0.0), jammed)
-            self.add_stop(other.body, proxy, toi, False, (0.0, 0.0), jammed)
+            stop.push = (0.0, 0.0)
+            self.add_stop(proxy.body, other, False, unjam)
+            self.add_stop(other.body, proxy, False, unjam)
         elif mine < theirs or (mine == theirs and proxy.precedes(other)):
-            self.add_stop(proxy.body, other, toi, True, scaled(normal, -depth), jammed)
+            self.add_stop(proxy.body, other, True, unjam)
         else:
-            self.add_stop(other.body, proxy, toi, True, scaled(normal, depth), jammed)
+            stop.push = scaled(normal, depth)
+            self.add_stop(other.body, proxy, True, unjam)
 
     @hot
-    def add_stop(
-        self, body: BodyState, obstacle: Proxy, toi: float, depenetrates: bool, push: XY, jammed: bool
-    ) -> None:
-        stop: Stop = Stop.__new__(Stop)
-        stop.obstacle, stop.toi, stop.depenetrates, stop.push, stop.jammed = obstacle, toi, depenetrates, push, jammed
-        stop.body, stop.obstacle_mass = body, self.mass_of(obstacle.body)
-        first: Stop | None = self.stops.get(body)
-        if first is None or rank_of(stop) < rank_of(first):
-            self.stops[body] = stop
+    def add_stop(self, body: BodyState, obstacle: Proxy, depenetrates: bool, unjam: bool) -> None:
+        """Keep stop 0 for the body if it is the first. A free mechanism is pushed whole, or its joints would open."""
+        leader = mechanism_of(body).members[0] if unjam and is_free_mechanism(body) else body
+        if self.watch_of(leader).stops_left == 0 and obstacle.body.kind == DYNAMIC:
+            return
+        new, kept = self.stops[0], self.stops[leader.watch]
+        new.order = (float(body.id), float(obstacle.shape.serial), float(obstacle.index))
+        if kept.toi == NO_HIT:
+            self.to_stop.append(leader)
+        elif not comes_before(new, kept):
+            return
+        kept.toi, kept.order, kept.push, kept.jammed = new.toi, new.order, new.push, new.jammed
+        kept.depenetrates, kept.obstacle_mass = depenetrates, self.mass_of(obstacle.body)
 
     @hot
-    def make_stop(self, body: BodyState, stop: Stop, depenetrates: bool) -> None:
-        move, toi = body.move, stop.toi
+    def make_stop(self, body: BodyState, index: int, depenetrates: bool, terrain: bool) -> None:
+        watch = self.watch_of(body)
+        move, stop = body.move, self.stops[index]
+        watch.is_far, watch.mass = True, max(watch.mass, (0.999 - 0.01 * stop.toi) * stop.obstacle_mass)
+        watch.stops_left -= not terrain
+        self.to_sweep.append(body)
         if depenetrates:
             body.move = (move[0] + stop.push[0], move[1] + stop.push[1], move[2])
         else:
-            body.move = (move[0] * toi, move[1] * toi, move[2] * toi)
+            body.move = scaled3(move, stop.toi)
             if stop.jammed:
                 # Its spin is too fast for a contact to see where it leads, and could keep it here for ever.
                 body.angular_velocity *= 0.5
@@ -291,6 +352,20 @@ class ContinuousSolver:
         body.place_proxies(body.pose_after(0.0))
         self.contacts.sweep_aabbs(body)
         body.finish_move(rotation_of(body.start[2] + body.move[2]))
+
+
+@kernel
+def comes_before(one: Stop, other: Stop) -> bool:
+    """Ties are settled by nothing that depends on the order in which they were found."""
+    if one.toi != other.toi:
+        return one.toi < other.toi
+    if one.order[0] != other.order[0] or one.order[1] != other.order[1]:
+        return one.order[0] < other.order[0] if one.order[0] != other.order[0] else one.order[1] < other.order[1]
+    if one.order[2] != other.order[2]:
+        return one.order[2] < other.order[2]
+    if one.push[0] != other.push[0] or one.push[1] != other.push[1]:
+        return one.push[0] < other.push[0] if one.push[0] != other.push[0] else one.push[1] < other.push[1]
+    return one.jammed and not other.jammed
 
 
 @kernel
@@ -320,16 +395,6 @@ def closing_at(pair: ContactPair, point: XY, normal: XY) -> float:
 
 
 @hot
-def free_mechanism_of(first: BodyState) -> list[BodyState]:
-    """All that rigid joints join to the body; or the body alone, if that is fixed to terrain."""
-    members: list[BodyState] = [first]
-    seen = {first}
-    for body in members:  # which grows as we go
-        for joint in body.joints:
-            other = joint.other_than(body)
-            if constraint_of(joint).is_direct and other not in seen:
-                if constraint_of(joint).is_grounded():
-                    return [first]
-                seen.add(other)
-                members.append(other)
-    return members
+def is_free_mechanism(body: BodyState) -> bool:
+    """Whether rigid joints join it to others, and none of them to terrain."""
+    return len(body.joints) > 0 and len(mechanism_of(body).block.joints) > 0 and not mechanism_of(body).is_grounded

@@ -1,140 +1,229 @@
-"""DirectSolver: solves a set of rows together, however unequal the masses.
+"""DirectSolver: solves a set of constraints together, however unequal the masses, in a fixed number of rounds.
 
 A sweep of Gauss-Seidel passes on only the lighter body's share of a push, so 1,000 : 1 would take thousands of sweeps.
-But once it is known which rows are at their bounds, one linear solve gives the rest.
+But once it is known which rows are at their bounds, one linear solve gives the rest:
 
-The bounds of the last solve are nearly always right, and a few rounds of changing the wrong ones mend most other cases
-(block pivoting). That can go round in circles, as after a blow to a pile. Then they are found by an interior-point
-method, which takes some twenty rounds whatever the case.
+    (M + Jᵀ W J) Δv = Jᵀ residual        Δimpulse = residual - W J Δv        W is 0 for a row at a bound
+
+The states of the last solve are nearly always right. A round changes those that prove wrong and solves again (the
+primal-dual active set method). If the rounds run out, `descend` gives an answer that is soft but safe, and the next
+substep goes on from there.
 """
 
 from __future__ import annotations
 
-from physics.engine.collision.aabb import EMPTY_AABB, half_perimeter, padded, union
-from physics.engine.dynamics.interior_point import follow_central_path
-from physics.engine.dynamics.row import AT_HIGH, AT_LOW, FREE, Row
-from physics.engine.dynamics.row_system import RowSystem
-from physics.engine.dynamics.solver_bodies import SolverBodies
-from physics.engine.native import cclass, hot, kernel, sqrt
-from physics.engine.state.body import BodyState
-from physics.engine.tuning import DIRECT_TOLERANCE, FRICTION_LAG, MOST_PIVOTS, RIGID, SLACK, SLACK_ROUNDS, STIFFEST
-from physics.engine.vec import clamp, inverse
+from physics.engine.dynamics.constraints import Constraints
+from physics.engine.dynamics.ldl import SparseMatrix
+from physics.engine.dynamics.row import (
+    AT_LOW,
+    FREE,
+    FRICTION,
+    LIMIT,
+    MOTOR,
+    Row,
+    across_pin,
+    along_row,
+    at_arm,
+    face_nearer_end,
+    relaxed_impulse,
+    state_at,
+)
+from physics.engine.native import cclass, hot, kernel
+from physics.engine.tuning import DIRECT_TOLERANCE, FRICTION_LAG, MOST_PIVOTS
+from physics.engine.vec import along, along3, clamp, minus, scaled
+
+# How near a proposal is to the solution.
+SOLVED = 0
+FEASIBLE = 1  # every impulse is within its bounds
+INFEASIBLE = 2
 
 
 @cclass
-class DirectSolver(RowSystem):
-    stale: bool  # a Jacobian, a weight or a bound has changed since the matrix was factored
+class DirectSolver(Constraints):
+    matrix: SparseMatrix
+    is_stale: bool  # a Jacobian, a weight or a state has changed since the matrix was factored
+    is_frozen: bool  # the rows that have bounds are left out of the matrix, whatever their states
+    pivots_left: int
 
     @hot
-    def settle(self, bodies: SolverBodies) -> None:
-        """Bring the rows' impulses and the bodies' velocities to the solution."""
-        if not self.pivot(bodies):
-            follow_central_path(self, bodies)
-            self.stale = True
-            self.pivot(bodies)
-        self.take_up_slack(bodies)
-
-    @hot
-    def refine(self, bodies: SolverBodies) -> bool:
-        """The same after a small change, for which the solution that stands will do if pivoting finds no better."""
-        if not self.try_pivot(bodies):
+    def analyse(self) -> bool:
+        """Once the members, joints and pairs are listed. False if they form too dense a net."""
+        self.link_up()
+        if self.matrix is None:
+            self.matrix = SparseMatrix()
+        if not self.matrix.update(len(self.members), self.links, len(self.joints) + len(self.pairs)):
             return False
-        self.take_up_slack(bodies)
+        self.matrix.make_room(self.node_count)
         return True
 
-    @hot
-    def try_pivot(self, bodies: SolverBodies) -> bool:
-        for row in self.rows:
-            row.last_bound = row.bound
-        if self.pivot(bodies):
-            return True
-        for row in self.rows:
-            row.bound = row.last_bound
-        return False
+    @kernel
+    def begin_solve(self) -> None:
+        """After a change to the Jacobians. It grants the rounds that all the calls of `settle` then share."""
+        self.is_stale, self.is_frozen, self.pivots_left = True, False, MOST_PIVOTS
 
     @hot
-    def take_up_slack(self, bodies: SolverBodies) -> None:
-        """Solve again while firm rows have given way, or friction lags its load."""
-        for _ in range(SLACK_ROUNDS):
-            again: bool = self.bound_friction()
-            for row in self.rows:
-                if row.is_firm:
-                    again |= abs(row.impulse - row.preload) > SLACK * DIRECT_TOLERANCE * row.unit * row.weight
-                    row.preload = row.impulse
-            if not again or not self.try_pivot(bodies):
-                return
-        self.bound_friction()
+    def settle(self) -> None:
+        """Bring the impulses and the nodes' velocities to the solution, or as near as the rounds allow."""
+        if self.is_frozen:
+            self.propose()
+            self.accept(1.0)
+            return
+        while True:
+            self.propose()
+            outcome = self.update_states()
+            if outcome == SOLVED or self.pivots_left == 0:
+                break
+            self.pivots_left -= 1
+        if outcome == INFEASIBLE:
+            self.descend()
+        else:
+            self.accept(1.0)
+
+    @kernel
+    def is_in_matrix(self, row: Row) -> bool:
+        return row.state == FREE and not (self.is_frozen and row.role >= MOTOR)
 
     @hot
-    def bound_friction(self) -> bool:
-        """Let friction's bounds follow the load. True if that changes an impulse by much."""
-        changed: bool = False
-        for i in range(len(self.rows)):
+    def propose(self) -> None:
+        """Find the changes that solve the free rows, with the others at their bounds. If frozen, those stay."""
+        nodes = self.nodes
+        for i in range(self.pin_count):
+            pin = self.pins[i]
+            excess = minus(across_pin(pin, nodes[pin.a].velocity, nodes[pin.b].velocity), pin.target)
+            pin.change = minus(scaled(excess, -pin.weight), pin.impulse)
+        for i in range(self.row_count):
             row = self.rows[i]
-            if row.normals > 0:
-                limit = 0.0
-                for k in range(i - row.normals, i):
-                    limit += row.friction * self.rows[k].impulse
-                change = abs(row.impulse) - limit if row.bound == FREE else abs(abs(row.impulse) - limit)
-                changed |= change > FRICTION_LAG * limit + DIRECT_TOLERANCE * row.unit / row.response
-                row.low, row.high = -limit, limit
-        return changed
+            if self.is_in_matrix(row):
+                row.change = row.preload - row.weight * (self.speed_of(row) - row.target) - row.impulse
+            else:
+                row.change = 0.0 if self.is_frozen else (row.low if row.state == AT_LOW else row.high) - row.impulse
+        self.respond()
 
     @hot
-    def pivot(self, bodies: SolverBodies) -> bool:
-        """True if it found the solution. If not, it has changed no impulse."""
-        for row in self.rows:
-            row.excess = row.speed(bodies) - row.target
-        for _ in range(MOST_PIVOTS):
-            for row in self.rows:
-                if row.bound == FREE:
-                    row.gain, row.change = row.weight, row.preload - row.weight * row.excess - row.impulse
-                else:
-                    row.gain, row.change = 0.0, (row.low if row.bound == AT_LOW else row.high) - row.impulse
-            if self.stale:
-                self.factor()
-            self.solve()
-            self.stale = False
-            for row in self.rows:
-                self.stale |= correct_bound(row)
-            if not self.stale:
-                for row in self.rows:
-                    row.add(bodies, clamp(row.impulse + row.change, row.low, row.high) - row.impulse)
-                return True
-        return False
+    def respond(self) -> None:
+        """Finish the changes: the rows in the matrix answer to what all the others do. No velocity changes yet."""
+        matrix, pins, rows, work = self.matrix, self.pins, self.rows, self.bodies.work
+        anew: bool = self.is_stale
+        matrix.reset(self.nodes, anew)
+        for i in range(self.pin_count):
+            pin = pins[i]
+            matrix.add_impulse(pin.a, at_arm(pin.change, pin.arm_a), -1.0)
+            matrix.add_impulse(pin.b, at_arm(pin.change, pin.arm_b), 1.0)
+            if anew:
+                matrix.add_pin(pin)
+        for i in range(self.row_count):
+            row = rows[i]
+            if anew and self.is_in_matrix(row):
+                matrix.add_row(row)
+            if row.change != 0.0:
+                matrix.add_impulse(row.a, row.jacobian_a, row.change)
+                matrix.add_impulse(row.b, row.jacobian_b, row.change)
+        matrix.solve(self.nodes, anew)
+        for i in range(self.row_count):
+            if self.is_in_matrix(rows[i]):
+                rows[i].change -= rows[i].weight * self.speed_change(rows[i])
+        self.is_stale, self.factorings, self.solves = False, self.factorings + anew, self.solves + 1
+        work.factorings, work.solves = max(work.factorings, self.factorings), max(work.solves, self.solves)
 
+    @kernel
+    def speed_change(self, row: Row) -> float:
+        return along_row(row, self.matrix.pivots[row.a].x, self.matrix.pivots[row.b].x)
 
-@kernel
-def correct_bound(row: Row) -> bool:
-    """Clamp a row that has passed a bound, or free one that pulls away from it. True if that is a change."""
-    if row.bound == FREE:
-        trial = row.impulse + row.change
-        if max(row.low - trial, trial - row.high) * row.response <= DIRECT_TOLERANCE * row.unit:
-            return False
-        row.bound = AT_LOW if trial < row.low else AT_HIGH
-        return True
-    wanted = row.preload - row.weight * (row.excess + row.speed_change)
-    inward = wanted - row.low if row.bound == AT_LOW else row.high - wanted
-    if row.low == row.high or inward <= DIRECT_TOLERANCE * row.unit * row.weight:
-        return False
-    row.bound = FREE
-    return True
+    @hot
+    def update_states(self) -> int:
+        """Pin each free row that has passed a bound, and free each pinned one that would rather leave its own."""
+        outcome: int = SOLVED
+        for i in range(self.row_count):
+            row = self.rows[i]
+            if row.role < MOTOR:
+                continue
+            proposed, tolerance = row.impulse + row.change, DIRECT_TOLERANCE * row.unit
+            if row.role == FRICTION:
+                self.bound_friction(i, 1.0)
+                tolerance += FRICTION_LAG * row.high * row.response
+            allowed = wanted = clamp(proposed, row.low, row.high)
+            if row.state != FREE:
+                speed = self.speed_of(row) + self.speed_change(row)
+                if row.role == LIMIT and row.impulse == 0.0:
+                    face_nearer_end(row, speed)
+                pull = row.preload - row.weight * (speed - row.target) - proposed
+                if row.role != FRICTION and (pull <= 0.0) == (row.state == AT_LOW):
+                    row.preload = 0.0 if row.role == LIMIT else allowed
+                    continue
+                wanted = relaxed_impulse(row, proposed, speed)
+            if abs(allowed - proposed) * row.response > tolerance:
+                outcome = INFEASIBLE
+            elif abs(wanted - proposed) * row.response > tolerance:
+                outcome = max(outcome, FEASIBLE if proposed == 0.0 else INFEASIBLE)
+            if row.role != LIMIT:
+                if row.state == FREE and abs(allowed - row.preload) > tolerance * row.weight:
+                    outcome = max(outcome, FEASIBLE)  # its compliance has given too much
+                row.preload = allowed
+            state = state_at(row, wanted)
+            self.is_stale |= (state == FREE) != (row.state == FREE)
+            row.state = state
+        return outcome
 
+    @kernel
+    def bound_friction(self, i: int, share: float) -> None:
+        """By the load on the rows before it, with that share of their proposed changes."""
+        row, load = self.rows[i], 0.0
+        for k in range(i - row.source, i):
+            load += max(self.rows[k].impulse + share * self.rows[k].change, 0.0)
+        row.low, row.high = -row.setting * load, row.setting * load
 
-@hot
-def rigid_weight(row: Row, mass: float, reach: float) -> float:
-    """A weight that gives too little to notice under that mass, also at the end of a lever of length `reach`.
+    @hot
+    def accept(self, share: float) -> None:
+        """Make that share of the proposed changes."""
+        nodes, pivots = self.nodes, self.matrix.pivots
+        for i in range(1, len(self.members) + 1):
+            nodes[i].velocity = along3(nodes[i].velocity, pivots[i].x, share)
+        for i in range(self.pin_count):
+            pin = self.pins[i]
+            change = along(pin.change, across_pin(pin, pivots[pin.a].x, pivots[pin.b].x), -pin.weight)
+            pin.impulse, pin.total = along(pin.impulse, change, share), along(pin.total, change, share)
+        for i in range(self.row_count):
+            row = self.rows[i]
+            row.impulse, row.total = row.impulse + share * row.change, row.total + share * row.change
+            if not (self.is_frozen or row.low <= row.impulse <= row.high):
+                self.set_impulse(row, clamp(row.impulse, row.low, row.high))
 
-    It is finite so that rows which contradict each other, as in a chain drawn straight, have a solution.
-    """
-    return min(RIGID * mass * (reach * reach if row.turns else 1.0), STIFFEST * inverse(row.response))
+    @hot
+    def descend(self) -> None:
+        """Solve the unbounded rows exactly, and improve the others without leaving their bounds.
 
+        The solution has the least of a convex energy, and each step here lowers it: a sweep, a search toward the last
+        proposal, and one toward no impulse at all. After the last, the bounded rows cannot have added energy.
+        """
+        rows = self.rows
+        for i in range(self.row_count):
+            rows[i].goal = clamp(rows[i].impulse + rows[i].change, rows[i].low, rows[i].high)
+        for i in range(self.row_count):
+            if rows[i].role >= MOTOR:
+                if rows[i].role == FRICTION:
+                    self.bound_friction(i, 0.0)
+                self.solve_alone(rows[i])
+        self.is_frozen = self.is_stale = True
+        self.settle()
+        self.search(1.0)
+        self.search(0.0)
+        for i in range(self.row_count):
+            if rows[i].role == FRICTION:
+                self.bound_friction(i, 0.0)
 
-@hot
-def reach_of(members: list[BodyState]) -> float:
-    """A bound on the distance across the bodies."""
-    aabb = EMPTY_AABB
-    for body in members:
-        x, y = body.center
-        aabb = union(aabb, padded((x, y, x, y), sqrt(body.inertia * body.inverse_mass)))
-    return half_perimeter(aabb)
+    @hot
+    def search(self, share: float) -> None:
+        """Take the bounded rows as far toward that share of their goals as lowers the energy (an exact line search)."""
+        rows, slope, curvature = self.rows, 0.0, 0.0
+        for i in range(self.row_count):
+            rows[i].change = share * rows[i].goal - rows[i].impulse if rows[i].role >= MOTOR else 0.0
+            slope += rows[i].change * (self.speed_of(rows[i]) - rows[i].target)
+        if slope >= 0.0:
+            return
+        for i in range(self.pin_count):
+            self.pins[i].change = (0.0, 0.0)
+        self.respond()
+        for i in range(self.row_count):
+            if rows[i].role >= MOTOR:
+                curvature += rows[i].change * self.speed_change(rows[i])
+        self.accept(-slope / max(curvature, -slope))

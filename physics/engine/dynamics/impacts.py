@@ -3,23 +3,20 @@
 An impact is solved over all that carries it: the joints, and the touching contacts that are less bouncy than it is.
 Those that are as bouncy get impacts of their own, one after another, which passes a blow along Newton's cradle.
 
-It follows Poisson's law, which cannot gain energy: find the impulses that stop the approach, then give the share of
-them that restitution says again. None of it goes into the warm start.
+It follows Poisson's law: find the impulses that stop the approach, then give the share of them that restitution says
+again. None of it goes into the warm start.
 """
 
 from __future__ import annotations
 
-from typing import Any
-
 from physics.engine.collision.time_of_impact import NO_HIT
 from physics.engine.dynamics.constraint_graph import dynamic_slot
-from physics.engine.dynamics.contact_rows import ContactRows, contact_rows
+from physics.engine.dynamics.contact_rows import load_contacts, store_contacts
 from physics.engine.dynamics.contact_solver import MEASURE, ContactSolver
-from physics.engine.dynamics.direct import DirectSolver, reach_of, rigid_weight
-from physics.engine.dynamics.joints.axis import MOTOR, JointRow
-from physics.engine.dynamics.joints.constraint import JointConstraint, constraint_of
-from physics.engine.dynamics.row import Row
-from physics.engine.dynamics.row_system import NO_BUDGET, mass_of_all
+from physics.engine.dynamics.direct import DirectSolver
+from physics.engine.dynamics.joint_rows import add_reactions, load_joints, measure
+from physics.engine.dynamics.joints.constraint import constraint_of
+from physics.engine.dynamics.row import AT_LOW, FREE, LIMIT, MOTOR, SPRING, across_pin, along_row
 from physics.engine.dynamics.solver_bodies import SolverBodies
 from physics.engine.native import XY, XYA, FloatArray, IntArray, cclass, hot, kernel, more_floats, more_ints
 from physics.engine.state.body import DYNAMIC, BodyState
@@ -28,11 +25,13 @@ from physics.engine.state.settings import WorldState
 from physics.engine.tuning import (
     BOUNCE_GAP,
     BOUNCE_ROUNDS,
-    DIRECT_TOLERANCE,
     HUGE,
     IMPACT_SWEEPS,
+    IMPACT_TOLERANCE,
+    IMPACTS_PER_BODY,
     MOST_CLOSING_TURN,
-    MOST_IMPACT_ROWS,
+    MOST_DIRECT_PAIRS,
+    MOST_IMPACT_BODIES,
     SLOWEST_BOUNCE,
     TOUCH,
 )
@@ -41,12 +40,13 @@ from physics.engine.vec import (
     along,
     along3,
     clamp,
+    dot,
     first_of,
     minus,
     plus,
     scaled,
+    scaled3,
     second_of,
-    set_triple,
     triple,
 )
 
@@ -62,21 +62,17 @@ class ImpactSolver:
     due_until: IntArray  # the last round in which its pairs need a look: it is fast, or has just been struck
     supports: IntArray  # the least and the greatest slot that it rests on, with 0 for terrain
     contact_counts: IntArray
+    allowances: IntArray  # how many more direct solves it may take part in, in this substep
 
     slots: IntArray  # two for each bouncy pair
     round: int
 
     # Of the impact in hand.
-    members: list[BodyState]
-    touches: list[ContactRows]
-    joint_rows: list[JointRow]
-    joints: list[JointConstraint]  # one for each of those
-    rows: list[Row]
-    direct: DirectSolver | None
-    before: FloatArray  # the members' velocities
+    direct: DirectSolver
+    carrying: list[ContactPair]  # scratch
 
     def __init__(self, world: WorldState, contacts: ContactSolver) -> None:
-        self.world, self.contacts = world, contacts
+        self.world, self.contacts, self.direct, self.carrying = world, contacts, DirectSolver(), []
         self.bodies = self.contacts.bodies
 
     @hot
@@ -86,7 +82,6 @@ class ImpactSolver:
             return
         if substep == 0:
             self.begin(bouncy)
-        self.bodies.is_displaced = False
         self.find_fast_bodies()
         due_until, slots = self.due_until, self.slots
         for round in range(BOUNCE_ROUNDS):
@@ -113,6 +108,7 @@ class ImpactSolver:
     def begin(self, bouncy: list[ContactPair]) -> None:
         self.struck_at = more_floats(self.struck_at, self.bodies.count)
         self.due_until = more_ints(self.due_until, self.bodies.count)
+        self.allowances = more_ints(self.allowances, self.bodies.count)
         self.slots = more_ints(self.slots, 2 * len(bouncy))
         self.supports = more_ints(self.supports, 2 * self.bodies.count)
         self.contact_counts = more_ints(self.contact_counts, self.bodies.count)
@@ -155,13 +151,14 @@ class ImpactSolver:
             x, y, spin = bodies.velocity(slot)
             spare = 0.5 * self.world.bounce_threshold - abs(spin) * bodies.rotation_radii[slot]
             self.due_until[slot] = 0 - ((spare > 0.0) & (x * x + y * y < spare * spare))
+            self.allowances[slot] = IMPACTS_PER_BODY
 
     @kernel
     def strike(self, body: BodyState, before: XYA, toi: float) -> None:
         """The substep will move the body at its new velocity throughout: take off the part before the impact."""
         bodies = self.bodies
         add_to_triple(bodies.moves, body.slot, along3(bodies.velocity(body.slot), before, -1.0), -toi * bodies.h)
-        self.due_until[body.slot], bodies.is_displaced = self.round + 1, True
+        self.due_until[body.slot] = self.round + 1
 
     @kernel
     def note_moment(self, pair: ContactPair, fraction: float) -> None:
@@ -210,33 +207,34 @@ class ImpactSolver:
 
     @hot
     def bounce(self, pair: ContactPair, toi: float) -> None:
-        if not (
-            self.is_alone(pair, pair.body_a, toi)
-            and self.is_alone(pair, pair.body_b, toi)
-            and self.bounce_alone(pair, toi)
-        ):
-            self.bounce_together(pair, toi)
+        self.bodies.work.bounces += 1
+        if self.can_join(pair.body_a) and self.can_join(pair.body_b):
+            is_lone = self.is_alone(pair, pair.body_a, toi) and self.is_alone(pair, pair.body_b, toi)
+            if (is_lone and self.bounce_alone(pair, toi, False)) or self.bounce_together(pair, toi):
+                return
+        self.bounce_alone(pair, toi, True)
+
+    @kernel
+    def can_join(self, body: BodyState) -> bool:
+        """Whether the direct solver may take it in. If not, the blow reaches it through the ordinary contacts."""
+        return body.kind != DYNAMIC or self.allowances[body.slot] > 0
 
     @kernel
     def is_alone(self, struck: ContactPair, body: BodyState, toi: float) -> bool:
         """Whether nothing else on that side carries the impact."""
         if body.kind != DYNAMIC:
             return True
-        if self.contact_counts[body.slot] == 1 or len(body.joints) > 0:
+        if not 1 < self.contact_counts[body.slot] <= MOST_DIRECT_PAIRS or len(body.joints) > 0:
             return len(body.joints) == 0
         for proxy in body.proxies:
             for pair in proxy.pairs:
-                if pair is not struck and pair.is_solid() and self.carries(pair, struck):
-                    gaps = self.gaps_at(
-                        pair, toi, self.gain_of(pair) if pair.restitution == struck.restitution else 0.0
-                    )
-                    if min(gaps[0], gaps[1]) <= (BOUNCE_GAP + TOUCH) * self.world.meter:
-                        return False
+                if pair is not struck and pair.is_solid() and self.carries_now(pair, struck, toi):
+                    return False
         return True
 
     @hot
-    def bounce_alone(self, pair: ContactPair, toi: float) -> bool:
-        """Most impacts are of two bodies, which a sweep or two settles. If not: False, and nothing has changed."""
+    def bounce_alone(self, pair: ContactPair, toi: float, at_any_rate: bool) -> bool:
+        """Most impacts are of two bodies, which a sweep or two settles. False if it has given up, with no change."""
         bodies, batch, k = self.bodies, self.contacts.pool[pair.batch], pair.lane
         gain = self.gain_of(pair)
         gaps, target = self.gaps_at(pair, toi, gain), gain * (toi + 0.5)
@@ -251,10 +249,11 @@ class ImpactSolver:
             change = batch.friction_change(k, a, b, friction, new[0] + new[1])
             a, b = batch.apply_friction_a(k, a, change), batch.apply_friction_b(k, b, change)
             impulses, friction = new, friction + change
-            if abs(change) < DIRECT_TOLERANCE * self.world.meter * batch.effective_friction_mass[k]:
+            if abs(change) < IMPACT_TOLERANCE * self.world.meter * batch.effective_friction_mass[k]:
                 break
         else:
-            return False
+            if not at_any_rate:
+                return False
 
         self.note_approach(pair, gaps)
         rebound = scaled(impulses, pair.restitution)
@@ -296,129 +295,152 @@ class ImpactSolver:
         batch.approach2[k] = max(batch.approach2[k], -opening[1] if gaps[1] <= near else 0.0)
 
     @hot
-    def bounce_together(self, pair: ContactPair, toi: float) -> None:
-        bodies = self.bodies
-        self.members, self.touches, self.joint_rows, self.joints, self.rows, self.direct = [], [], [], [], [], None
+    def bounce_together(self, pair: ContactPair, toi: float) -> bool:
+        """False if what carries the impact is too dense a net."""
+        bodies, direct = self.bodies, self.direct
         self.gather(pair, toi)
-        self.before = more_floats(self.before, 3 * len(self.members))
-        for i in range(len(self.members)):
-            set_triple(self.before, i, bodies.velocity(self.members[i].slot))
+        if not direct.analyse():
+            direct.clear()
+            return False
+        direct.load_nodes(bodies)
+        load_joints(direct, True)
+        load_contacts(direct, self.contacts.pool, True)
+        measure(direct, True, 0.0)
+        self.aim_joints()
+        for i in range(len(direct.pairs)):
+            self.aim_contact(i, toi, direct.pairs[i].restitution == pair.restitution)
 
-        self.converge()
-        for touch in self.touches:
-            if touch.pair.restitution == pair.restitution:
-                for row in touch.normals:
-                    row.apply(bodies, pair.restitution * row.impulse)
-                    row.impulse = row.low = row.high = (1.0 + pair.restitution) * row.impulse
-        self.converge()
+        direct.begin_solve()
+        direct.settle()
+        for i in range(len(direct.pairs)):
+            link = direct.links[len(direct.joints) + i]
+            for k in range(link.first, link.first + direct.pairs[i].count):
+                row = direct.rows[k]
+                if direct.pairs[i].restitution == pair.restitution:
+                    direct.set_impulse(row, (1.0 + pair.restitution) * row.impulse)
+                    row.low, row.high, row.state = row.impulse, row.impulse, AT_LOW
+        direct.begin_solve()
+        direct.settle()
+        self.give_back_gain()
+        store_contacts(direct, self.contacts.pool, True)
+        add_reactions(direct)
 
-        for touch in self.touches:
-            touch.accumulate()
-        for i in range(len(self.joints)):
-            self.joints[i].accumulate(self.joint_rows[i : i + 1])
         # Going back along a straight line would open a joint that turns far. Then the bounce comes a little early.
-        for i in range(len(self.members) if len(self.joints) > 0 else 0):
-            turn = abs(bodies.velocity(self.members[i].slot)[2] - self.before[3 * i + 2]) * bodies.h
+        for i in range(len(direct.members) if len(direct.joints) > 0 else 0):
+            turn = abs(direct.nodes[i + 1].velocity[2] - bodies.velocity(direct.members[i].slot)[2]) * bodies.h
             toi = min(toi, MOST_CLOSING_TURN / max(turn, MOST_CLOSING_TURN))
-        for i in range(len(self.members)):
-            self.strike(self.members[i], triple(self.before, i), toi)
+        for i in range(len(direct.members)):
+            body = direct.members[i]
+            before = bodies.velocity(body.slot)
+            bodies.set_velocity(body.slot, direct.nodes[i + 1].velocity)
+            self.strike(body, before, toi)
+        direct.clear()
+        return True
+
+    @hot
+    def give_back_gain(self) -> None:
+        """Scale the impulses down if they would add energy, as they can in a wedge or when the rounds have run out.
+
+        A share s of them does the work s × slope + s² × curvature / 2.
+        """
+        direct, bodies, slope, curvature = self.direct, self.bodies, 0.0, 0.0
+        for i in range(direct.row_count):
+            row = direct.rows[i]
+            before = along_row(
+                row, bodies.velocity(direct.nodes[row.a].slot), bodies.velocity(direct.nodes[row.b].slot)
+            )
+            slope += row.total * (before - row.target)
+            curvature += row.total * (direct.speed_of(row) - before)
+        for i in range(direct.pin_count):
+            pin = direct.pins[i]
+            work = dot(
+                pin.total,
+                across_pin(pin, bodies.velocity(direct.nodes[pin.a].slot), bodies.velocity(direct.nodes[pin.b].slot)),
+            )
+            slope, curvature = slope + work, curvature - work
+        if curvature > max(-2.0 * slope, 0.0):
+            share = max(-2.0 * slope / curvature, 0.0)
+            for i in range(direct.row_count):
+                direct.rows[i].total *= share
+            for i in range(direct.pin_count):
+                direct.pins[i].total = scaled(direct.pins[i].total, share)
+            for i in range(1, len(direct.members) + 1):
+                node = direct.nodes[i]
+                node.velocity = along3(scaled3(node.velocity, share), bodies.velocity(node.slot), 1.0 - share)
 
     @hot
     def gather(self, struck: ContactPair, toi: float) -> None:
-        """Find what carries the impact, nearest first, as far as the limit on its size."""
-        self.add_touch(struck, toi, True)
-        seen: set[Any] = {struck}
-        for body in self.members:  # which grows as we go
-            if len(self.rows) >= MOST_IMPACT_ROWS:
-                break
-            for link in body.joints:
-                if link not in seen:
-                    seen.add(link)
-                    self.add_joint(constraint_of(link))
-            carrying: list[ContactPair] = []
+        """Find what carries the impact, nearest first, as far as the limits on its size."""
+        direct, work = self.direct, self.bodies.work
+        direct.pairs.append(struck)
+        direct.add_member(struck.body_a)
+        direct.add_member(struck.body_b)
+        for body in direct.members:  # which grows as we go
+            self.allowances[body.slot] -= 1
+            work.impacts = max(work.impacts, IMPACTS_PER_BODY - self.allowances[body.slot])
+            for joint in body.joints:
+                if self.reaches(body, joint.other_than(body)):
+                    direct.joints.append(constraint_of(joint))
+                    direct.add_member(joint.other_than(body))
             for proxy in body.proxies:
                 for pair in proxy.pairs:
-                    if pair is not struck and pair.is_solid() and self.carries(pair, struck) and pair not in seen:
-                        carrying.append(pair)
-            for pair in in_order(carrying):
-                seen.add(pair)
-                self.add_touch(pair, toi, pair.restitution == struck.restitution)
+                    if pair is not struck and pair.is_solid() and self.carries_now(pair, struck, toi):
+                        self.carrying.append(pair)
+            for pair in in_order(self.carrying):
+                if len(direct.pairs) < MOST_DIRECT_PAIRS and self.reaches(body, pair.other_than(body)):
+                    direct.pairs.append(pair)
+                    direct.add_member(pair.other_than(body))
+            del self.carrying[:]
 
     @kernel
-    def carries(self, pair: ContactPair, struck: ContactPair) -> bool:
-        return pair.restitution < struck.restitution or (
-            pair.restitution == struck.restitution and is_same_blow(pair, struck)
-        )
+    def reaches(self, body: BodyState, other: BodyState) -> bool:
+        """Whether to add a link from a member to the other body. One to an earlier member has been added already."""
+        if self.direct.has_member(other):
+            return other.node > body.node
+        return other.kind != DYNAMIC or (self.can_join(other) and len(self.direct.members) < MOST_IMPACT_BODIES)
+
+    @kernel
+    def carries_now(self, pair: ContactPair, struck: ContactPair, toi: float) -> bool:
+        """Whether it has landed by then, and is less bouncy or a part of the same blow."""
+        bounces: bool = pair.restitution == struck.restitution
+        if pair.restitution > struck.restitution or (bounces and not is_same_blow(pair, struck)):
+            return False
+        gaps = self.gaps_at(pair, toi, self.gain_of(pair) if bounces else 0.0)
+        return min(gaps[0], gaps[1]) <= (BOUNCE_GAP + TOUCH) * self.world.meter
 
     @hot
-    def add_touch(self, pair: ContactPair, toi: float, bounces: bool) -> None:
+    def aim_contact(self, i: int, toi: float, bounces: bool) -> None:
         """The points that have landed by then take part."""
+        pair, link = self.direct.pairs[i], self.direct.links[len(self.direct.joints) + i]
         gain = self.gain_of(pair) if bounces else 0.0
         gaps = self.gaps_at(pair, toi, gain)
-        near = (BOUNCE_GAP + TOUCH) * self.world.meter
-        if min(gaps[0], gaps[1]) > near and len(self.touches) > 0:
-            return
-        touch = contact_rows(pair, self.contacts.pool[pair.batch], self.bodies)
-        for i in range(pair.count):
-            row = touch.normals[i]
-            # A substep moves a body at the speed that it truly has half way through. Allowing for that on the way in
-            # and on the way out gives the right height of bounce, wherever in the substep the impact falls.
-            row.target = gain * (toi + 0.5)
-            if (gaps[0] if i == 0 else gaps[1]) > max(near, min(gaps[0], gaps[1])):
-                row.high = 0.0
+        landed = max((BOUNCE_GAP + TOUCH) * self.world.meter, min(gaps[0], gaps[1]))
+        for k in range(link.end - link.first):
+            row = self.direct.rows[link.first + k]
+            row.state = FREE
+            if k < pair.count:
+                # A substep moves a body at the speed that it truly has half way through. Allowing for that on the way
+                # in and on the way out gives the right height of bounce, wherever in the substep the impact falls.
+                row.target = gain * (toi + 0.5)
+                if (gaps[1] if k else gaps[0]) > landed:
+                    row.high, row.state = 0.0, AT_LOW
         if bounces:
             self.note_approach(pair, gaps)
-        self.touches.append(touch)
-        touch.add_to(self.rows)
-        self.add_member(pair.body_a)
-        self.add_member(pair.body_b)
 
     @hot
-    def add_joint(self, joint: JointConstraint) -> None:
+    def aim_joints(self) -> None:
         """Only what is rigid takes a blow: a pin, a lock, a limit that has been reached, or an unlimited motor."""
-        joint.measure(self.bodies, 0.0)
-        rows: list[JointRow] = []
-        model: JointRow
-        for model in joint.pin_rows + joint.rows:
-            row = JointRow()
-            row.body_a, row.body_b, row.axis, row.role = joint.base, joint.held, model.axis, model.role
-            rows.append(row)
-        joint.point_rows(self.bodies, rows)
-        count = len(self.rows)
-        for row in rows:
-            row.load(self.bodies.h)
-            row.impulse, row.target = 0.0, (row.speed(self.bodies) if row.role <= MOTOR else 0.0)
-            reached = (
-                not row.has_room() or abs(row.error(row.value)) < joint.closing_speed(row, self.world.meter) * TOUCH
-            )
-            if (row.is_rigid() and reached) or (row.role == MOTOR and row.axis.motor_force == HUGE):
-                self.rows.append(row)
-                self.joint_rows.append(row)
-                self.joints.append(joint)
-        if len(self.rows) > count:
-            self.add_member(joint.base)
-            self.add_member(joint.held)
-
-    @hot
-    def add_member(self, body: BodyState) -> None:
-        if body.kind == DYNAMIC and body not in self.members:
-            self.members.append(body)
-
-    @hot
-    def converge(self) -> None:
-        bodies, rows = self.bodies, self.rows
         direct = self.direct
-        if direct is None:
-            direct = self.direct = DirectSolver()
-            direct.analyse(self.members, rows, NO_BUDGET)
-        mass, reach = mass_of_all(self.members), reach_of(self.members)
-        for touch in self.touches:
-            touch.bound_friction()
-        for row in rows:
-            row.weight, row.preload, row.is_firm = rigid_weight(row, mass, reach), row.impulse, True
-            row.guess_bound()
-        direct.stale = True
-        direct.settle(bodies)
+        for i in range(direct.pin_count):
+            direct.pins[i].impulse = (0.0, 0.0)
+        for i in range(direct.links[len(direct.joints)].first):
+            row = direct.rows[i]
+            row.impulse, row.state, row.target = 0.0, FREE, (direct.speed_of(row) if row.role == MOTOR else 0.0)
+            row.span = 0.0 if row.highest - row.lowest <= BOUNCE_GAP * row.unit else HUGE
+            room = min(row.value - row.lowest, row.highest - row.value)
+            is_limited = row.role == MOTOR and row.high < HUGE * self.bodies.h
+            if row.role == SPRING or is_limited or (row.role == LIMIT and room > BOUNCE_GAP * row.unit):
+                row.low, row.high, row.state = 0.0, 0.0, AT_LOW
 
 
 @kernel

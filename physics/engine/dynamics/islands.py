@@ -8,15 +8,14 @@ from __future__ import annotations
 from physics.engine.collision.aabb import overlaps
 from physics.engine.collision.tree import ALL_LAYERS, NO_OWNER
 from physics.engine.contacts.manager import ContactManager
-from physics.engine.dynamics.joints.constraint import JointConstraint, constraint_of
+from physics.engine.dynamics.mechanisms import Mechanisms
 from physics.engine.dynamics.union_find import find_root, unite
 from physics.engine.native import FloatArray, IntArray, cclass, cfunc, hot, kernel, more_floats, more_ints, prefetching
 from physics.engine.state.body import DYNAMIC, KINEMATIC, STATIC, BodyState
 from physics.engine.state.contact import ContactPair
-from physics.engine.state.joint import JointState
 from physics.engine.state.shape import Proxy
 from physics.engine.tuning import HUGE, SLEEP_RATE, SLEEP_SPEED, SLEEP_TIME
-from physics.engine.vec import is_zero, norm
+from physics.engine.vec import inverse, is_zero, norm
 
 RESTLESS = 0  # the island of all that must stay awake
 
@@ -25,21 +24,20 @@ RESTLESS = 0  # the island of all that must stay awake
 class Islands:
     contacts: ContactManager
     awake: list[BodyState]  # by slot, less 1, in no set order
-    joint_changes: int  # counts the changes to which joints are awake
-    joints: list[JointConstraint]  # those that have an awake dynamic body, oldest first
-    listed_at: int  # the count of changes when they were listed
-    gains: FloatArray  # by island: the kinetic energy that this step has added
+    mechanisms: Mechanisms
+    gains: FloatArray  # by island: the most kinetic energy that this step has given to a body or taken from one
+    sums: IntArray  # and what it has added in all, in 2⁻³² of that
     parents: IntArray  # by slot: a union-find forest
 
     def __init__(self, contacts: ContactManager) -> None:
-        self.contacts, self.awake, self.joints = contacts, [], []
+        self.contacts, self.awake, self.mechanisms = contacts, [], Mechanisms()
 
     @hot
     def activate(self, body: BodyState) -> None:
         self.awake.append(body)
         body.awake, body.slot = True, len(self.awake)
         self.contacts.note_awake(body)
-        self.joint_changes += len(body.joints)
+        self.mechanisms.note_body(body)
 
     @hot
     def deactivate(self, body: BodyState) -> None:
@@ -48,9 +46,9 @@ class Islands:
             self.awake[body.slot - 1], last.slot = last, body.slot
         body.awake, body.slot = False, 0
         body.move = body.last_move = body.acceleration = (0.0, 0.0, 0.0)
-        body.predicted_travel = 0.0
+        body.predicted_travel = body.pushed_for = 0.0
         self.contacts.note_awake(body)
-        self.joint_changes += len(body.joints)
+        self.mechanisms.note_body(body)
 
     @hot
     def wake(self, body: BodyState) -> None:
@@ -61,24 +59,27 @@ class Islands:
         self.activate(body)
         while done < len(self.awake):
             self.awake[done].rest_time = 0.0
-            for other in neighbours(self.awake[done]):
-                if not other.awake and other.kind == DYNAMIC:
-                    self.activate(other)
+            for joint in self.awake[done].joints:
+                self.rouse(joint.other_than(self.awake[done]))
+            for proxy in self.awake[done].proxies:
+                for pair in proxy.pairs:
+                    if pair.is_solid():
+                        self.rouse(pair.other_than(proxy.body))
             done += 1
 
     @hot
-    def list_joints(self) -> None:
-        if self.listed_at == self.joint_changes:
-            return
-        found: dict[int, JointState] = {}
-        for body in self.awake:  # which grows as we go
-            for joint in body.joints:
-                other = joint.other_than(body)
-                if other.kind == DYNAMIC:
-                    self.wake(other)
-                if body.kind == DYNAMIC:
-                    found[joint.serial] = joint
-        self.joints, self.listed_at = [constraint_of(found[serial]) for serial in sorted(found)], self.joint_changes
+    def rouse(self, body: BodyState) -> None:
+        if not body.awake and body.kind == DYNAMIC:
+            self.activate(body)
+
+    @hot
+    def wake_joined(self) -> None:
+        """No body may sleep while it is joined to one that is awake."""
+        for body in self.mechanisms.loose:  # which grows as we go
+            if body.kind == DYNAMIC and not body.awake:
+                for joint in body.joints:
+                    if joint.other_than(body).awake:
+                        self.wake(body)
 
     @hot
     def disturb(self, body: BodyState) -> None:
@@ -148,19 +149,23 @@ class Islands:
         for pair in pairs:
             if pair.is_solid():
                 self.link(pair.body_a, pair.body_b, pair.belt)
-        for joint in self.joints:
-            self.link(joint.base, joint.held, joint.is_driven())
-        self.gains = more_floats(self.gains, count + 1)
+        for mechanism in self.mechanisms.awake:
+            for joint in mechanism.joints:
+                self.link(joint.base, joint.held, joint.is_driven())
+        self.gains, self.sums = more_floats(self.gains, count + 1), more_ints(self.sums, count + 1)
         for slot in range(count + 1):
-            self.gains[slot] = 0.0
-        rested = {body.id: body for body in self.awake if find_root(self.parents, body.slot) != RESTLESS}
-        for id in sorted(rested):  # a sum must not go in an order that comes from history
-            member: BodyState = rested[id]
-            self.gains[find_root(self.parents, member.slot)] += member.energy_gain
+            self.gains[slot], self.sums[slot] = 0.0, 0
+        # A sum of floats would depend on the order of the list, which comes from history. One of integers does not.
+        for body in self.awake:
+            island = find_root(self.parents, body.slot)
+            self.gains[island] = max(self.gains[island], abs(body.energy_gain))
+        for body in self.awake:
+            island = find_root(self.parents, body.slot)
+            self.sums[island] += int(body.energy_gain * inverse(self.gains[island]) * 2.0**32)
         # From the end, because the last of the list takes the place of each that leaves it.
         for slot in range(count, 0, -1):
             island = find_root(self.parents, slot)
-            if island != RESTLESS and self.gains[island] <= 0.0:
+            if island != RESTLESS and self.sums[island] <= 0:
                 self.sleep(self.awake[slot - 1])
 
     @kernel

@@ -6,8 +6,8 @@ variables, which tells the compiler that writing to them changes nothing else.
 
 from __future__ import annotations
 
-from physics.engine.native import XY, XYA, Floats, IntLanes, kernel
-from physics.engine.tuning import LANES, VECTOR
+from physics.engine.native import XYA, Floats, IntLanes, kernel
+from physics.engine.tuning import LANES
 from physics.engine.vec import set_triple, triple
 
 
@@ -31,24 +31,3 @@ def gather(side: Floats, numbers: Floats, slots: IntLanes, first: int, end: int)
 def scatter(side: Floats, numbers: Floats, slots: IntLanes, first: int, end: int) -> None:
     for k in range(first, end):
         set_triple(numbers, slots[k], lane_of(side, k))
-
-
-# A wide field is laid out in the same way, for one vector of lanes.
-@kernel
-def xy_at(field: Floats, k: int) -> XY:
-    return field[k], field[VECTOR + k]
-
-
-@kernel
-def put_xy(field: Floats, k: int, value: XY) -> None:
-    field[k], field[VECTOR + k] = value
-
-
-@kernel
-def xya_at(field: Floats, k: int) -> XYA:
-    return field[k], field[VECTOR + k], field[2 * VECTOR + k]
-
-
-@kernel
-def put_xya(field: Floats, k: int, value: XYA) -> None:
-    field[k], field[VECTOR + k], field[2 * VECTOR + k] = value

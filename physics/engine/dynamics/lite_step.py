@@ -7,8 +7,8 @@ from physics.engine.collision.lite_boxes import find_lite_manifold
 from physics.engine.collision.narrow_phase import find_manifold
 from physics.engine.contacts.events import is_hit
 from physics.engine.contacts.one_way import filter_one_way
+from physics.engine.dynamics.block import Block
 from physics.engine.dynamics.islands import Islands
-from physics.engine.dynamics.partition import Partition
 from physics.engine.dynamics.solver import Solver
 from physics.engine.dynamics.solver_bodies import SolverBodies
 from physics.engine.native import XY, cclass, cfunc, hot, kernel
@@ -20,16 +20,14 @@ from physics.engine.vec import clamp, cross, dot, inverse, minus, right_of
 
 @cclass
 class LiteStep(Solver):
-    partition: Partition  # for welds, which Box2D-Lite lacks and its iteration cannot hold a row of
-
     def __init__(self, world: WorldState, islands: Islands) -> None:
         self.set_up(world, islands)
-        self.partition = Partition()
+        self.is_lite = True
 
     @cfunc
     def predict(self, dt: float, force_share: float) -> None:
         self.dt, self.force_share = dt, force_share
-        self.islands.list_joints()
+        self.islands.wake_joined()
         self.bodies.begin(dt, 1, HUGE, HUGE, self.world.meter)
         self.load_bodies(dt, 0.0)  # it does not look ahead
 
@@ -50,24 +48,24 @@ class LiteStep(Solver):
                 for i in range(pair.count):
                     points.append(new_lite_point(pair, i, bodies, self.world, bias_rate))
 
-        bodies.integrate_velocities()
+        self.update_mechanisms()
         if not settings.warm_starting:
-            for joint in self.islands.joints:
-                joint.forget()
-        elif accumulate:
+            self.forget_joints()
+        # Box2D-Lite has no welds, and its iteration cannot hold a row of them. They are solved directly.
+        blocks: list[Block] = []
+        for mechanism in self.mechanisms.awake:
+            if len(mechanism.block.joints) > 0:
+                mechanism.block.prepare(bodies, [])
+                blocks.append(mechanism.block)
+
+        bodies.integrate_velocities()
+        if settings.warm_starting and accumulate:
             for point in points:
                 point.warm_start(bodies)
-        if self.listed_at != self.islands.listed_at:
-            joints.take(self.partition.find_mechanisms(self.islands.joints, True), True)
-            self.listed_at = self.islands.listed_at
         joints.prepare((bias_rate, 1.0))
         joints.warm_start()
         self.resistance.prepare(self.contacts)
         self.resistance.warm_start()
-        blocks = self.partition.mechanisms
-        for block in blocks:
-            block.prepare(bodies, self.world.meter)
-            block.warm_start()
 
         for _ in range(iterations):
             self.resistance.solve()
@@ -80,13 +78,13 @@ class LiteStep(Solver):
             block.solve()
         bodies.integrate_positions()
         for block in blocks:
-            block.relax()
+            block.project()
         self.check_limits()
 
         joints.accumulate()
-        joints.finish(dt)
+        joints.finish()
         for block in blocks:
-            block.finish(dt)
+            block.finish([])
         for point in points:
             point.store_results(bodies, accumulate, self.world.hit_threshold)
         return self.contacts.active
@@ -96,6 +94,7 @@ class LiteStep(Solver):
         self.bodies.find_rotations()
         for body in self.islands.awake:
             self.move_body(body)
+            body.pushed_for = 0.0
 
     @cfunc
     def find_points(self, pair: ContactPair) -> None:
@@ -106,7 +105,7 @@ class LiteStep(Solver):
     @hot
     def find_overlap(self, pair: ContactPair) -> None:
         a, b, manifold = pair.a, pair.b, self.manifold
-        pair.toi, pair.recycle_budget, pair.clearance, pair.was_direct = 0.0, 0.0, 0.0, False
+        pair.toi, pair.recycle_budget, pair.clearance, pair.slack, pair.was_direct = 0.0, 0.0, 0.0, 0.0, False
         if not overlaps(a.swept_aabb, b.swept_aabb):
             manifold.count = 0
         elif a.is_box and b.is_box:

@@ -1,254 +1,175 @@
 """Partition: what SoftSolver solves directly, and what it leaves to iteration.
 
-A mechanism is a group of bodies that rigid joints connect. Each is a block, unless it is a large net.
-
-Contacts are soft, and get one pass at a time. That fails where a contact is overloaded, and where a blow must pass
-through several. So the island of such a contact becomes one block, contacts and all, if it is small enough to afford.
+Each mechanism is a block, unless it is a large net. Contacts are soft, and get one pass at a time. That fails where a
+contact is overloaded, and where a blow must pass through several. So the island of such a contact becomes one block,
+contacts and all, if it has at most MOST_DIRECT_PAIRS of them and they close at most MOST_LOOPS loops.
 """
 
 from __future__ import annotations
 
-from typing import Any
-
 from physics.engine.dynamics.block import Block
 from physics.engine.dynamics.constraint_graph import dynamic_slot
-from physics.engine.dynamics.contact_rows import contact_rows
-from physics.engine.dynamics.contact_solver import ContactSolver
-from physics.engine.dynamics.hinge_tree import HingeTree, form_a_tree
-from physics.engine.dynamics.joints.constraint import JointConstraint, constraint_of
-from physics.engine.dynamics.row_system import NO_BUDGET
-from physics.engine.dynamics.tree_batch import TreeBatch
-from physics.engine.dynamics.union_find import unite
-from physics.engine.native import FloatArray, IntArray, cclass, cfunc, hot, kernel, more_floats, more_ints
+from physics.engine.dynamics.mechanisms import Mechanism, mechanism_of
+from physics.engine.dynamics.union_find import find_root, unite
+from physics.engine.native import IntArray, cclass, hot, more_ints
 from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.state.contact import ContactPair, in_order
-from physics.engine.state.joint import JointState
-from physics.engine.tuning import (
-    COST_PER_LOAD,
-    COST_PER_RATIO,
-    HIT_SPEED,
-    HUGE,
-    LOOP_COST,
-    MOST_COST,
-    MOST_DIRECT_PAIRS,
-    NET_BUDGET,
-    NET_BUDGET_PER_BODY,
-    PASSING_ON,
-    SAME_FACE,
-    STRUCK_COST,
-    UNEQUAL_MASSES,
-    VECTOR,
-)
+from physics.engine.tuning import HEAVY_MECHANISM, MOST_DIRECT_PAIRS, MOST_LOOPS, PASSING_ON, SAME_FACE
 from physics.engine.vec import dot, first_of, opposite, pack_two, second_of
 
-STRUCK = 0.1  # the strain of a contact that takes a blow; that of an overloaded one is over 1
+# What a contact asks of the solver.
+EASY = 0
+STRUCK = 1
+OVERLOADED = 2
+CRUSHED = 3
 
 
 @cclass
 class Partition:
-    mechanisms: list[Block]
-    batches: list[TreeBatch]  # of the mechanisms that are hinge trees
-    others: list[Block]  # the rest of them
-    islands: list[Island]
+    blocks: list[Block]  # this step's
+    islands: list[Block]  # those with contacts come first; the rest are spare
+    island_count: int
 
     # This step's contacts, as numbers: most are in piles that are far too large, and are not worth a second visit.
     links: IntArray  # two slots, packed, with 0 for terrain
     count: int
     strained: list[ContactPair]  # those that iteration may fail
-    strains: FloatArray
 
-    # By slot, and then for the root of each island.
+    # By slot.
     parents: IntArray
-    sizes: IntArray  # its contacts,
-    grounded: IntArray  # and those of them with terrain
-    worst: FloatArray  # strain
-    nexts: IntArray  # the slot of the island's next member, or 0
-    members: list[BodyState]  # scratch
+    sizes: IntArray  # for the root of an island, its count of contacts,
+    loops: IntArray  # and of the loops that they close, less 1: its links between dynamic bodies, less its bodies
 
     def __init__(self) -> None:
-        self.mechanisms, self.batches, self.others = [], [], []
-        self.islands, self.strained, self.members = [], [], []
-
-    @hot
-    def find_mechanisms(self, joints: list[JointConstraint], welds_only: bool) -> list[JointConstraint]:
-        """Returns the joints that are left to iteration."""
-        for joint in joints:
-            joint.is_direct = (joint.pin_is_rigid or not joint.pinned) and (joint.locks_angle() or not welds_only)
-        self.mechanisms, self.batches, self.others = [], [], []
-        filling: dict[Any, TreeBatch] = {}  # by outline
-        seen: set[BodyState] = set()
-        for joint in joints:
-            first = joint.held if joint.held.kind == DYNAMIC else joint.base
-            if joint.is_direct and first not in seen:
-                members: list[BodyState] = [first]
-                seen.add(first)
-                for body in members:  # which grows as we go
-                    for link in body.joints:
-                        other = link.other_than(body)
-                        if constraint_of(link).is_direct and other.kind == DYNAMIC and other not in seen:
-                            seen.add(other)
-                            members.append(other)
-                own = direct_joints_of(members)
-                tree: HingeTree | None = HingeTree() if not welds_only and form_a_tree(members, own) else None
-                block: Block = Block() if tree is None else tree
-                if block.set_up(members, own, [], NET_BUDGET + NET_BUDGET_PER_BODY * len(members)):
-                    self.mechanisms.append(block)
-                    if tree is None:
-                        self.others.append(block)
-                    else:
-                        self.add_tree(tree, filling)
-                else:
-                    for member in own:
-                        member.is_direct = False
-        return [joint for joint in joints if not joint.is_direct]
-
-    @cfunc
-    def add_tree(self, tree: HingeTree, filling: dict[Any, TreeBatch]) -> None:
-        tree.plant()
-        batch: TreeBatch | None = filling.get(tree.outline)
-        if batch is not None and len(batch.trees) < VECTOR:
-            batch.trees.append(tree)
-        else:
-            filling[tree.outline] = batch = TreeBatch(tree)
-            self.batches.append(batch)
+        self.blocks, self.islands, self.strained = [], [], []
 
     @hot
     def begin(self) -> None:
         self.count = 0
         del self.strained[:]
-        del self.islands[:]
+        self.end()  # in case the last step was abandoned
 
     @hot
-    def note(self, pair: ContactPair, strain: float) -> None:
-        """Tell of a solid pair. Its strain is 0, STRUCK, or its load as a share of what a soft contact bears."""
-        a, b = pair.body_a, pair.body_b
+    def note(self, pair: ContactPair, strain: int) -> None:
+        """Tell of a solid pair."""
         self.links = more_ints(self.links, self.count + 1)
-        self.links[self.count] = pack_two(dynamic_slot(a), dynamic_slot(b))
-        pair.is_struck = strain > 0.0
-        if strain > 0.0:
-            self.strains = more_floats(self.strains, len(self.strained) + 1)
-            self.strains[len(self.strained)] = strain
+        self.links[self.count] = pack_two(dynamic_slot(pair.body_a), dynamic_slot(pair.body_b))
+        self.count, pair.strain = self.count + 1, strain
+        if strain != EASY:
             self.strained.append(pair)
-        self.count += 1
 
     @hot
-    def find_islands(self, awake: list[BodyState], meter: float) -> None:
-        """Mark the pairs of the islands that are to be solved directly."""
-        if len(self.strained) == 0:
-            for block in self.mechanisms:
-                block.is_in_island = False
-            return
-        slots = len(awake) + 1
+    def find_blocks(self, slots: int, mechanisms: list[Mechanism]) -> None:
+        """It marks the pairs that are to be solved directly."""
+        del self.blocks[:]
+        if len(self.strained) > 0:
+            self.measure_islands(slots, mechanisms)
+        for pair in self.strained:
+            root = find_root(self.parents, max(dynamic_slot(pair.body_a), dynamic_slot(pair.body_b)))
+            if self.sizes[root] <= MOST_DIRECT_PAIRS and self.loops[root] < MOST_LOOPS:
+                if needs_direct_solver(pair):
+                    self.sizes[root] = MOST_DIRECT_PAIRS + 1  # so that it is taken only once
+                    self.add_island(pair)
+        for mechanism in mechanisms:
+            if len(mechanism.block.joints) > 0 and not mechanism.is_in_island:
+                self.blocks.append(mechanism.block)
+            mechanism.is_in_island = False
+
+    @hot
+    def measure_islands(self, slots: int, mechanisms: list[Mechanism]) -> None:
         parents = self.parents = more_ints(self.parents, slots)
         sizes = self.sizes = more_ints(self.sizes, slots)
-        worst = self.worst = more_floats(self.worst, slots)
-        nexts = self.nexts = more_ints(self.nexts, slots)
-        grounded = self.grounded = more_ints(self.grounded, slots)
+        loops = self.loops = more_ints(self.loops, slots)
         for slot in range(slots):
-            parents[slot], sizes[slot], grounded[slot], worst[slot], nexts[slot] = slot, 0, 0, 0.0, 0
-        links = self.links
+            parents[slot], sizes[slot], loops[slot] = slot, 0, -1
         for i in range(self.count):
-            a, b = first_of(links[i]), second_of(links[i])
+            a, b = first_of(self.links[i]), second_of(self.links[i])
             sizes[max(a, b)] += 1
-            if min(a, b) == 0:
-                grounded[max(a, b)] += 1
-            else:
+            if min(a, b) != 0:
+                loops[a] += 1
                 unite(parents, a, b)
-        for block in self.mechanisms:
-            for body in block.members:
-                unite(parents, block.members[0].slot, body.slot)
+        for mechanism in mechanisms:
+            loops[mechanism.members[0].slot] += len(mechanism.members) - 1
+            mechanism.heaviest = 0.0
+            for body in mechanism.members:
+                unite(parents, mechanism.members[0].slot, body.slot)
+                mechanism.heaviest = max(mechanism.heaviest, body.mass)
         for slot in range(1, slots):
             root = parents[slot] = parents[parents[slot]]  # a parent comes before its children
             if root != slot:
-                sizes[root], grounded[root] = sizes[root] + sizes[slot], grounded[root] + grounded[slot]
-                nexts[slot], nexts[root] = nexts[root], slot
-        for i in range(len(self.strained)):
-            pair = self.strained[i]
-            root = parents[max(dynamic_slot(pair.body_a), dynamic_slot(pair.body_b))]
-            if self.strains[i] > worst[root] and sizes[root] <= MOST_DIRECT_PAIRS:
-                if self.strains[i] > STRUCK or passes_on(pair, pair.body_a) or passes_on(pair, pair.body_b):
-                    worst[root] = self.strains[i]
-
-        for root in range(1, slots):
-            if worst[root] > 0.0:
-                del self.members[:]
-                slot = root
-                while slot != 0:
-                    self.members.append(awake[slot - 1])
-                    slot = nexts[slot]
-                if is_worth_solving(self.members, sizes[root] - grounded[root], grounded[root], worst[root], meter):
-                    self.islands.append(island_of(self.members))
-                else:
-                    worst[root] = 0.0
-        for block in self.mechanisms:
-            block.is_in_island = worst[parents[block.members[0].slot]] > 0.0
+                sizes[root], loops[root] = sizes[root] + sizes[slot], loops[root] + loops[slot]
 
     @hot
-    def blocks(self, contacts: ContactSolver) -> list[Block]:
-        """This step's: the islands, whose pairs have lanes by now, and the `others` that are in none of them."""
-        if len(self.islands) == 0:
-            return self.others
-        blocks: list[Block] = []
-        for island in self.islands:
-            rows = [contact_rows(pair, contacts.pool[pair.batch], contacts.bodies) for pair in island.pairs]
-            block = Block()
-            block.set_up(island.members, direct_joints_of(island.members), rows, NO_BUDGET)
-            blocks.append(block)
-        return blocks + [block for block in self.others if not block.is_in_island]
+    def add_island(self, strained: ContactPair) -> None:
+        if self.island_count == len(self.islands):
+            self.islands.append(Block())
+        block = self.islands[self.island_count]
+        self.island_count += 1
+        block.add_member(strained.body_a)
+        block.add_member(strained.body_b)
+        for body in block.members:  # which grows as we go
+            for joint in body.joints:
+                block.add_member(joint.other_than(body))
+            for proxy in body.proxies:
+                for pair in proxy.pairs:
+                    if pair.is_solid() and not pair.is_direct:
+                        pair.is_direct = True
+                        block.pairs.append(pair)
+                        block.add_member(pair.other_than(body))
 
+        # List the members again, in an order that owes nothing to history.
+        del block.members[:]
+        for pair in in_order(block.pairs):
+            add_with_mechanism(block, pair.body_a)
+            add_with_mechanism(block, pair.body_b)
+        if block.set_up():
+            self.blocks.append(block)
+            return
+        for pair in block.pairs:
+            pair.is_direct = False
+        for body in block.members:
+            if len(body.joints) > 0:
+                mechanism_of(body).is_in_island = False
 
-@cclass
-class Island:
-    members: list[BodyState]
-    pairs: list[ContactPair]
-
-
-@hot
-def is_worth_solving(members: list[BodyState], between: int, on_terrain: int, strain: float, meter: float) -> bool:
-    """The worse iteration would do, the more it is worth. What costs is bounds that depend on each other."""
-    cost: int = between + min(on_terrain, 2 * len(members)) + LOOP_COST * max(between + 1 - len(members), 0)
-    lightest, heaviest, is_held = HUGE, 0.0, on_terrain > 0
-    for body in members:
-        lightest, heaviest = min(lightest, body.mass), max(heaviest, body.mass)
-        for joint in body.joints:
-            is_held = True
-            if joint.limits is not None or joint.motor is not None:
-                cost += LOOP_COST
-    ratio = heaviest / lightest
-    if cost > MOST_COST:
-        return False
-    if (is_held or ratio > UNEQUAL_MASSES) and cost <= max(STRUCK_COST, COST_PER_RATIO * ratio):
-        return True
-    # In a heap that is being thrown about, forces are blows on their way through, and holding it up gains nothing.
-    return strain > STRUCK and cost <= COST_PER_LOAD * strain and is_calm(members, HIT_SPEED * meter)
-
-
-@hot
-def is_calm(members: list[BodyState], speed: float) -> bool:
-    for body in members:
-        for proxy in body.proxies:
-            for pair in proxy.pairs:
-                if pair.is_solid() and pair.touching and pair.speed >= speed:
-                    return False
-    return True
+    @hot
+    def end(self) -> None:
+        """Let go of the islands' bodies. Their blocks keep their orderings, which the next step will mostly need."""
+        for i in range(self.island_count):
+            self.islands[i].clear()
+        self.island_count = 0
 
 
 @hot
-def island_of(members: list[BodyState]) -> Island:
-    """Its order owes nothing to history."""
-    by_id, island = {body.id: body for body in members}, Island()
-    island.members, island.pairs = [by_id[id] for id in sorted(by_id)], []
-    for member in members:
-        for proxy in member.proxies:
-            for pair in proxy.pairs:
-                if pair.is_solid() and (pair.terrain or pair.body_a is member):
-                    pair.is_direct = True
-                    island.pairs.append(pair)
-    in_order(island.pairs)
-    return island
+def add_with_mechanism(block: Block, body: BodyState) -> None:
+    if body.kind == DYNAMIC and len(body.joints) > 0 and not block.has_member(body):
+        mechanism = mechanism_of(body)
+        mechanism.is_in_island = True
+        for joint in mechanism.block.joints:
+            block.joints.append(joint)
+        for member in mechanism.members:
+            block.add_member(member)
+    block.add_member(body)
 
 
-@kernel
+@hot
+def needs_direct_solver(pair: ContactPair) -> bool:
+    """A link among others of like mass does well enough without, unless it is crushed: it has no tower to buckle."""
+    a, b = pair.body_a, pair.body_b
+    if len(a.joints) * a.inverse_mass + len(b.joints) * b.inverse_mass > 0.0:
+        return (
+            pair.strain == CRUSHED
+            or max(heaviest_with(a), heaviest_with(b)) * max(a.inverse_mass, b.inverse_mass) > HEAVY_MECHANISM
+        )
+    return pair.strain >= OVERLOADED or passes_on(pair, a) or passes_on(pair, b)
+
+
+@hot
+def heaviest_with(body: BodyState) -> float:
+    """The greatest mass in its mechanism."""
+    return mechanism_of(body).heaviest if body.kind == DYNAMIC and len(body.joints) > 0 else body.mass
+
+
+@hot
 def passes_on(struck: ContactPair, body: BodyState) -> bool:
     """Whether the blow drives the body into something else, or it lands flat on several pieces of terrain.
 
@@ -262,17 +183,6 @@ def passes_on(struck: ContactPair, body: BodyState) -> bool:
         for pair in proxy.pairs:
             if pair.is_solid() and pair is not struck:
                 ahead = dot(way, pair.normal) * (1.0 if body is pair.body_a else -1.0)
-                if ahead > PASSING_ON or (may_rock and pair.terrain and pair.is_struck and -ahead > SAME_FACE):
+                if ahead > PASSING_ON or (may_rock and pair.terrain and pair.strain != EASY and -ahead > SAME_FACE):
                     return True
-    return len(body.joints) > 0
-
-
-@hot
-def direct_joints_of(members: list[BodyState]) -> list[JointConstraint]:
-    """Oldest first."""
-    found: dict[int, JointState] = {}
-    for body in members:
-        for joint in body.joints:
-            if constraint_of(joint).is_direct:
-                found[joint.serial] = joint
-    return [constraint_of(found[serial]) for serial in sorted(found)]
+    return False

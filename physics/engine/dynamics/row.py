@@ -1,102 +1,184 @@
-"""Row: one scalar constraint between two bodies, in the one form that joints, stiff contacts and impacts all take.
+"""The records that the direct solver keeps in flat arrays: nodes, links, pins and rows.
+
+A row is one scalar constraint between two bodies, in the one form that joints, rigid contacts and impacts all take:
 
     impulse = clamp(preload - weight × (J v - target), low, high)
 
-J v is the speed along the row once the impulse has acted. A huge weight makes the row rigid, and a small one makes it a
-damper. A preload is a spring's force; or it is the impulse so far, so that solving again takes up what the weight gave.
+J v is the speed along the row once the impulse has acted. The weight is the inverse of a compliance: a huge one makes
+the row rigid, and a small one makes it a damper. A preload is a spring's impulse; or it is the impulse so far, so that
+solving again takes up what the compliance gave (the augmented Lagrangian method).
 """
 
 from __future__ import annotations
 
-from physics.engine.dynamics.solver_bodies import SolverBodies
-from physics.engine.native import XY, XYA, cclass, kernel
-from physics.engine.state.body import BodyState
-from physics.engine.vec import add_to_triple, clamp, dot, dot3, each_times
+from physics.engine.native import XY, XYA, Small, kernel, struct
+from physics.engine.tuning import HUGE
+from physics.engine.vec import along, along3, clamp, cross, dot3, each_times, left_of, minus
 
+# A row's role. From MOTOR on it has bounds, and from LIMIT on it acts one way only.
+LOCK = 0
+SPRING = 1
+DAMPER = 2
+MOTOR = 3
+FRICTION = 4
+LIMIT = 5
+NORMAL = 6
+
+# Its state.
 FREE = 0
 AT_LOW = 1
 AT_HIGH = 2
 
 
-@cclass
+@struct
+class Node:
+    """A body, as a set of constraints sees it."""
+
+    slot: Small
+    group: Small  # the first of the nodes whose angles are locked to its own
+    velocity: XYA
+    inverse_mass: XYA
+    mass: XYA  # HUGE where it cannot move
+    move: XYA  # so far in this step
+    rotation: XY  # the cosine and sine of that move's angle
+    warm_start: XYA  # what its block added to its velocity in the last substep
+    arc: XY  # (cos θ - 1, sin θ - θ) / h, for its turn θ in a substep
+
+    # For geometric_stiffness.py.
+    group_inertia: float
+    turning_load: float  # h² Σ F r on its group, an inertia
+    swinging_load: float  # h² Σ F / L of its rods, a mass
+    damped_ratio: float  # the load ratio for which its dampers were made
+
+
+@struct
+class Link:
+    """A joint or a contact between two nodes."""
+
+    a: Small
+    b: Small
+    block: Small  # of the matrix, as in ordering.py
+    first: Small  # of its rows
+    end: Small
+    levers: XY  # for a joint with a length among its axes: from each centre of mass to where its force acts,
+    inverse_ropes: XY  # and one over the length of the rod or rope at each end, or 0
+
+
+@struct
+class Pin:
+    """Two rigid rows, along x and y, that hold two points together. Most joints are just this."""
+
+    a: Small
+    b: Small
+    block: Small
+    link: Small
+    arm_a: XY  # from each centre of mass to its anchor
+    arm_b: XY
+    weight: float
+    target: XY
+    impulse: XY
+    change: XY  # as a row's
+    total: XY
+    gap: XY  # from a's anchor to b's
+    curvature: XY  # as a row's
+    lengths: XY  # of the arms
+    start_arm_a: XY  # at the start of the step
+    start_arm_b: XY
+    offset: XY  # between the centres then
+
+
+@struct
 class Row:
-    body_a: BodyState
-    body_b: BodyState
-    slot_a: int
-    slot_b: int
-    inverse_mass_a: XYA
-    inverse_mass_b: XYA
+    a: Small
+    b: Small
+    block: Small
+    role: Small
+    state: Small
+    source: Small  # its axis's place in its joint, or for friction the count of normal rows before it
     jacobian_a: XYA
     jacobian_b: XYA
     response: float  # J M⁻¹ Jᵀ: the speed for a unit of impulse, and one over the effective mass
-    turns: bool  # and does nothing else
-    unit: float  # of its speed: a metre, or 1 for a row that turns
+    unit: float  # what counts as a metre in tolerances; for an angle, the turn that moves the rim that far
 
     weight: float
     target: float
     preload: float
     low: float
     high: float
-    is_firm: bool  # its preload is its impulse so far
-    friction: float  # for a row of friction: its bounds are this times the impulses of
-    normals: int  # this many rows before it
+    impulse: float  # in this substep
+    change: float  # to that, which the solve in hand proposes
+    total: float  # impulse over the step
+    goal: float  # for the line search
 
-    impulse: float
-    bound: int  # FREE, or which one it is at
+    value: float  # the distance or angle
+    start_value: float
+    lowest: float  # the range that it holds the value in; both ends are one for a lock or a spring
+    highest: float
+    setting: float  # a motor's speed, a spring's impulse for a unit of stretch, or the coefficient of friction
+    span: float  # for a limit: the target at its high end, less that at its low end
+    curvature: float  # by how much the value outruns J v over a substep, as a speed
+    torque_share: float  # the torque on b about its anchor, for a unit of impulse
 
-    # The direct solver's scratch.
-    last_bound: int
-    gain: float
-    change: float
-    speed_change: float
-    excess: float
-    prices: XY  # of the low bound and the high
-    barriers: XY
 
-    @kernel
-    def read_bodies(self) -> None:
-        """In each step, before the rest."""
-        a, b = self.body_a, self.body_b
-        self.slot_a, self.inverse_mass_a = a.slot, (a.inverse_mass, a.inverse_mass, a.inverse_inertia)
-        self.slot_b, self.inverse_mass_b = b.slot, (b.inverse_mass, b.inverse_mass, b.inverse_inertia)
+@kernel
+def set_jacobian(row: Row, a: Node, b: Node, way_a: XY, way_b: XY, lever_a: float, lever_b: float) -> None:
+    """Its speed is way_b · b's velocity + lever_b × b's spin, less the same for a."""
+    on_a: XYA = (-way_a[0], -way_a[1], -lever_a)
+    on_b: XYA = (way_b[0], way_b[1], lever_b)
+    row.jacobian_a, row.jacobian_b = on_a, on_b
+    row.response = dot3(on_a, each_times(on_a, a.inverse_mass)) + dot3(on_b, each_times(on_b, b.inverse_mass))
 
-    @kernel
-    def point(self, bodies: SolverBodies, direction: XY, lever_a: float, lever_b: float) -> None:
-        """Its speed is direction · (b's velocity - a's) + lever_b × b's spin - lever_a × a's spin."""
-        self.point_each(bodies, direction, direction, lever_a, lever_b)
 
-    @kernel
-    def point_each(self, bodies: SolverBodies, way_a: XY, way_b: XY, lever_a: float, lever_b: float) -> None:
-        """The same with a direction for each body."""
-        a, b, on_a, on_b = self.inverse_mass_a, self.inverse_mass_b, dot(way_a, way_a), dot(way_b, way_b)
-        self.jacobian_a, self.jacobian_b = (-way_a[0], -way_a[1], -lever_a), (way_b[0], way_b[1], lever_b)
-        self.turns = on_a + on_b == 0.0
-        self.unit = 1.0 if self.turns else bodies.meter
-        self.response = a[0] * on_a + b[0] * on_b + a[2] * lever_a * lever_a + b[2] * lever_b * lever_b
+@kernel
+def along_row(row: Row, a: XYA, b: XYA) -> float:
+    """The speed along it for those velocities, or the change in its value for those moves."""
+    return dot3(row.jacobian_a, a) + dot3(row.jacobian_b, b)
 
-    @kernel
-    def speed(self, bodies: SolverBodies) -> float:
-        return dot3(self.jacobian_a, bodies.velocity(self.slot_a)) + dot3(self.jacobian_b, bodies.velocity(self.slot_b))
 
-    @kernel
-    def apply(self, bodies: SolverBodies, impulse: float) -> None:
-        add_to_triple(bodies.velocities, self.slot_a, each_times(self.jacobian_a, self.inverse_mass_a), impulse)
-        add_to_triple(bodies.velocities, self.slot_b, each_times(self.jacobian_b, self.inverse_mass_b), impulse)
+@kernel
+def across_pin(pin: Pin, a: XYA, b: XYA) -> XY:
+    """The velocity of b's anchor against a's."""
+    return minus(along((b[0], b[1]), left_of(pin.arm_b), b[2]), along((a[0], a[1]), left_of(pin.arm_a), a[2]))
 
-    @kernel
-    def add(self, bodies: SolverBodies, change: float) -> None:
-        self.apply(bodies, change)
-        self.impulse += change
 
-    @kernel
-    def solve_alone(self, bodies: SolverBodies) -> float:
-        """One Gauss-Seidel step. Returns the change in its speed, in m/s or rad/s."""
-        excess = self.speed(bodies) - self.response * self.impulse - self.target
-        impulse = (self.preload - self.weight * excess) / (1.0 + self.weight * self.response)
-        change = clamp(impulse, self.low, self.high) - self.impulse if self.response > 0.0 else 0.0
-        self.add(bodies, change)
-        return abs(change) * self.response / self.unit
+@kernel
+def at_arm(impulse: XY, arm: XY) -> XYA:
+    """An impulse at the end of an arm, as one on the centre."""
+    return impulse[0], impulse[1], cross(arm, impulse)
 
-    @kernel
-    def guess_bound(self) -> None:
-        self.bound = AT_LOW if self.impulse <= self.low else AT_HIGH if self.impulse >= self.high else FREE
+
+@kernel
+def push(node: Node, impulse: XYA, factor: float) -> None:
+    node.velocity = along3(node.velocity, each_times(impulse, node.inverse_mass), factor)
+
+
+@kernel
+def relaxed_impulse(row: Row, impulse: float, speed: float) -> float:
+    """What one Gauss-Seidel step would make of that impulse, at which the row has that speed."""
+    residual = row.preload - row.weight * (speed - row.target) - impulse
+    return clamp(impulse + residual / (1.0 + row.weight * row.response), row.low, row.high)
+
+
+@kernel
+def face_nearer_end(limit: Row, speed: float) -> None:
+    """One row serves both ends of a range. While it is idle, it watches the end that this speed comes nearer to."""
+    if limit.high > 0.0 and speed > limit.target + 0.5 * limit.span:
+        limit.target, limit.low, limit.high, limit.state = limit.target + limit.span, -HUGE, 0.0, AT_HIGH
+    elif limit.low < 0.0 and speed < limit.target - 0.5 * limit.span:
+        limit.target, limit.low, limit.high, limit.state = limit.target - limit.span, 0.0, HUGE, AT_LOW
+
+
+@kernel
+def state_at(row: Row, impulse: float) -> int:
+    return AT_LOW if impulse <= row.low else AT_HIGH if impulse >= row.high else FREE
+
+
+@kernel
+def is_rigid(row: Row) -> bool:
+    return row.role == LOCK or row.role >= LIMIT
+
+
+@kernel
+def error_of(row: Row) -> float:
+    """How far its value is outside its range."""
+    return row.value - clamp(row.value, row.lowest, row.highest)

@@ -10,12 +10,12 @@ from physics.engine.contacts.events import has_news
 from physics.engine.contacts.ghosts import is_graze, remove_ghost, stays_on_face
 from physics.engine.contacts.one_way import filter_one_way
 from physics.engine.contacts.recycling import recycle, stays_clear, travel_bound
-from physics.engine.dynamics.block import Block
 from physics.engine.dynamics.contact_solver import RELAX, SOLVE, ContactSolver, load_and_limit
 from physics.engine.dynamics.continuous import ContinuousSolver, closing_at
 from physics.engine.dynamics.impacts import ImpactSolver
 from physics.engine.dynamics.islands import Islands
-from physics.engine.dynamics.partition import STRUCK, Partition
+from physics.engine.dynamics.overlap import OverlapSolver
+from physics.engine.dynamics.partition import CRUSHED, EASY, OVERLOADED, STRUCK, Partition
 from physics.engine.dynamics.softness import softness
 from physics.engine.dynamics.solver import Solver
 from physics.engine.native import cclass, hot, kernel, prefetching
@@ -26,6 +26,7 @@ from physics.engine.state.settings import WorldState
 from physics.engine.tuning import (
     BLOW_SPEED,
     BOUNCY_SLOW_SHARE,
+    CRUSHING,
     JOINT_DAMPING,
     JOINT_STIFFNESS,
     MOST_STANDARD_STEPS,
@@ -33,6 +34,7 @@ from physics.engine.tuning import (
     RECYCLE,
     RECYCLE_SHARE,
     SINK,
+    SLEEP_SPEED,
     SLOW_SHARE,
     SPECULATIVE,
     STANDARD_RATE,
@@ -46,8 +48,8 @@ class SoftStep(Solver):
     substeps: int  # in this step
     contact_solver: ContactSolver
     partition: Partition
-    blocks: list[Block]
     impacts: ImpactSolver
+    overlap: OverlapSolver
     continuous: ContinuousSolver
     unsure: list[ContactPair]  # solid pairs that may yet lose their points, or whose bodies have yet to wake
     news: list[ContactPair]  # pairs that may have something to report
@@ -55,13 +57,16 @@ class SoftStep(Solver):
     def __init__(self, world: WorldState, islands: Islands) -> None:
         self.set_up(world, islands)
         self.contact_solver, self.partition = ContactSolver(self.bodies, self.world.meter), Partition()
-        self.impacts, self.continuous = ImpactSolver(world, self.contact_solver), ContinuousSolver(self.contacts)
-        self.unsure, self.news = [], []
+        self.impacts, self.continuous = (
+            ImpactSolver(world, self.contact_solver),
+            ContinuousSolver(self.contacts, self.bodies.work),
+        )
+        self.overlap, self.unsure, self.news = OverlapSolver(self.bodies), [], []
 
     @hot
     def predict(self, dt: float, force_share: float) -> None:
         self.dt, self.force_share = dt, force_share
-        self.islands.list_joints()
+        self.islands.wake_joined()
         # Stiffness is that of a standard step, so that what rests does not feel a change of step. A longer step takes
         # more substeps to bear it.
         asked: int = self.world.solver.substeps
@@ -86,29 +91,30 @@ class SoftStep(Solver):
     @hot
     def solve(self) -> list[ContactPair]:
         bodies, contacts, joints = self.bodies, self.contact_solver, self.joints
-        if self.listed_at != self.islands.listed_at:
-            joints.take(self.partition.find_mechanisms(self.islands.joints, False), False)
-            self.listed_at = self.islands.listed_at
-        self.partition.find_islands(self.islands.awake, bodies.meter)
+        self.update_mechanisms()
+        self.partition.find_blocks(bodies.count, self.mechanisms.awake)
+        self.overlap.find_slack()
         contacts.prepare(self.contacts.active)
         joints.prepare(softness(JOINT_STIFFNESS * bodies.base_rate, JOINT_DAMPING, bodies.h))
         self.resistance.prepare(self.contacts)
-        self.blocks = self.partition.blocks(contacts)
-        for block in self.blocks:
-            block.prepare(bodies, self.world.meter)
-        for trees in self.partition.batches:
-            trees.prepare(bodies)
+        for block in self.partition.blocks:
+            block.prepare(bodies, contacts.pool)
 
         for substep in range(self.substeps):
             self.impacts.solve(contacts.bouncy, substep)
             self.substep(substep + 1 < self.substeps)
+        for block in self.partition.blocks:
+            block.project()
+        if self.overlap.has_pushes:
+            self.overlap.solve(self.contacts.active, contacts.pool)
+            for block in self.partition.blocks:
+                block.follow_pushes()
 
         self.check_limits()
-        joints.finish(self.dt)
-        for block in self.blocks:
-            block.finish(self.dt)
-        for trees in self.partition.batches:
-            trees.finish(self.dt)
+        joints.finish()
+        for block in self.partition.blocks:
+            block.finish(contacts.pool)
+        self.partition.end()
         self.store_results()
         return self.news
 
@@ -118,19 +124,13 @@ class SoftStep(Solver):
         self.bodies.integrate_velocities()
         self.resistance.warm_start()
         self.joints.warm_start()
-        for block in self.blocks:
-            block.warm_start()
-        for trees in self.partition.batches:
-            trees.warm_start()
 
         # Solve, with a bias that pushes errors of position out. What is rigid has the last word.
         self.resistance.solve()
         self.joints.solve()
         self.contact_solver.solve(SOLVE, more)
-        for block in self.blocks:
+        for block in self.partition.blocks:
             block.solve()
-        for trees in self.partition.batches:
-            trees.solve()
 
         self.bodies.integrate_positions()
 
@@ -138,10 +138,6 @@ class SoftStep(Solver):
         self.resistance.solve()
         self.joints.relax()
         self.contact_solver.solve(RELAX, more)
-        for block in self.blocks:
-            block.relax()
-        for trees in self.partition.batches:
-            trees.relax(not more)
 
     @hot
     def store_results(self) -> None:
@@ -162,6 +158,9 @@ class SoftStep(Solver):
         self.bodies.find_rotations()
         for body in prefetching(self.islands.awake, proxy_of_body, corners_of_body):
             strayed = self.move_body(body)
+            if body.is_pushed or body.pushed_for > 0.0:
+                body.pushed_for, body.is_pushed = (body.pushed_for + self.dt if body.is_pushed else 0.0), False
+                body.stop_recycling()  # the solver's gaps are for the move as it was
             if strayed > SINK * body.inner_radius:
                 self.continuous.watch_stray(body, strayed)
         self.continuous.solve()
@@ -169,12 +168,14 @@ class SoftStep(Solver):
     @hot
     def find_points(self, pair: ContactPair) -> None:
         if not pair.sensor and not (stays_clear(pair) if pair.count == 0 else recycle(pair, self.world.meter)):
+            sink = self.overlap.sink_of(pair)
             if not overlaps(pair.a.swept_aabb, pair.b.swept_aabb):
                 pair.count = 0
             elif pair.a.count + pair.b.count == 2 and not has_parts(pair) and not self.is_fast(pair):
                 meet_balls(pair, self.world.meter)
             else:
                 self.find_speculative_points(pair, self.manifold, self.world.meter)
+            self.overlap.note(pair, sink)
         if pair.is_solid():
             if pair.one_way or pair.toi > 0.0 or is_asleep(pair.body_a) or is_asleep(pair.body_b):
                 self.unsure.append(pair)
@@ -183,17 +184,19 @@ class SoftStep(Solver):
         self.note_points(pair)
 
     @kernel
-    def strain_of(self, pair: ContactPair) -> float:
+    def strain_of(self, pair: ContactPair) -> int:
         load, bearable = load_and_limit(pair, self.bodies.base_rate, self.bodies.meter)
         # Once a contact is solved directly it stays so down to half the load, or it would flicker.
-        if load > (0.5 if pair.was_direct else 1.0) * bearable:
-            share = load / bearable
-            if pair.speed > BLOW_SPEED * self.bodies.meter:
-                return STRUCK  # its force is what a blow has left, and no load
-            return 2.0 * share if pair.was_direct else share
-        blow = blow_of(pair, BLOW_SPEED * self.bodies.meter * self.dt)
+        load *= 2.0 if pair.was_direct else 1.0
+        if load > bearable:
+            if pair.speed > BLOW_SPEED * self.bodies.meter:  # a blow leaves a force too
+                return STRUCK
+            return CRUSHED if load > CRUSHING * bearable else OVERLOADED
+        # A motor can turn the least rebound into a hop that never ends.
+        least = SLEEP_SPEED if len(pair.body_a.joints) + len(pair.body_b.joints) > 0 else BLOW_SPEED
+        blow = blow_of(pair, least * self.bodies.meter * self.dt)
         bounces = pair.restitution > 0.0 and blow > 2.0 * self.world.bounce_threshold * self.dt  # and so is an impact's
-        return STRUCK if blow > 0.0 and not bounces else 0.0
+        return STRUCK if blow > 0.0 and not bounces else EASY
 
     @kernel
     def is_fast(self, pair: ContactPair) -> bool:

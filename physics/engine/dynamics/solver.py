@@ -6,6 +6,7 @@ from physics.engine.collision.manifold import ContactManifold
 from physics.engine.contacts.manager import ContactManager, NarrowPhase
 from physics.engine.dynamics.islands import Islands
 from physics.engine.dynamics.joints.solver import JointSolver
+from physics.engine.dynamics.mechanisms import Mechanisms
 from physics.engine.dynamics.resistance import Resistance
 from physics.engine.dynamics.solver_bodies import SolverBodies
 from physics.engine.native import XYA, cclass, cfunc, hot, kernel, prefetching
@@ -29,7 +30,8 @@ class Solver(NarrowPhase):
     islands: Islands
     joints: JointSolver
     resistance: Resistance
-    listed_at: int  # the islands' count of changes when the solver took their joints
+    mechanisms: Mechanisms
+    is_lite: bool  # whether it solves only welds directly, and other joints oldest first
     bodies: SolverBodies
     manifold: ContactManifold  # scratch
 
@@ -43,9 +45,11 @@ class Solver(NarrowPhase):
 
     @cfunc
     def set_up(self, world: WorldState, islands: Islands) -> None:
-        self.world, self.contacts, self.islands, self.listed_at = world, islands.contacts, islands, -1
+        self.world, self.contacts, self.islands, self.mechanisms = world, islands.contacts, islands, islands.mechanisms
         self.bodies, self.manifold, self.sleepers, self.one_way_pairs = SolverBodies(), ContactManifold(), [], []
-        self.joints, self.resistance = JointSolver(self.bodies, world.meter), Resistance(self.bodies)
+        self.joints, self.resistance = JointSolver(self.bodies), Resistance(self.bodies)
+        for body in islands.awake:  # another solver may have shared out their joints
+            self.mechanisms.note_body(body)
 
     @cfunc
     def predict(self, dt: float, force_share: float) -> None:
@@ -75,6 +79,8 @@ class Solver(NarrowPhase):
         for body in prefetching(self.islands.awake, proxy_of_body):
             x, y = body.center
             body.last_move = (x - body.start[0], y - body.start[1], body.angle - body.start[2])
+            if body.pushed_for > 0.0:
+                body.last_move = (0.0, 0.0, 0.0)  # that was no motion
             body.start = (x, y, body.angle)
             self.load_body(body)
             push = body.acceleration
@@ -124,7 +130,7 @@ class Solver(NarrowPhase):
                 self.islands.wake(self.sleepers.pop())
             contacts.find_new_pairs()
             contacts.update_from(done, self)
-        self.islands.list_joints()
+        self.islands.wake_joined()
         self.bodies.make_room(len(awake))
         for i in range(loaded, len(awake)):
             self.load_body(awake[i])
@@ -143,6 +149,21 @@ class Solver(NarrowPhase):
             self.one_way_pairs.append(pair)
 
     @hot
+    def update_mechanisms(self) -> None:
+        self.mechanisms.rebuild(self.is_lite)
+        if self.mechanisms.has_changed:
+            self.joints.take(self.mechanisms.awake, self.is_lite)
+            self.mechanisms.has_changed = False
+
+    @hot
+    def forget_joints(self) -> None:
+        for mechanism in self.mechanisms.awake:
+            for joint in mechanism.joints:
+                joint.forget()
+            for body in mechanism.members:
+                body.joint_acceleration = (0.0, 0.0, 0.0)
+
+    @hot
     def check_limits(self) -> None:
         bodies = self.bodies
         if bodies.largest() + self.furthest + self.longest_arm <= LARGEST:
@@ -154,15 +175,14 @@ class Solver(NarrowPhase):
             if not (within_limits(bodies.velocity(body.slot)) and within_limits((x, y, body.angle + move[2]))):
                 runaway = body if runaway is None or body.id < runaway.id else runaway
         if runaway is not None:
-            for joint in self.islands.joints:
-                joint.forget()
+            self.forget_joints()
             self.abandon(runaway)
 
     @cfunc
     def abandon(self, runaway: BodyState) -> None:
         for body in self.islands.awake:
             body.forget_last_move()
-            body.floor_force = (0.0, 0.0, 0.0)
+            body.floor_force, body.is_pushed = (0.0, 0.0, 0.0), False
         for pair in self.resistance.rolling:
             pair.rolling_torque = 0.0
         raise Runaway(runaway)

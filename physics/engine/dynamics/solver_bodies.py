@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from physics.engine.dynamics.work import Work
 from physics.engine.native import XY, XYA, FloatArray, Floats, cclass, hot, kernel, more_floats, vectorized
 from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.tuning import HUGE, MOST_RIM_TRAVEL
@@ -20,7 +21,7 @@ class SolverBodies:
     base_rate: float  # that of a standard step, which sets the stiffness; it is no higher than `rate`
     top_spin: float  # rad/s
     top_rim_speed: float
-    is_displaced: bool  # whether an impact has changed any move since the last substep
+    work: Work  # of this step
 
     velocities: FloatArray
     moves: FloatArray  # so far in this step
@@ -35,9 +36,13 @@ class SolverBodies:
     cosines: FloatArray  # at its end
     sines: FloatArray
 
+    def __init__(self) -> None:
+        self.work = Work()
+
     @hot
     def begin(self, dt: float, substeps: int, base_rate: float, most_turn: float, meter: float) -> None:
-        self.meter, self.dt, h, self.is_displaced = meter, dt, dt / substeps, False
+        self.meter, self.dt, h = meter, dt, dt / substeps
+        self.work.clear()
         self.base_rate, self.top_rim_speed = min(base_rate, 1.0 / h), MOST_RIM_TRAVEL * meter / h
         self.h, self.rate, self.top_spin = h, 1.0 / h, most_turn / h
 

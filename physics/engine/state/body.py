@@ -34,9 +34,13 @@ class BodyState(Sweep):
     inverse_inertia: float
     last_move: XYA  # in the step before this one
     rotation_radius: float  # the greatest of its solid proxies'
-    inner_radius: float  # the least of them
+    inner_radius: float  # the mean of theirs, by area
     only_proxy: Proxy | None  # if it moves and has just one: a short cut past the list
     id: int
+    node: Small  # its place in the last set of constraints that listed it
+    watch: Small  # its place, from 1, among those that continuous.py has in hand; otherwise 0
+    is_pushed: bool  # in this step, to undo overlap
+    is_loose: bool  # whether it waits for its mechanism to be found
     joints: list[JointState]
     predicted_travel: float  # in this step, along x plus along y
     velocity: Saved[XY]
@@ -51,6 +55,8 @@ class BodyState(Sweep):
     angular_damping: Saved[float]
     floor_friction: Saved[float]
     floor_force: Cached[XYA]  # its warm start, as accelerations
+    pushed_for: Cached[float]  # s for which it has been pushed in every step
+    joint_acceleration: Cached[XYA]  # the warm start of the joints that are solved directly
     rest_time: Saved[float]  # s for which it has been slow enough to sleep
     energy_gain: float  # twice the kinetic energy that the last step added
     extent: float  # from its centre to its furthest solid point
@@ -183,14 +189,18 @@ class BodyState(Sweep):
 
     @cfunc
     def measure_radii(self) -> None:
-        self.rotation_radius, self.extent, self.inner_radius = 0.0, 0.0, HUGE
+        self.rotation_radius = self.extent = 0.0
+        area, mean = 0.0, 0.0
         for proxy in self.proxies:
             proxy.rotation_radius = proxy.furthest_from(self.local_center)
             if self.kind != STATIC and not proxy.shape.sensor:
                 self.rotation_radius = max(self.rotation_radius, proxy.rotation_radius)
             if not proxy.shape.sensor and self.kind == DYNAMIC:
                 self.extent = max(self.extent, proxy.rotation_radius + proxy.radius)
-                self.inner_radius = min(self.inner_radius, proxy.inner_radius)
+                part = 1.0 if len(self.proxies) == 1 else area_data(proxy).amount
+                area += part
+                mean += (proxy.inner_radius - mean) * (part / area if part < area else 1.0)
+        self.inner_radius = mean if area > 0.0 else HUGE
 
     @cfunc
     def update_mass(self, meter: float) -> None:

@@ -42,11 +42,11 @@ class ContactPair(ContactManifold):
     body_b: BodyState
     state: Small
     outcome: Small
+    strain: Small  # in this step, as in partition.py
     side: Cached[Small]  # of a one-way shape
     touching: Cached[bool]  # as the events have told it
     is_direct: bool  # whether this step is to solve it in a block
     was_direct: Cached[bool]  # whether the last one did
-    is_struck: bool  # whether it takes a blow in this step
 
     # From the two shapes.
     sensor: bool
@@ -60,6 +60,7 @@ class ContactPair(ContactManifold):
 
     recycle_budget: Cached[float]  # how far it may yet move before its points are made afresh
     clearance: float  # the same for a pair with no points. It only saves work, so a copy does without it
+    slack: Cached[float]  # overlap that the solver is not told of, as in overlap.py
     toi: float  # the fraction of the step at which the points hold: 0 but for a fast pair's impact
 
     # The warm start. They are forces so that they suit a step of any length.
@@ -93,7 +94,7 @@ class ContactPair(ContactManifold):
     @kernel
     def clear(self) -> None:
         self.count, self.side, self.touching, self.is_direct, self.was_direct = 0, UNDECIDED, False, False, False
-        self.clearance = 0.0
+        self.clearance = self.slack = 0.0
 
     @kernel
     def is_solid(self) -> bool:
@@ -161,7 +162,7 @@ class ContactPair(ContactManifold):
     @kernel
     def drop_forces(self) -> None:
         self.normal_force[0] = self.normal_force[1] = self.tangent_force[0] = self.tangent_force[1] = 0.0
-        self.was_direct, self.rolling_torque = False, 0.0
+        self.was_direct, self.rolling_torque, self.slack = False, 0.0, 0.0
 
     @kernel
     def precedes(self, other: ContactPair) -> bool:

@@ -30,7 +30,8 @@ class JointState(Record):
     rest: Saved[float]  # the angle or translation that the spring pulls to
     limits: Saved[Any]  # (low, high), either of which may be None; or None
     motor: Saved[Any]  # a Motor or None
-    reaction: Cached[XYA]  # on the held body, at its anchor: the step's impulse, and after it the mean force and torque
+    reaction: Cached[XYA]  # the last step's mean force and torque on the held body, at its anchor
+    mechanism: Any  # the Mechanism that it is in while its bodies are awake, or None
     handle: Any  # the public Joint
 
     @cfunc

@@ -11,7 +11,7 @@ from physics.engine.native import AABB, XY, Pose, Saved, Small, cclass, cfunc, k
 from physics.engine.record import Record
 from physics.engine.state.body import DYNAMIC
 from physics.engine.tuning import HUGE
-from physics.geometry import Box
+from physics.geometry import Box, Polygon
 
 if TYPE_CHECKING:
     from physics.engine.state.body import BodyState
@@ -99,4 +99,11 @@ def new_proxies(shape: ShapeState, geometry: Any) -> list[Proxy]:
         proxy.inner_radius = proxy.inner_radius_at(area_data(proxy).center)
         proxy.rotation_radius = proxy.furthest_from(body.local_center)
         proxies.append(proxy)
+    if len(parts) > 1 and isinstance(geometry, Polygon):
+        # However it was cut, a piece is as thick as the whole. Area over perimeter is half the width of a strip.
+        area: float = sum([area_data(proxy).amount for proxy in proxies])
+        rings = (geometry.points, *geometry.holes)
+        perimeter: float = sum([(ring[i] - ring[i - 1]).length() for ring in rings for i in range(len(ring))])
+        for proxy in proxies:
+            proxy.inner_radius = max(proxy.inner_radius, area / perimeter)
     return proxies[:]  # a copy has no room to spare

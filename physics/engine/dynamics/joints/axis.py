@@ -1,29 +1,21 @@
-"""AxisConstraint: one way for two bodies to move against each other, and the rows that hold, drive or limit it."""
+"""AxisConstraint: one way for two bodies to move against each other, and what holds, drives or limits it."""
 
 from __future__ import annotations
 
 from typing import Any
 
-from physics.engine.dynamics.row import Row
 from physics.engine.dynamics.softness import spring_terms
 from physics.engine.dynamics.solver_bodies import SolverBodies
 from physics.engine.native import XY, Cached, cclass, cfunc, kernel, sqrt
 from physics.engine.record import Record
 from physics.engine.state.body import BodyState
 from physics.engine.tuning import HUGE, STIFFEST, TAU
-from physics.engine.vec import along, clamp, cross, dot, inverse
-
-# What a row does for its axis.
-LOCK = 0
-SPRING = 1
-MOTOR = 2
-LOW_LIMIT = 3
-HIGH_LIMIT = 4
+from physics.engine.vec import along, dot, inverse
 
 
 @cclass
 class AxisConstraint(Record):
-    """Its Jacobian is a direction and a lever on each body, as in `Row.point`."""
+    """Its Jacobian is a direction and a lever on each body, as in `set_jacobian`."""
 
     direction: XY
     direction_a: XY  # the same, but for a rope that goes round a corner
@@ -32,6 +24,7 @@ class AxisConstraint(Record):
     value: float  # the distance or angle
     spring_mass: float  # the effective mass, with the joint's locked axes holding
 
+    is_angle: bool
     rest: float  # the value that a lock or a spring holds
     locked: bool
     sprung: bool
@@ -69,11 +62,8 @@ class AxisConstraint(Record):
             self.limit_force = 0.0
 
     @kernel
-    def roles(self) -> int:
-        """A bit for each row that it needs."""
-        holding: int = 1 << LOCK if self.locked else 1 << SPRING if self.sprung else 0
-        limits: int = (1 << LOW_LIMIT if self.low > -HUGE else 0) | (1 << HIGH_LIMIT if self.high < HUGE else 0)
-        return holding | limits | (1 << MOTOR if self.motor_force > 0.0 else 0)
+    def has_rows(self) -> bool:
+        return self.locked or self.sprung or self.motor_force > 0.0 or self.low > -HUGE or self.high < HUGE
 
     @kernel
     def point(self, direction: XY, lever_a: float, lever_b: float, value: float) -> None:
@@ -88,18 +78,18 @@ class AxisConstraint(Record):
         return of_a + b.inverse_mass * dot(self.direction, other.direction) + turning
 
     @kernel
-    def spring_impulse(self, bodies: SolverBodies, stretch: float, turns: bool) -> XY:
-        """The spring's impulse in a substep is the first of these, less the second times the speed."""
+    def spring_impulse(self, bodies: SolverBodies) -> XY:
+        """Its impulse in a substep is the first of these times the stretch, less the second times the speed."""
         omega, drag = self.omega, 2.0 * self.damping_ratio * self.omega
         if omega == 0.0:
-            per_mass = inverse(self.spring_mass) * (bodies.meter * bodies.meter if turns else 1.0)
+            per_mass = inverse(self.spring_mass) * (bodies.meter * bodies.meter if self.is_angle else 1.0)
             omega, drag = sqrt(self.stiffness * per_mass), self.damping * per_mass
         pull, damping = spring_terms(omega, drag, bodies.h)
         mass = self.spring_mass * (STIFFEST / damping if damping > STIFFEST else 1.0)
-        return -mass * pull * stretch, mass * damping
+        return -mass * pull, mass * damping
 
     @kernel
-    def bypass(self, a: BodyState, b: BodyState, lock: AxisConstraint) -> None:
+    def orthogonalize(self, a: BodyState, b: BodyState, lock: AxisConstraint) -> None:
         """Take in the push that a locked axis would answer with, and its error (Gram-Schmidt).
 
         Then the two do not disturb each other when they are solved in turn.
@@ -108,74 +98,3 @@ class AxisConstraint(Record):
         lever_a, lever_b = self.lever_a - share * lock.lever_a, self.lever_b - share * lock.lever_b
         value = self.value - share * (lock.value - lock.rest)
         self.point(along(self.direction, lock.direction, -share), lever_a, lever_b, value)
-
-
-@cclass
-class JointRow(Row):
-    axis: AxisConstraint
-    role: int
-    value: float  # its axis's, when it was last pointed
-    torque_share: float  # the torque on b about its anchor, for a unit of impulse
-    curvature: float  # the speed at which the value fell short of J v in the last substep
-
-    @kernel
-    def follow_axis(self, bodies: SolverBodies, arm_b: XY) -> None:
-        axis = self.axis
-        self.point_each(bodies, axis.direction_a, axis.direction, axis.lever_a, axis.lever_b)
-        self.value, self.torque_share = axis.value, axis.lever_b - cross(arm_b, axis.direction)
-
-    @kernel
-    def load(self, h: float) -> None:
-        """Set its bounds, and take its impulse from the warm start."""
-        axis, role = self.axis, self.role
-        self.high = h * axis.motor_force if role == MOTOR else 0.0 if role == HIGH_LIMIT else HUGE
-        self.low = -self.high if role <= MOTOR else 0.0 if role == LOW_LIMIT else -HUGE
-        force = axis.holding_force if role < MOTOR else axis.driving_force if role == MOTOR else axis.limit_force
-        self.impulse, self.curvature = clamp(h * force, self.low, self.high), 0.0
-        self.guess_bound()
-
-    @kernel
-    def store(self, bodies: SolverBodies) -> None:
-        """A low limit comes before its high one."""
-        axis = self.axis
-        if self.role < MOTOR:
-            axis.holding_force = bodies.next_force(axis.holding_force, self.impulse)
-        elif self.role == MOTOR:
-            axis.driving_force = bodies.next_force(axis.driving_force, self.impulse)
-        elif self.impulse != 0.0 or self.role == LOW_LIMIT or axis.low == -HUGE:
-            axis.limit_force = self.impulse * min(bodies.rate, bodies.base_rate)
-
-    @kernel
-    def is_rigid(self) -> bool:
-        return self.role == LOCK or self.role > MOTOR
-
-    @kernel
-    def error(self, value: float) -> float:
-        """How far that value is from what the row holds. For a limit it may be on the side that is allowed."""
-        axis = self.axis
-        return value - (axis.low if self.role == LOW_LIMIT else axis.high if self.role == HIGH_LIMIT else axis.rest)
-
-    @kernel
-    def has_room(self) -> bool:
-        error = self.error(self.value)
-        return (self.role == LOW_LIMIT and error > 0.0) or (self.role == HIGH_LIMIT and error < 0.0)
-
-    @kernel
-    def aim(self, bodies: SolverBodies, bias_rate: float, top_speed: float) -> None:
-        """Set the target. An error is undone at `bias_rate`, and the room before a limit may be just used up."""
-        axis = self.axis
-        if self.role == MOTOR:
-            # It stops at a limit of its own accord, or a strong one would force its way through.
-            down, up = axis.low - self.value, axis.high - self.value
-            least = down * bodies.rate if down < 0.0 else min(down * bias_rate, top_speed)
-            most = up * bodies.rate if up > 0.0 else max(up * bias_rate, -top_speed)
-            self.target = clamp(axis.motor_speed, least, most)
-        elif self.has_room():
-            self.target = -self.error(self.value) * bodies.rate
-        elif self.role != SPRING:
-            self.target = clamp(-self.error(self.value) * bias_rate, -top_speed, top_speed)
-
-    @kernel
-    def wind_spring(self, bodies: SolverBodies) -> None:
-        self.preload, self.weight = self.axis.spring_impulse(bodies, self.error(self.value), self.turns)
-        self.target = 0.0

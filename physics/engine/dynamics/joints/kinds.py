@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from physics.engine.dynamics.joints.axis import AxisConstraint
 from physics.engine.dynamics.joints.constraint import JointConstraint
-from physics.engine.native import Saved, cclass, cfunc
+from physics.engine.native import XY, Saved, cclass, cfunc, hot
 from physics.engine.tuning import DRAG_DAMPING, DRAG_HERTZ, TAU
-from physics.engine.vec import cross, dot, left_of, norm, plus, rotate, rotation_of, unit, world_vector
+from physics.engine.vec import cross, dot, left_of, norm, plus, rotate, scaled, world_vector
 from physics.limits import SMALLEST
 
 
@@ -17,7 +17,7 @@ class HingeConstraint(JointConstraint):
     turning: AxisConstraint
 
     def __init__(self) -> None:
-        self.pinned, self.turning = True, self.new_axis()
+        self.pinned, self.turning = True, self.new_axis(True)
         self.turning.point((0.0, 0.0), 1.0, 1.0, 0.0)
 
     @cfunc
@@ -25,7 +25,7 @@ class HingeConstraint(JointConstraint):
         self.turning.tune(False, self.spring, self.motor, self.limits)
         self.turning.rest = self.rest
 
-    @cfunc
+    @hot
     def compute_jacobians(self) -> None:
         self.turning.point((0.0, 0.0), 1.0, 1.0, self.angle())
 
@@ -39,7 +39,7 @@ class WeldConstraint(HingeConstraint):
         self.omega, self.damping_ratio, self.damping = turning.omega, turning.damping_ratio, turning.damping
         self.stiffness = max(turning.stiffness, SMALLEST) if turning.sprung and turning.omega == 0.0 else 0.0
 
-    @cfunc
+    @hot
     def locks_angle(self) -> bool:
         return True
 
@@ -60,21 +60,18 @@ class DistanceConstraint(JointConstraint):
     stretching: AxisConstraint
 
     def __init__(self) -> None:
-        self.stretching = self.new_axis()
+        self.stretching, self.swings, self.is_rod = self.new_axis(False), True, True
 
     @cfunc
     def tune(self) -> None:
         self.stretching.tune(self.spring is None and self.limits is None, self.spring, None, self.limits)
         self.stretching.rest = self.length
 
-    @cfunc
+    @hot
     def compute_jacobians(self) -> None:
-        way = unit(self.gap)
-        self.stretching.point(way, cross(self.arm_a, way), cross(self.arm_b, way), norm(self.gap))
-
-    @cfunc
-    def swing_length(self) -> float:
-        return max(norm(self.gap), SMALLEST)
+        length = norm(self.gap)
+        way: XY = scaled(self.gap, 1.0 / length) if length > 1e-100 else (1.0, 0.0)
+        self.stretching.point(way, cross(self.arm_a, way), cross(self.arm_b, way), length)
 
 
 @cclass
@@ -85,15 +82,15 @@ class GearConstraint(JointConstraint):
     meshing: AxisConstraint
 
     def __init__(self) -> None:
-        self.meshing = self.new_axis()
+        self.meshing = self.new_axis(True)
         self.meshing.tune(True, None, None, None)
 
-    @cfunc
+    @hot
     def compute_jacobians(self) -> None:
         angle_a, angle_b = self.base.angle + self.turn_a, self.held.angle + self.turn_b
         self.meshing.point((0.0, 0.0), self.ratio, 1.0, angle_b - self.ratio * angle_a - self.reference_angle)
 
-    @cfunc
+    @hot
     def load(self) -> float:
         return abs(self.reaction[2])
 
@@ -107,22 +104,22 @@ class RailConstraint(JointConstraint):
     sliding: AxisConstraint
 
     def __init__(self) -> None:
-        self.straying = self.new_axis()
-        self.turning = self.new_axis()
-        self.sliding = self.new_axis()
+        self.straying = self.new_axis(False)
+        self.turning = self.new_axis(True)
+        self.sliding = self.new_axis(False)
         self.straying.tune(True, None, None, None)
 
-    @cfunc
+    @hot
     def compute_jacobians(self) -> None:
-        way = rotate(world_vector(self.base.pose, self.axis), rotation_of(self.turn_a))
+        way = rotate(world_vector(self.base.pose, self.axis), self.rotation_a)
         across, arm_a = left_of(way), plus(self.arm_a, self.gap)  # the rail turns with a
         self.straying.point(across, cross(arm_a, across), cross(self.arm_b, across), dot(self.gap, across))
         self.turning.point((0.0, 0.0), 1.0, 1.0, self.angle())
         self.sliding.point(way, cross(arm_a, way), cross(self.arm_b, way), dot(self.gap, way))
 
-    @cfunc
-    def lever_length(self) -> float:
-        return norm(plus(self.arm_a, self.gap))
+    @hot
+    def lever(self, side: int) -> XY:
+        return self.arm_b if side else plus(self.arm_a, self.gap)
 
 
 @cclass
@@ -133,7 +130,7 @@ class SliderConstraint(RailConstraint):
         self.sliding.rest = self.rest
         self.turning.tune(True, None, None, None)
 
-    @cfunc
+    @hot
     def locks_angle(self) -> bool:
         return True
 

@@ -11,11 +11,8 @@ from __future__ import annotations
 
 from physics.engine.dynamics.joints.axis import AxisConstraint
 from physics.engine.dynamics.joints.constraint import JointConstraint
-from physics.engine.dynamics.row import Row
-from physics.engine.dynamics.solver_bodies import SolverBodies
-from physics.engine.native import XY, Saved, cclass, cfunc, kernel
-from physics.engine.vec import cross, left_of, minus, norm, plus, scaled, unit
-from physics.limits import SMALLEST
+from physics.engine.native import XY, Saved, cclass, cfunc, hot, kernel
+from physics.engine.vec import cross, minus, norm, plus, scaled, unit
 
 
 @cclass
@@ -34,9 +31,10 @@ class PulleyConstraint(JointConstraint):
     held_rope: XY
 
     def __init__(self) -> None:
-        self.paying_out = self.new_axis()
-        self.base_reach = self.new_axis()
-        self.held_reach = self.new_axis()
+        self.swings = True
+        self.paying_out = self.new_axis(False)
+        self.base_reach = self.new_axis(False)
+        self.held_reach = self.new_axis(False)
 
     @cfunc
     def tune(self) -> None:
@@ -45,7 +43,7 @@ class PulleyConstraint(JointConstraint):
         self.base_reach.tune(False, None, None, (None, (self.length - self.held_share * stop) / self.base_share))
         self.held_reach.tune(False, None, None, (None, (self.length - self.base_share * stop) / self.held_share))
 
-    @cfunc
+    @hot
     def compute_jacobians(self) -> None:
         on_base = plus(plus(self.base.center, self.shift_a), self.arm_a)
         self.base_rope = minus(on_base, self.base_over)
@@ -61,30 +59,10 @@ class PulleyConstraint(JointConstraint):
         axis.point(way_b, cross(self.arm_a, way_a), cross(self.arm_b, way_b), value)
         axis.direction_a = way_a
 
-    @kernel
-    def base_swings_faster(self) -> bool:
-        """An end's frequency is √(tension / (mass × length))."""
-        of_base = self.base_share * self.base.inverse_mass * norm(self.held_rope)
-        return of_base > self.held_share * self.held.inverse_mass * norm(self.base_rope)
+    @hot
+    def rope(self, side: int) -> XY:
+        return self.held_rope if side else self.base_rope
 
-    @cfunc
-    def swing_length(self) -> float:
-        """The caller has the tension on the held side, so the base's lengths make up for the difference."""
-        if self.base_swings_faster():
-            return max(norm(self.base_rope) * self.held_share / self.base_share, SMALLEST)
-        return max(norm(self.held_rope), SMALLEST)
-
-    @cfunc
-    def lever_length(self) -> float:
-        return norm(self.arm_a) * self.base_share / self.held_share
-
-    @cfunc
-    def point_across(self, row: Row, bodies: SolverBodies) -> None:
-        of_base = 1.0 if self.base_swings_faster() else 0.0
-        way_a = scaled(left_of(unit(self.base_rope)), of_base)
-        way_b = scaled(left_of(unit(self.held_rope)), 1.0 - of_base)
-        row.point_each(bodies, way_a, way_b, cross(self.arm_a, way_a), cross(self.arm_b, way_b))
-
-    @cfunc
+    @hot
     def is_grounded(self) -> bool:
         return True

@@ -1,12 +1,13 @@
 """JointSolver: solves joints one after another, as LiteSolver does all of them.
 
-SoftSolver leaves it only what no mechanism takes: large nets, and pins that are meant to give.
+SoftSolver leaves it only what no block takes: large nets, and pins that are meant to give.
 """
 
 from __future__ import annotations
 
 from physics.engine.dynamics.constraint_graph import OVERFLOW, ConstraintGraph
-from physics.engine.dynamics.joints.axis import SPRING
+from physics.engine.dynamics.constraints import Constraints
+from physics.engine.dynamics.joint_rows import load_joints, measure, set_target, store_joints
 from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.dynamics.joints.point_batch import (
     MEASURE_PINS,
@@ -17,29 +18,43 @@ from physics.engine.dynamics.joints.point_batch import (
     PointConstraintBatch,
     run_pin_pass,
 )
+from physics.engine.dynamics.mechanisms import Mechanism
+from physics.engine.dynamics.row import LIMIT, MOTOR, SPRING, face_nearer_end
 from physics.engine.dynamics.solver_bodies import SolverBodies
 from physics.engine.native import XY, cclass, hot, prefetching
 from physics.engine.tuning import COLOURS, HUGE, LANES
-from physics.engine.vec import along3, inverse, scaled3
+from physics.engine.vec import along3, inverse
 
 
 @cclass
 class JointSolver:
     bodies: SolverBodies
-    meter: float
     bias: XY  # the rate at which an error is undone, and the scale of the impulse, as from `softness`
     pinned: list[JointConstraint]
-    with_rows: list[JointConstraint]
+    system: Constraints  # of the joints that have rows
     batches: list[PointConstraintBatch]
 
-    def __init__(self, bodies: SolverBodies, meter: float) -> None:
-        self.bodies, self.meter, self.pinned, self.with_rows, self.batches = bodies, meter, [], [], []
+    def __init__(self, bodies: SolverBodies) -> None:
+        self.bodies, self.pinned, self.system, self.batches = bodies, [], Constraints(), []
+        self.system.link_up()
 
     @hot
-    def take(self, joints: list[JointConstraint], in_turn: bool) -> None:
-        """Share the pins out into batches by colour. With `in_turn` they are solved in the given order instead."""
-        self.pinned = [joint for joint in joints if joint.pinned]
-        self.with_rows = [joint for joint in joints if len(joint.rows) > 0]
+    def take(self, mechanisms: list[Mechanism], in_turn: bool) -> None:
+        """Share the pins out into batches by colour. With `in_turn` they are solved oldest first instead."""
+        system = self.system
+        system.clear()
+        del self.pinned[:]
+        for mechanism in mechanisms:
+            for i in range(len(mechanism.joints) if len(mechanism.block.joints) < len(mechanism.joints) else 0):
+                joint = mechanism.joints[i]
+                if joint.pinned and not joint.is_direct:
+                    self.pinned.append(joint)
+                if joint.has_rows and not joint.is_direct:
+                    system.joints.append(joint)
+                    system.add_member(joint.base)
+                    system.add_member(joint.held)
+        system.link_up()
+
         colours: list[list[JointConstraint]] = [[] for _ in range(2 * COLOURS + 1)]
         graph = ConstraintGraph()
         graph.clear(self.bodies.count)
@@ -66,73 +81,63 @@ class JointSolver:
     def prepare(self, bias: XY) -> None:
         self.bias = bias
         for joint in prefetching(self.pinned):
-            joint.reaction = (0.0, 0.0, 0.0)
             joint.assign_lane(self.bodies, bias)
         self.run(PREPARE_PINS)
-        for joint in self.with_rows:
-            joint.reaction = (0.0, 0.0, 0.0)
-            self.point_rows(joint)
-            for row in joint.rows:
-                row.load(self.bodies.h)
-
-    @hot
-    def point_rows(self, joint: JointConstraint) -> None:
-        joint.measure(self.bodies, 0.0)
-        joint.decouple()
-        joint.point_rows(self.bodies, joint.rows)
+        self.system.load_nodes(self.bodies)
+        load_joints(self.system, False)
 
     @hot
     def warm_start(self) -> None:
-        for joint in self.with_rows:
-            for row in joint.rows:
-                row.apply(self.bodies, row.impulse)
+        system = self.system
+        system.read_velocities()
+        for i in range(system.row_count):
+            system.apply(system.rows[i], system.rows[i].impulse)
+        system.write_velocities()
         self.run(WARM_START_PINS)
 
     @hot
     def solve(self) -> None:
-        rate, scale = self.bias
-        for joint in self.with_rows:
-            for row in joint.rows:
-                row.aim(self.bodies, rate, HUGE)
-                if row.role == SPRING:
-                    row.wind_spring(self.bodies)
-                else:
-                    soft = scale < 1.0 and row.is_rigid() and not row.has_room()
-                    row.preload, row.weight = 0.0, inverse(row.response) * (scale / (1.0 - scale) if soft else HUGE)
-                row.solve_alone(self.bodies)
+        self.sweep(self.bias[0], self.bias[1], True)
         self.run(SOLVE_PINS)
 
     @hot
     def relax(self) -> None:
         self.run(MEASURE_PINS)
-        for joint in self.with_rows:
-            self.point_rows(joint)
-            for row in joint.rows:
-                if row.role != SPRING:
-                    row.aim(self.bodies, 0.0, 0.0)
-                    row.weight = HUGE * inverse(row.response)
-                    row.solve_alone(self.bodies)
-            joint.accumulate(joint.rows)
+        measure(self.system, False, 0.0)
+        self.sweep(0.0, 1.0, False)
         self.run(RELAX_PINS)
 
     @hot
+    def sweep(self, bias_rate: float, scale: float, with_springs: bool) -> None:
+        system = self.system
+        system.read_velocities()
+        for i in range(system.row_count):
+            row = system.rows[i]
+            if row.role != SPRING:
+                has_room = row.role == LIMIT and row.lowest < row.value < row.highest
+                is_soft = scale < 1.0 and row.role != MOTOR and not has_room
+                row.weight = inverse(row.response) * (scale / (1.0 - scale) if is_soft else HUGE)
+            if row.role != SPRING or with_springs:
+                set_target(row, self.bodies.rate, bias_rate, HUGE)
+                if row.role == LIMIT and row.impulse == 0.0:
+                    face_nearer_end(row, system.speed_of(row))
+                system.solve_alone(row)
+        system.write_velocities()
+
+    @hot
     def accumulate(self) -> None:
-        """For a solver that does not relax: the impulses as they stand are the step's."""
+        """For a solver that does not relax: the pins' impulses as they stand are the step's."""
         for joint in self.pinned:
             pins, k = joint.pins, joint.lane
             pins.total_x[k], pins.total_y[k] = pins.impulse_x[k], pins.impulse_y[k]
-        for joint in self.with_rows:
-            joint.accumulate(joint.rows)
 
     @hot
-    def finish(self, dt: float) -> None:
-        """Store the warm start, and turn each reaction from an impulse into a force."""
+    def finish(self) -> None:
+        """Store the warm start and the reactions."""
         for joint in prefetching(self.pinned):
             pins, k = joint.pins, joint.lane
             joint.store_pin(self.bodies, (pins.impulse_x[k], pins.impulse_y[k]))
-            joint.reaction = scaled3(along3(joint.reaction, (pins.total_x[k], pins.total_y[k], 0.0), 1.0), 1.0 / dt)
-        for joint in self.with_rows:
-            for row in joint.rows:
-                row.store(self.bodies)
-            if not joint.pinned:
-                joint.reaction = scaled3(joint.reaction, 1.0 / dt)
+            joint.impulse = along3(joint.impulse, (pins.total_x[k], pins.total_y[k], 0.0), 1.0)
+            if not joint.has_rows:
+                joint.report(self.bodies)
+        store_joints(self.system)

@@ -1,0 +1,136 @@
+"""Mechanisms: the groups of awake dynamic bodies that joints connect.
+
+One is kept until a joint or a body of its own changes, or it falls asleep. So an edit costs in proportion to its own
+mechanism. No two share a dynamic body, so their order does not matter.
+"""
+
+from __future__ import annotations
+
+from physics.engine.dynamics.block import Block
+from physics.engine.dynamics.joints.constraint import JointConstraint, constraint_of
+from physics.engine.native import cclass, hot, kernel
+from physics.engine.state.body import DYNAMIC, BodyState, serial_of
+
+
+@cclass
+class Mechanism:
+    index: int  # among the awake ones
+    members: list[BodyState]  # in an order that owes nothing to history
+    joints: list[JointConstraint]  # oldest first
+    block: Block  # with the joints that are solved directly
+    is_grounded: bool  # whether any of those is fixed to something that cannot be pushed
+    heaviest: float  # the mass of a member, as partition.py last found
+    is_in_island: bool  # whether a larger block has taken it in for this step
+
+    def __init__(self) -> None:
+        self.members, self.joints, self.block = [], [], Block()
+
+    @hot
+    def gather(self, first: BodyState) -> None:
+        """Find all that is joined to the body."""
+        self.block.add_member(first)
+        for body in self.block.members:  # which grows as we go
+            for joint in body.joints:
+                if joint.mechanism is not self:
+                    joint.mechanism = self
+                    self.joints.append(constraint_of(joint))
+                    self.block.add_member(joint.other_than(body))
+        self.joints.sort(key=serial_of)
+        self.block.clear()
+        for each in self.joints:
+            self.block.add_member(each.base)
+            self.block.add_member(each.held)
+        self.members.extend(self.block.members)
+
+    @hot
+    def choose_direct_joints(self, welds_only: bool) -> None:
+        """Iteration gets the pins that are meant to give, and all of a net that is too dense."""
+        block = self.block
+        for joint in self.joints:
+            joint.is_direct = (joint.pin_is_rigid or not joint.pinned) and (joint.locks_angle() or not welds_only)
+            if joint.is_direct:
+                block.joints.append(joint)
+        if len(block.joints) > 0 and not block.set_up():
+            for joint in block.joints:
+                joint.is_direct = False
+            del block.joints[:]
+        self.is_grounded = False
+        for joint in block.joints:
+            self.is_grounded |= joint.is_grounded()
+
+
+@cclass
+class Mechanisms:
+    awake: list[Mechanism]
+    spare: list[Mechanism]
+    loose: list[BodyState]  # whose joints are to be looked at before the next step
+    has_changed: bool  # whether the joints that are left to iteration have
+
+    def __init__(self) -> None:
+        self.awake, self.spare, self.loose = [], [], []
+
+    @hot
+    def note_body(self, body: BodyState) -> None:
+        """After it has woken, fallen asleep or changed its kind."""
+        for joint in body.joints:
+            self.note_joint(constraint_of(joint))
+
+    @hot
+    def note_joint(self, joint: JointConstraint) -> None:
+        """After it has come, gone, or changed in how it is solved."""
+        self.loosen(joint.base)
+        self.loosen(joint.held)
+        if joint.mechanism is not None:
+            self.dissolve(joint.mechanism)
+
+    @hot
+    def loosen(self, body: BodyState) -> None:
+        if body.kind == DYNAMIC and not body.is_loose:
+            body.is_loose = True
+            self.loose.append(body)
+            for joint in body.joints:
+                if joint.mechanism is not None:
+                    self.dissolve(joint.mechanism)
+
+    @hot
+    def dissolve(self, mechanism: Mechanism) -> None:
+        self.spare.append(mechanism)
+        last: Mechanism = self.awake.pop()
+        if last is not mechanism:
+            self.awake[mechanism.index], last.index = last, mechanism.index
+        self.has_changed |= len(mechanism.block.joints) < len(mechanism.joints)
+        for joint in mechanism.joints:
+            joint.mechanism = None
+        for body in mechanism.members:
+            self.loosen(body)
+        del mechanism.members[:]
+        del mechanism.joints[:]
+        mechanism.block.clear()
+
+    @hot
+    def rebuild(self, welds_only: bool) -> None:
+        """Once every body that is joined to an awake one is awake too."""
+        for body in self.loose:
+            body.is_loose = False
+            if body.awake and body.kind == DYNAMIC and len(body.joints) > 0 and body.joints[0].mechanism is None:
+                mechanism: Mechanism = self.spare.pop() if len(self.spare) > 0 else Mechanism()
+                mechanism.index, mechanism.is_in_island = len(self.awake), False
+                self.awake.append(mechanism)
+                mechanism.gather(body)
+                mechanism.choose_direct_joints(welds_only)
+                self.has_changed |= len(mechanism.block.joints) < len(mechanism.joints)
+        del self.loose[:]
+
+
+@hot
+def mechanism_of(body: BodyState) -> Mechanism:
+    """Of an awake dynamic body that has joints."""
+    mechanism: Mechanism = body.joints[0].mechanism
+    return mechanism
+
+
+@kernel
+def in_one_mechanism(a: BodyState, b: BodyState) -> bool:
+    if len(a.joints) == 0 or len(b.joints) == 0 or a.kind != DYNAMIC or b.kind != DYNAMIC:
+        return False
+    return a.joints[0].mechanism is b.joints[0].mechanism and a.awake

@@ -1,0 +1,142 @@
+"""OverlapSolver: undoes overlap that no load has caused, as when a body is put down inside another.
+
+A contact's spring would turn such overlap into speed. So it is kept from the solver, as the pair's `slack`, and after
+the substeps the bodies are moved apart with no change to their velocities (nonlinear Gauss-Seidel).
+
+Two parts of one mechanism keep their slack until they have parted: their joints may never let them.
+"""
+
+from __future__ import annotations
+
+from physics.engine.contacts.recycling import travel_bound
+from physics.engine.dynamics.contact_batch import ContactBatch
+from physics.engine.dynamics.contact_solver import most_sink
+from physics.engine.dynamics.mechanisms import in_one_mechanism
+from physics.engine.dynamics.solver_bodies import SolverBodies
+from physics.engine.native import XY, FloatArray, cclass, hot, kernel, more_floats
+from physics.engine.state.body import DYNAMIC
+from physics.engine.state.contact import ContactPair
+from physics.engine.tuning import (
+    FLUSH,
+    FLUSH_SHARE,
+    HUGE,
+    LONGEST_PUSH,
+    MOST_CLOSING_TURN,
+    OVERLAP_DECAY,
+    OVERLAP_SWEEPS,
+    PUSH_SPEED,
+)
+from physics.engine.vec import set_triple
+
+
+@cclass
+class OverlapSolver:
+    bodies: SolverBodies
+    suspects: list[ContactPair]  # whose new points may be deeper than their springs account for
+    sinks: FloatArray  # by how much each one's spring was pressed in
+    has_pushes: bool
+    pairs: list[ContactPair]  # all those of the bodies that are pushed
+    targets: FloatArray  # the least gap that each of them is to end with
+
+    def __init__(self, bodies: SolverBodies) -> None:
+        self.bodies, self.suspects, self.pairs = bodies, [], []
+
+    @kernel
+    def sink_of(self, pair: ContactPair) -> float:
+        """How far its spring is pressed in. Ask before it gets new points."""
+        sink = max(-pair.least_end_gap() - pair.slack, 0.0) if pair.count > 0 else 0.0
+        return min(sink, most_sink(pair, self.bodies.meter)) if pair.was_direct else sink
+
+    @hot
+    def note(self, pair: ContactPair, sink: float) -> None:
+        """Tell of a pair that has new points."""
+        if pair.count == 0 or -pair.separation <= sink:
+            pair.slack = 0.0
+        elif (
+            pair.slack > 0.0
+            or self.is_unexplained(pair, -pair.separation - sink)
+            or (len(pair.body_a.joints) > 0 and len(pair.body_b.joints) > 0)
+        ):
+            self.sinks = more_floats(self.sinks, len(self.suspects) + 1)
+            self.sinks[len(self.suspects)] = sink
+            self.suspects.append(pair)
+
+    @kernel
+    def is_unexplained(self, pair: ContactPair, depth: float) -> bool:
+        """Whether that much overlap is more than the last step's motion can have made."""
+        a, b = pair.body_a, pair.body_b
+        return depth > self.tolerance(pair) + travel_bound(a.last_move, b.last_move, a.extent, b.extent)
+
+    @kernel
+    def tolerance(self, pair: ContactPair) -> float:
+        return min(FLUSH * self.bodies.meter, FLUSH_SHARE * pair.least_inner_radius())
+
+    @hot
+    def find_slack(self) -> None:
+        """Once the mechanisms are known, and which pairs are solved directly: their blocks do the pushing for those."""
+        self.has_pushes = False
+        for i in range(len(self.suspects)):
+            pair, a, b = self.suspects[i], self.suspects[i].body_a, self.suspects[i].body_b
+            extra = -pair.gap[pair.deepest()] - self.sinks[i]
+            if in_one_mechanism(a, b):
+                if extra > pair.slack + (0.0 if self.sinks[i] == 0.0 else self.tolerance(pair)):
+                    pair.slack = extra
+            elif not pair.is_solid() or pair.is_direct or extra < 0.1 * self.tolerance(pair):
+                pair.slack = 0.0
+            elif max(a.pushed_for, b.pushed_for) > LONGEST_PUSH:  # they are crushed, which is a load after all
+                pair.slack = 0.0
+            else:
+                pair.slack = extra if self.is_unexplained(pair, extra - pair.slack) else min(pair.slack, extra)
+                if pair.slack > 0.0:
+                    self.has_pushes = True
+                    mark_pushed(pair)
+            if pair.slack > 0.0:
+                pair.recycle_budget = 0.0
+        del self.suspects[:]
+
+    @hot
+    def solve(self, active: list[ContactPair], pool: list[ContactBatch]) -> None:
+        """After the substeps. A pair with no slack only keeps a body from being pushed into its neighbour."""
+        self.targets = more_floats(self.targets, len(active))
+        for pair in active:
+            if pair.is_solid() and (pair.body_a.is_pushed or pair.body_b.is_pushed):
+                if not in_one_mechanism(pair.body_a, pair.body_b):
+                    gaps = self.gaps_of(pair, pool[pair.batch])
+                    push = min(pair.slack, self.most_push(pair)) if pair.terrain else pair.slack
+                    self.targets[len(self.pairs)] = min(gaps[0], gaps[1], 0.0) + push
+                    self.pairs.append(pair)
+        for sweep in range(2 * OVERLAP_SWEEPS):
+            for i in range(len(self.pairs)):
+                if self.pairs[i].terrain == sweep % 2:  # terrain has the last word
+                    self.push_apart(self.pairs[i], pool[self.pairs[i].batch], self.targets[i])
+        for pair in self.pairs:
+            mark_pushed(pair)
+        del self.pairs[:]
+
+    @kernel
+    def push_apart(self, pair: ContactPair, batch: ContactBatch, target: float) -> None:
+        """Between bodies the push grows with the depth, as a spring's does, so that a crush finds its balance."""
+        bodies, k, a, b = self.bodies, pair.lane, pair.body_a.slot, pair.body_b.slot
+        gaps = self.gaps_of(pair, batch)
+        depth = target - min(gaps[0], gaps[1])
+        if depth > 0.0:
+            most = (0.5 * self.most_push(pair) + OVERLAP_DECAY * depth) / OVERLAP_SWEEPS
+            share = 1.0 if pair.terrain else min(most / depth, 0.5)
+            pushes = batch.normal_impulses(k, (0.0, 0.0), (share * (gaps[0] - target), share * (gaps[1] - target)))
+            set_triple(bodies.moves, a, batch.apply_normal_a(k, bodies.move(a), pushes))
+            set_triple(bodies.moves, b, batch.apply_normal_b(k, bodies.move(b), pushes))
+
+    @kernel
+    def gaps_of(self, pair: ContactPair, batch: ContactBatch) -> XY:
+        return batch.gaps_after(pair.lane, self.bodies.move(pair.body_a.slot), self.bodies.move(pair.body_b.slot))
+
+    @kernel
+    def most_push(self, pair: ContactPair) -> float:
+        """Gaps are linear in a turn only so far."""
+        size = min(pair.body_a.extent or HUGE, pair.body_b.extent or HUGE)
+        return min(PUSH_SPEED * self.bodies.meter * self.bodies.dt, 2.0 * MOST_CLOSING_TURN * size)
+
+
+@kernel
+def mark_pushed(pair: ContactPair) -> None:
+    pair.body_a.is_pushed, pair.body_b.is_pushed = pair.body_a.kind == DYNAMIC, pair.body_b.kind == DYNAMIC
