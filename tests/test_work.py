@@ -52,7 +52,9 @@ def test_a_brawl_uses_up_its_allowances_and_gains_no_energy(seed):
             place = Vec2(0.7 * column - 2.5, 0.7 * row - 2.5)
             keywords = {"mass": 1000 ** chance.random(), "restitution": chance.choice([0, 0.9])}
             velocity = Vec2(40, 0).rotated(chance.uniform(0, 7))
-            bodies.append(world.add_body(Box(0.6, 0.1) if row % 2 else Circle(0.2), place, velocity=velocity, **keywords))
+            bodies.append(
+                world.add_body(Box(0.6, 0.1) if row % 2 else Circle(0.2), place, velocity=velocity, **keywords)
+            )
             if row % 2 and column > 0:
                 world.add_joint(Hinge(bodies[-1], bodies[-2], place - (0.35, 0)))
 

@@ -114,7 +114,7 @@ def follow_axis(system: Constraints, row: Row, axis: AxisConstraint, arm_b: XY) 
 
 @hot
 def measure(system: Constraints, is_direct: bool, ahead: float) -> None:
-    """Bring the pins and rows up to date with the bodies' moves, and that many seconds more at the nodes' velocities."""
+    """Bring the pins and rows up to date with the bodies' moves, and `ahead` seconds more at their velocities."""
     nodes = system.nodes
     for i in range(1, system.node_count):
         nodes[i].move = along3(system.bodies.move(nodes[i].slot), nodes[i].velocity, ahead)
