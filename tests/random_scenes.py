@@ -99,6 +99,32 @@ class Scene(random.Random):
             bodies.append(body)
         return bodies
 
+    def limb_genes(self):
+        """For `add_creature`: its parent, which end of that, its angle, length and width, and its range. All are 0 to 1."""
+        return [self.random() for _ in range(6)]
+
+    def add_creature(self, genes, is_round=False, motor=lambda: None, **keywords):
+        """A tree of limbs just above y = 0. Those on one pin overlap, and collide as they do by default."""
+        ends, bodies = [], []
+        for parent, end, angle, length, _, _ in genes:
+            start = ends[int(parent * len(ends))][end > 0.5] if ends else Vec2(0, 0)
+            ends.append((start, start + Vec2((0.4 + 0.6 * length) * self.size, 0).rotated(math.tau * angle)))
+        lift = Vec2(0, 0.15 * self.size - min(point.y for pair in ends for point in pair))
+        for (p, q), (parent, _, _, _, width, most) in zip(ends, genes, strict=True):
+            half, radius = p.distance_to(q) / 2 * self.meter, (0.04 + 0.09 * width) * self.size * self.meter
+            shape = Capsule((-half, 0), (half, 0), radius) if is_round else Box(2 * half, 2 * radius)
+            limb = self.add(shape, (p + q) / 2 + lift, angle=(q - p).angle() * self.up, **keywords)
+            if bodies:
+                limits = (-0.3 - 1.2 * most, 0.3 + 1.2 * most)
+                other = bodies[int(parent * len(bodies))]
+                self.world.add_joint(Hinge(other, limb, self.vector(*(p + lift)), limits=limits, motor=motor()))
+            bodies.append(limb)
+        return bodies
+
+    def center_of_mass(self, bodies):
+        total = sum(body.mass for body in bodies)
+        return self.metres(sum((body.center_of_mass * (body.mass / total) for body in bodies), Vec2(0, 0)))
+
     def join(self, kind, body, parent, start, end):
         middle, axis, length = (start + end) / 2, Vec2(1, 0).rotated(self.uniform(0, 7)), self.size * self.meter
         near, far, travel = start + (end - start) * 0.2, start + (end - start) * 0.8, (-0.3 * length, 0.2 * length)

@@ -199,6 +199,7 @@ class Simulation:
         """After a change to a joint's settings."""
         if joint.retune():
             self.islands.mechanisms.note_joint(joint)
+        self.islands.drives.note(joint)
         self.any_breakable |= joint.break_force != HUGE
 
     @cfunc

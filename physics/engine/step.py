@@ -69,8 +69,16 @@ def break_joints(simulation: Simulation, log: EventLog) -> None:
 
 
 @hot
+def begin_steps(simulation: Simulation, seconds: float) -> None:
+    """Before the steps that follow with no edit between them, and cover that time."""
+    simulation.current_solver().bodies.time_left = seconds
+    simulation.islands.drives.update(seconds)
+
+
+@hot
 def step_once(simulation: Simulation, dt: float, log: EventLog) -> None:
     if dt > 0.0:
+        begin_steps(simulation, dt)
         take_step(simulation, dt, 1.0, log)
         drop_spare_time(simulation)
 
@@ -111,6 +119,8 @@ class Frame:
 
 @cfunc
 def advance_by(simulation: Simulation, frame: Frame, log: EventLog) -> None:
+    if frame.count > 0:
+        begin_steps(simulation, frame.count * frame.dt)
     for i in range(frame.count):
         if i > 0:
             try:

@@ -49,7 +49,7 @@ STANDARD_RATE = 60.0  # steps a second, for which the substeps are counted
 MOST_STANDARD_STEPS = 4.0  # a step takes more substeps up to this length; a longer one gets softer instead
 CONTACT_STIFFNESS = 0.17  # at 0.16 a 40-row pyramid sinks 11 cm; from 0.25 it trembles and never sleeps
 CONTACT_DAMPING = 8.0  # damping ratio; high, so that overlap is undone without a bounce
-TERRAIN_STIFFNESS = 0.25  # against what cannot give way
+TERRAIN_STIFFNESS = 0.2  # against what cannot give way; from √2 / 2π a light body under a heavy load starts to swing
 JOINT_STIFFNESS = 0.3  # from 0.4 a chain with a heavy end starts to jitter
 JOINT_DAMPING = 2.0
 PUSH_SPEED = 2.0  # m/s; overlap is undone no faster
@@ -65,6 +65,8 @@ IMPACTS_PER_BODY = 3  # in a substep, of those that go to the direct solver
 BOUNCE_GAP = 2 * TOUCH  # m; what would end a substep this near bounces in it, or the solver would stop it dead
 SLOWEST_BOUNCE = 0.001  # m/s; anything slower is the solver's own noise
 
+MOST_ROCKING_TURN = 0.2  # rad; a contact's normal is followed only as far as its turn is near enough linear
+SMOOTH_TURN = 0.02  # rad; terrain that bends by no more at each corner is a curve, and by twice as much is not
 EXPLICIT_SPRING = 0.25  # rad of swing in a substep, up to which a spring keeps its energy: 9.5 Hz by default
 
 # Overlap that no load has caused.
@@ -116,6 +118,7 @@ PULLEY_STOP = 0.05  # m of rope that cannot be drawn over a wheel: a shorter end
 HIT_SPEED = 1.0  # m/s of approach, unless the world says otherwise; a resting load stays far below it
 SLEEP_SPEED = 0.05  # m/s, at a body's furthest point
 SLEEP_RATE = 0.2  # 1/s; a small body must also be slower than this times its own radius
+SLOWEST_GROWTH = 0.1  # 1/s; kinetic energy that grows faster, as a toppling pole's does, keeps an island awake
 SLEEP_TIME = 0.5  # s that a whole island must stay that slow
 
 # The processor.

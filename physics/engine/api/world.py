@@ -37,7 +37,7 @@ from physics.engine.portable import set_subclass_state, subclass_state
 from physics.engine.settings import LiteSolver, SoftSolver
 from physics.engine.simulation import STAGES, Simulation
 from physics.engine.state.body import BodyState
-from physics.engine.step import Frame, advance_by, step_once
+from physics.engine.step import Frame, advance_by, begin_steps, step_once
 from physics.engine.tuning import BOUNCE_THRESHOLD, DEFAULT_FRICTION, GRAVITY, HIT_SPEED
 from physics.engine.vec import rotation_of
 from physics.geometry import Circle, Geometry
@@ -568,6 +568,7 @@ class World:
             elif index == EVERY_STEP:
                 advance_by(simulation, frame, events._log)
             else:
+                begin_steps(simulation, frame.dt)
                 frame.take(simulation, index, events._log)
         except Runaway as runaway:
             raise blow_up(runaway.args[0], events) from None

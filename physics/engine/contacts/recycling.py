@@ -20,8 +20,7 @@ def recycle(pair: ContactPair, meter: float) -> bool:
         or travel_bound(a.move, b.move, a.rotation_radius, b.rotation_radius) > SPECULATIVE * meter
     ):
         return False
-    # The points stay with a circle as it rolls, and otherwise with a body that moves.
-    moved = a.last_move if pair.a.count == 1 or (pair.b.count > 1 and a.kind == DYNAMIC) else b.last_move
+    moved = a.last_move if a.kind == DYNAMIC else b.last_move
     for i in range(pair.count):
         pair.x[i], pair.y[i], pair.gap[i] = pair.x[i] + moved[0], pair.y[i] + moved[1], pair.end_gap[i]
     pair.separation, pair.toi = pair.least_end_gap(), 0.0

@@ -23,6 +23,7 @@ from physics.engine.dynamics.joint_rows import (
     curvature_of,
     load_joints,
     measure,
+    move_ranges,
     set_target,
     store_joints,
     update_curvature,
@@ -44,6 +45,7 @@ from physics.engine.dynamics.row import (
 from physics.engine.dynamics.solver_bodies import SolverBodies
 from physics.engine.native import IntArray, cclass, hot, kernel, more_ints
 from physics.engine.tuning import (
+    BLOW_SPEED,
     CHORD_ENERGY,
     DIRECT_TOLERANCE,
     DRIFT_SPEED,
@@ -64,6 +66,7 @@ from physics.engine.vec import (
     dot,
     dot3,
     each_times,
+    inverse,
     is_zero,
     minus,
     norm,
@@ -78,6 +81,7 @@ class Block(DirectSolver):
     own_rows: int  # those of the joints and contacts; after them come this substep's dampers
     tolerance: float  # m by which a substep may miss closing a joint
     old_error: float  # m: what is left of the widest error that the step began with
+    is_stuck: bool  # whether the last correction in this step left the error as it was
     parents: IntArray  # scratch
 
     @hot
@@ -94,7 +98,7 @@ class Block(DirectSolver):
         self.load_nodes(bodies)
         load_joints(self, True)
         load_contacts(self, pool, False)
-        self.own_rows, self.old_error = self.row_count, self.widest_error
+        self.own_rows, self.old_error, self.is_stuck = self.row_count, self.widest_error, False
         self.tolerance = JOINT_TOLERANCE
         if len(self.joints) > 0:
             for body in self.members:
@@ -136,6 +140,20 @@ class Block(DirectSolver):
         for i in range(self.row_count):
             if self.rows[i].impulse != 0.0:
                 self.apply(self.rows[i], self.rows[i].impulse)
+        self.restart_friction()
+
+    @kernel
+    def restart_friction(self) -> None:
+        """After an impact, its friction would be far too much for the loads that follow, and mislead the rounds."""
+        is_over: bool = False
+        for i in range(self.row_count if len(self.pairs) > 0 else 0):
+            row = self.rows[i]
+            is_over |= row.role == NORMAL and row.impulse > 0.0 and self.speed_of(row) > BLOW_SPEED * row.unit
+        for i in range(self.row_count if is_over else 0):
+            row = self.rows[i]
+            if row.role == FRICTION:
+                self.set_impulse(row, 0.0)
+                row.low, row.high, row.preload, row.state = 0.0, 0.0, 0.0, AT_LOW
 
     @kernel
     def end_substep(self) -> None:
@@ -166,6 +184,8 @@ class Block(DirectSolver):
             elif row.role != FRICTION:
                 set_target(row, bodies.rate, bodies.base_rate, DRIFT_SPEED * row.unit)
                 row.target -= row.curvature
+            if row.role == SPRING:
+                row.target = row.inertia_share * self.speed_of(row)
             if row.role == MOTOR or row.role == FRICTION or row.role == NORMAL:
                 row.preload = row.impulse
             if row.state != FREE and row.low < row.high:
@@ -200,6 +220,7 @@ class Block(DirectSolver):
             self.correct()
         self.row_count = self.own_rows
         self.end_substep()
+        move_ranges(self)
         if len(self.joints) > 0:
             advance(self)
         else:
@@ -245,16 +266,18 @@ class Block(DirectSolver):
     @kernel
     def keep_closed(self, ahead: float) -> None:
         if self.widest_error > OPEN_GAP:
-            self.close_errors()
+            before = self.widest_error
+            self.close_errors(ahead)
             measure(self, True, ahead)
+            self.is_stuck = abs(before - self.widest_error) < 0.1 * min(before, PUSH_SPEED * self.bodies.h)
         self.old_error = self.widest_error
 
     @hot
-    def close_errors(self) -> None:
+    def close_errors(self, ahead: float) -> None:
         """Move the bodies toward closing every error, by one linear solve that leaves velocities and impulses alone.
 
-        It holds the rows that are in error, and those that are bearing a load. What the step itself has opened closes
-        at once, and an older error at PUSH_SPEED.
+        It holds the rows that are in error, and those that are bearing a load. What the step itself has opened or sunk
+        closes at once, and an older error at PUSH_SPEED.
         """
         bodies, rows = self.bodies, self.rows
         speed = PUSH_SPEED + max(self.widest_error - self.old_error, 0.0) * bodies.rate
@@ -267,6 +290,7 @@ class Block(DirectSolver):
             error = error_of(row) if is_rigid(row) else 0.0
             if row.role == NORMAL:
                 target = min(-OVERLAP_SHARE * (error + 0.2 * row.lowest) * bodies.base_rate, PUSH_SPEED * row.unit)
+                target = max(target, (min(row.start_value, row.lowest) - row.value) * bodies.rate)
             else:
                 target = clamp(-error * bodies.rate, -speed * row.unit, speed * row.unit)
             row.goal, row.change = float(row.state), (row.weight * target if error != 0.0 else 0.0)
@@ -286,10 +310,27 @@ class Block(DirectSolver):
         for i in range(1, len(self.members) + 1):
             turn = max(turn, abs(pivots[i].x[2]) * bodies.h)
         seconds = bodies.h * MOST_CLOSING_TURN / max(turn, MOST_CLOSING_TURN)
+        braking = self.brake(seconds * bodies.rate) if ahead > 0.0 and self.is_stuck else 0.0
         for i in range(1, len(self.members) + 1):
-            add_to_triple(bodies.moves, self.nodes[i].slot, pivots[i].x, seconds)
+            add_to_triple(bodies.moves, self.nodes[i].slot, pivots[i].x, seconds - braking * ahead)
         if len(self.joints) > 0:
             measure_loads(self, bodies.h, False)
+
+    @hot
+    def brake(self, most: float) -> float:
+        """Take away the velocity that a correction only undoes, as between two rods that are too short.
+
+        It adds up to that share of the correction to the velocities, as far as lowers their energy. Returns the share.
+        """
+        pivots, slope, curvature = self.matrix.pivots, 0.0, 0.0
+        for i in range(1, len(self.members) + 1):
+            momentum = each_times(pivots[i].x, self.nodes[i].mass)
+            slope, curvature = slope + dot3(momentum, self.nodes[i].velocity), curvature + dot3(momentum, pivots[i].x)
+        share = clamp(-slope * inverse(curvature), 0.0, most)
+        for i in range(1, len(self.members) + 1):
+            self.nodes[i].velocity = along3(self.nodes[i].velocity, pivots[i].x, share)
+        self.write_velocities()
+        return share
 
     @hot
     def project(self) -> None:

@@ -32,6 +32,7 @@ class Constraints:
     node_count: int
     pin_count: int
     row_count: int
+    has_moving_ranges: bool
     curved_count: int  # of the joints whose Jacobians must be worked out afresh as they move
     factorings: int  # in this step
     solves: int
@@ -89,7 +90,7 @@ class Constraints:
     def load_nodes(self, bodies: SolverBodies) -> None:
         """Start a step, with no pins or rows yet."""
         self.bodies, self.pin_count, self.row_count, self.curved_count = bodies, 0, 0, 0
-        self.factorings = self.solves = 0
+        self.factorings, self.solves, self.has_moving_ranges = 0, 0, False
         size = len(self.members)
         aabb, mass, gyration = EMPTY_AABB, 0.0, 0.0
         for i in range(self.node_count):
@@ -121,6 +122,7 @@ class Constraints:
         row.a, row.b, row.block, row.role, row.state = a, b, block, role, FREE
         row.low, row.high, row.unit = -HUGE, HUGE, self.bodies.meter
         row.target = row.preload = row.impulse = row.total = row.curvature = 0.0
+        row.rates = (0.0, 0.0)
         return row
 
     @kernel

@@ -11,6 +11,7 @@ from __future__ import annotations
 from physics.engine.collision.time_of_impact import NO_HIT
 from physics.engine.contacts.events import is_hit
 from physics.engine.dynamics.lanes import lane_of, set_lane
+from physics.engine.dynamics.rocking import contact_after, may_rock
 from physics.engine.dynamics.solver_bodies import SolverBodies
 from physics.engine.native import XY, XYA, Floats, IntLanes, Lanes, align_lanes, cclass, kernel, sqrt
 from physics.engine.state.contact import APART, HIT, TOUCHING, ContactPair
@@ -68,20 +69,25 @@ class ContactBatch:
     push_scale: float
 
     @kernel
-    def assign_lane(self, k: int, pair: ContactPair, h: float) -> None:
-        a, b, normal, toi = pair.body_a, pair.body_b, pair.normal, pair.toi
+    def assign_lane(self, k: int, pair: ContactPair, bodies: SolverBodies) -> None:
+        a, b, normal, toi, h = pair.body_a, pair.body_b, pair.normal, pair.toi, bodies.h
         self.slots_a[k], self.inverse_mass_a[k], self.inverse_inertia_a[k] = a.slot, a.inverse_mass, a.inverse_inertia
         self.slots_b[k], self.inverse_mass_b[k], self.inverse_inertia_b[k] = b.slot, b.inverse_mass, b.inverse_inertia
-        self.nx[k], self.ny[k], self.friction[k] = normal[0], normal[1], pair.friction
+        self.friction[k] = pair.friction
         self.surface_speed[k] = dot(pair.surface_velocity(), right_of(normal)) if pair.belt else 0.0
         self.impulse1[k], self.impulse2[k] = h * pair.normal_force[0], h * pair.normal_force[1]
         self.friction_impulse[k] = h * (pair.tangent_force[0] + pair.tangent_force[1])
 
-        center_a, center_b = a.center, b.center
+        center_a, center_b, first, second = a.center, b.center, pair.point(0), pair.point(pair.count - 1)
         if toi > 0.0:
             center_a = along(center_a, (a.move[0], a.move[1]), toi)
             center_b = along(center_b, (b.move[0], b.move[1]), toi)
-        first, second = pair.point(0), pair.point(pair.count - 1)
+        elif may_rock(pair):
+            lead = 0.5 * (bodies.dt - h)
+            x, y, nx, ny = contact_after(pair, lead, bodies.meter)
+            first, second, normal = (x, y), (x, y), (nx, ny)
+            center_a, center_b = along(center_a, a.velocity, lead), along(center_b, b.velocity, lead)
+        self.nx[k], self.ny[k] = normal
         self.lever_a1[k] = cross(minus(first, center_a), normal)
         self.lever_b1[k] = cross(minus(first, center_b), normal)
         self.lever_a2[k] = cross(minus(second, center_a), normal)
@@ -96,9 +102,9 @@ class ContactBatch:
 
         # Both points lie on one tangent, so one constraint serves for their friction. It acts on each surface.
         deepest = pair.deepest()
-        half_gap = 0.5 * max(pair.gap[deepest], 0.0)
-        self.friction_lever_a[k] = dot(minus(center_a, pair.point(deepest)), normal) + half_gap
-        self.friction_lever_b[k] = dot(minus(center_b, pair.point(deepest)), normal) - half_gap
+        point, half_gap = (second if deepest else first), 0.5 * max(pair.gap[deepest], 0.0)
+        self.friction_lever_a[k] = dot(minus(center_a, point), normal) + half_gap
+        self.friction_lever_b[k] = dot(minus(center_b, point), normal) - half_gap
 
     @kernel
     def blank_lane(self, k: int) -> None:

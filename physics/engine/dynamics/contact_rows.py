@@ -21,10 +21,11 @@ def load_contacts(system: Constraints, pool: list[ContactBatch], is_impact: bool
         pair, link = system.pairs[i], system.links[len(system.joints) + i]
         batch, k, load = pool[pair.batch], pair.lane, 0.0
         link.first = system.row_count
+        normal: XY = (batch.nx[k], batch.ny[k])
         for point in range(pair.count):
             lever_a = batch.lever_a2[k] if point else batch.lever_a1[k]
             lever_b = batch.lever_b2[k] if point else batch.lever_b1[k]
-            row = new_contact_row(system, link, NORMAL, mass, pair.normal, lever_a, lever_b)
+            row = new_contact_row(system, link, NORMAL, mass, normal, lever_a, lever_b)
             row.value = row.start_value = batch.start_gap2[k] if point else batch.start_gap1[k]
             # Much of what a soft contact has sunk by may stay, so that a stack does not rise when it turns rigid.
             row.lowest, row.highest = -max(TOUCH * meter, 0.5 * most_sink(pair, meter)), HUGE
@@ -32,7 +33,7 @@ def load_contacts(system: Constraints, pool: list[ContactBatch], is_impact: bool
             load += row.impulse
         if pair.friction > 0.0:
             lever_a, lever_b = batch.friction_lever_a[k], batch.friction_lever_b[k]
-            row = new_contact_row(system, link, FRICTION, mass, right_of(pair.normal), lever_a, lever_b)
+            row = new_contact_row(system, link, FRICTION, mass, right_of(normal), lever_a, lever_b)
             row.source, row.setting, row.target = pair.count, pair.friction, -batch.surface_speed[k]
             row.value = row.start_value = 0.0
             start_within(row, -pair.friction * load, pair.friction * load, warmth * batch.friction_impulse[k])

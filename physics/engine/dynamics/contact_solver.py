@@ -105,7 +105,7 @@ class ContactSolver:
             self.open_batch(colour)
         batch = self.pool[self.filling[colour]]
         pair.batch, pair.lane, pair.moment = self.filling[colour], batch.count, NO_HIT
-        batch.assign_lane(pair.lane, pair, self.bodies.h)
+        batch.assign_lane(pair.lane, pair, self.bodies)
         if colour != DIRECT:  # in the order of the pairs: that in which batches fill up depends on far bodies
             batch.warm_start(pair.lane, self.bodies.warm_start)
         batch.count, batch.has_seconds = pair.lane + 1, batch.has_seconds | (pair.count == 2)

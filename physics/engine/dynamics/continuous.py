@@ -230,6 +230,8 @@ class ContinuousSolver:
         """
         if body.kind != DYNAMIC or not body.awake:
             return HUGE
+        if len(body.joints) > 0 and mechanism_of(body).is_grounded:
+            return 0.5 * HUGE  # moving it would open its joints
         return body.mass if body.watch == 0 else self.watches[body.watch].mass
 
     @hot
@@ -288,6 +290,8 @@ class ContinuousSolver:
         start = manifold.separation
         if other.body.kind == DYNAMIC and start < -(proxy.inner_radius + other.inner_radius):
             return  # they are across each other already
+        if other.body.kind == DYNAMIC and start < 0.0 and len(proxy.body.joints) * len(other.body.joints) > 0:
+            return  # their contact has them in hand; moving either whole would only press it in elsewhere
         # What is deep already may come out, but go hardly any deeper, or it would creep through.
         deeper = max(DEEPER * allowed if other.body.kind == DYNAMIC else 0.0, 2.0 * TOUCH * meter)
         toi = time_of_impact(manifold, proxy, other, min(-allowed, start - deeper), meter)

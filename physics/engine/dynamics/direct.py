@@ -133,9 +133,10 @@ class DirectSolver(Constraints):
     def update_states(self) -> int:
         """Pin each free row that has passed a bound, and free each pinned one that would rather leave its own."""
         outcome: int = SOLVED
+        is_overdriven: bool = False  # a motor has passed its bound, so the loads that it made are no guide to friction
         for i in range(self.row_count):
             row = self.rows[i]
-            if row.role < MOTOR:
+            if row.role < MOTOR or (is_overdriven and row.role == FRICTION):
                 continue
             proposed, tolerance = row.impulse + row.change, DIRECT_TOLERANCE * row.unit
             if row.role == FRICTION:
@@ -152,7 +153,7 @@ class DirectSolver(Constraints):
                     continue
                 wanted = relaxed_impulse(row, proposed, speed)
             if abs(allowed - proposed) * row.response > tolerance:
-                outcome = INFEASIBLE
+                outcome, is_overdriven = INFEASIBLE, is_overdriven or row.role == MOTOR
             elif abs(wanted - proposed) * row.response > tolerance:
                 outcome = max(outcome, FEASIBLE if proposed == 0.0 else INFEASIBLE)
             if row.role != LIMIT:

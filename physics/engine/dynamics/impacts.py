@@ -435,7 +435,9 @@ class ImpactSolver:
             direct.pins[i].impulse = (0.0, 0.0)
         for i in range(direct.links[len(direct.joints)].first):
             row = direct.rows[i]
-            row.impulse, row.state, row.target = 0.0, FREE, (direct.speed_of(row) if row.role == MOTOR else 0.0)
+            row.impulse, row.state, row.target = 0.0, FREE, (row.rates[1] if row.low < 0.0 else row.rates[0])
+            if row.role == MOTOR:
+                row.target = direct.speed_of(row)
             row.span = 0.0 if row.highest - row.lowest <= BOUNCE_GAP * row.unit else HUGE
             room = min(row.value - row.lowest, row.highest - row.value)
             is_limited = row.role == MOTOR and row.high < HUGE * self.bodies.h

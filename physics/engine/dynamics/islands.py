@@ -8,6 +8,7 @@ from __future__ import annotations
 from physics.engine.collision.aabb import overlaps
 from physics.engine.collision.tree import ALL_LAYERS, NO_OWNER
 from physics.engine.contacts.manager import ContactManager
+from physics.engine.dynamics.drives import Drives
 from physics.engine.dynamics.mechanisms import Mechanisms
 from physics.engine.dynamics.union_find import find_root, unite
 from physics.engine.native import FloatArray, IntArray, cclass, cfunc, hot, kernel, more_floats, more_ints, prefetching
@@ -25,12 +26,13 @@ class Islands:
     contacts: ContactManager
     awake: list[BodyState]  # by slot, less 1, in no set order
     mechanisms: Mechanisms
+    drives: Drives
     gains: FloatArray  # by island: the most kinetic energy that this step has given to a body or taken from one
     sums: IntArray  # and what it has added in all, in 2⁻³² of that
     parents: IntArray  # by slot: a union-find forest
 
     def __init__(self, contacts: ContactManager) -> None:
-        self.contacts, self.awake, self.mechanisms = contacts, [], Mechanisms()
+        self.contacts, self.awake, self.mechanisms, self.drives = contacts, [], Mechanisms(), Drives()
 
     @hot
     def activate(self, body: BodyState) -> None:

@@ -21,9 +21,10 @@ from physics.engine.dynamics.row import (
     set_jacobian,
     state_at,
 )
-from physics.engine.native import XY, hot, kernel, more_structs
+from physics.engine.native import XY, hot, kernel, more_structs, sqrt
+from physics.engine.state.body import DYNAMIC
 from physics.engine.tuning import BARE_RADIUS, FIRM, HUGE, SLOP
-from physics.engine.vec import along, along3, clamp, cross, minus, norm, plus, rotate, rotation_of, scaled
+from physics.engine.vec import along, along3, clamp, cross, dot, inverse, minus, norm, plus, rotate, rotation_of, scaled
 
 
 @hot
@@ -43,7 +44,7 @@ def load_joints(system: Constraints, is_direct: bool) -> None:
                 if is_direct:
                     joint.compute_jacobians()
             for k in range(len(joint.axes)):
-                load_axis(system, joint, link, k)
+                load_axis(system, joint, link, k, is_direct)
             for k in range(link.first, system.row_count):
                 note_error(system, system.rows[k])
             system.curved_count += joint.is_curved
@@ -66,13 +67,15 @@ def load_pin(system: Constraints, joint: JointConstraint, i: int) -> None:
 
 
 @hot
-def load_axis(system: Constraints, joint: JointConstraint, link: Link, k: int) -> None:
-    axis, h = joint.axes[k], system.bodies.h
+def load_axis(system: Constraints, joint: JointConstraint, link: Link, k: int, is_direct: bool) -> None:
+    axis, h, first = joint.axes[k], system.bodies.h, system.row_count
     if axis.locked or axis.sprung:
         row = new_joint_row(system, joint, link, k, LOCK if axis.locked else SPRING)
         row.lowest, row.highest, row.setting, row.impulse = axis.rest, axis.rest, 0.0, h * axis.holding_force
         if not axis.locked:
-            row.setting, row.weight = axis.spring_impulse(system.bodies)
+            most_mass = (system.inertia if axis.is_angle else system.mass) if is_direct else axis.spring_mass
+            row.setting, damping, inertia = axis.spring_impulse(system.bodies, most_mass)
+            row.weight, row.inertia_share = damping + inertia, inertia * inverse(damping + inertia)
     if axis.motor_force > 0.0:
         row = new_joint_row(system, joint, link, k, MOTOR)
         row.lowest, row.highest, row.setting = axis.low, axis.high, axis.motor_speed
@@ -84,6 +87,22 @@ def load_axis(system: Constraints, joint: JointConstraint, link: Link, k: int) -
         if axis.limit_force != 0.0 and axis.high - axis.low < SLOP * row.unit:
             is_low = axis.limit_force > 0.0
         start_within(row, 0.0 if is_low else -HUGE, HUGE if is_low else 0.0, h * axis.limit_force)
+    for i in range(first, system.row_count if axis.is_range_moving() else 0):
+        if system.rows[i].role != SPRING:  # the range reaches its setting as the call ends
+            system.rows[i].rates, system.has_moving_ranges = axis.rates, True
+            move_range(system.rows[i], -system.bodies.time_left)
+
+
+@kernel
+def move_range(row: Row, seconds: float) -> None:
+    row.lowest, row.highest = along((row.lowest, row.highest), row.rates, seconds)
+
+
+@kernel
+def move_ranges(system: Constraints) -> None:
+    """By one substep."""
+    for i in range(system.row_count if system.has_moving_ranges else 0):
+        move_range(system.rows[i], system.bodies.h)
 
 
 @hot
@@ -91,10 +110,13 @@ def new_joint_row(system: Constraints, joint: JointConstraint, link: Link, k: in
     axis, row = joint.axes[k], system.new_row(link.a, link.b, link.block, role)
     follow_axis(system, row, axis, joint.arm_b)
     row.source, row.start_value = k, axis.value
-    mass = system.inertia if axis.is_angle else system.mass
-    row.weight = system.rigid_weight(FIRM * mass if role == MOTOR else mass, row.response)
+    mass = system.mass
     if axis.is_angle:
-        row.unit /= max(joint.base.extent, joint.held.extent, BARE_RADIUS * row.unit)
+        on_a = dot(joint.arm_a, joint.arm_a) if joint.base.kind == DYNAMIC else 0.0
+        on_b = dot(joint.arm_b, joint.arm_b) if joint.held.kind == DYNAMIC else 0.0
+        mass = system.inertia + mass * max(on_a, on_b)
+        row.unit /= max(joint.base.extent, joint.held.extent, sqrt(max(on_a, on_b)), BARE_RADIUS * row.unit)
+    row.weight = system.rigid_weight(FIRM * mass if role == MOTOR else mass, row.response)
     return row
 
 
@@ -179,11 +201,11 @@ def set_target(row: Row, rate: float, bias_rate: float, top_speed: float) -> Non
     if row.role == SPRING:
         row.preload = row.setting * (row.value - row.lowest)
     elif row.role == LOCK:
-        row.target = clamp((row.lowest - row.value) * bias_rate, -top_speed, top_speed)
+        row.target = row.rates[0] + clamp((row.lowest - row.value) * bias_rate, -top_speed, top_speed)
     else:
         down, up = row.lowest - row.value, row.highest - row.value
-        least = min(down * rate, max(min(down * bias_rate, top_speed), 0.0))
-        most = max(up * rate, min(max(up * bias_rate, -top_speed), 0.0))
+        least = row.rates[0] + min(down * rate, max(min(down * bias_rate, top_speed), 0.0))
+        most = row.rates[1] + max(up * rate, min(max(up * bias_rate, -top_speed), 0.0))
         row.span = most - least
         row.target = clamp(row.setting, least, most) if row.role == MOTOR else least if row.high > 0.0 else most
 

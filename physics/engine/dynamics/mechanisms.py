@@ -10,6 +10,8 @@ from physics.engine.dynamics.block import Block
 from physics.engine.dynamics.joints.constraint import JointConstraint, constraint_of
 from physics.engine.native import cclass, hot, kernel
 from physics.engine.state.body import DYNAMIC, BodyState, serial_of
+from physics.engine.tuning import HUGE
+from physics.engine.vec import dot
 
 
 @cclass
@@ -19,7 +21,9 @@ class Mechanism:
     joints: list[JointConstraint]  # oldest first
     block: Block  # with the joints that are solved directly
     is_grounded: bool  # whether any of those is fixed to something that cannot be pushed
-    heaviest: float  # the mass of a member, as partition.py last found
+    heaviest: float  # the mass of a member, or HUGE if masses say nothing of how hard it is to stop
+    is_settling: bool  # whether it is slow, and has no motor
+    is_starting: bool  # whether a motor or a range takes a new speed in this step
     is_in_island: bool  # whether a larger block has taken it in for this step
 
     def __init__(self) -> None:
@@ -41,6 +45,18 @@ class Mechanism:
             self.block.add_member(each.base)
             self.block.add_member(each.held)
         self.members.extend(self.block.members)
+
+    @hot
+    def survey(self, slow: float) -> None:
+        """Find `heaviest` and `is_settling` for this step."""
+        self.heaviest, self.is_settling = (HUGE if self.is_starting else 0.0), True
+        for joint in self.joints:
+            self.is_settling &= joint.motor is None
+            if self.is_grounded and (joint.motor is not None or joint.locks_angle()):
+                self.heaviest = HUGE
+        for body in self.members:
+            self.heaviest = max(self.heaviest, body.mass)
+            self.is_settling &= dot(body.velocity, body.velocity) < slow * slow
 
     @hot
     def choose_direct_joints(self, welds_only: bool) -> None:
@@ -114,7 +130,7 @@ class Mechanisms:
             body.is_loose = False
             if body.awake and body.kind == DYNAMIC and len(body.joints) > 0 and body.joints[0].mechanism is None:
                 mechanism: Mechanism = self.spare.pop() if len(self.spare) > 0 else Mechanism()
-                mechanism.index, mechanism.is_in_island = len(self.awake), False
+                mechanism.index, mechanism.is_in_island, mechanism.is_starting = len(self.awake), False, False
                 self.awake.append(mechanism)
                 mechanism.gather(body)
                 mechanism.choose_direct_joints(welds_only)

@@ -4,6 +4,7 @@ A contact's spring would turn such overlap into speed. So it is kept from the so
 the substeps the bodies are moved apart with no change to their velocities (nonlinear Gauss-Seidel).
 
 Two parts of one mechanism keep their slack until they have parted: their joints may never let them.
+So does a body that is pinned to the terrain that it is in.
 """
 
 from __future__ import annotations
@@ -11,10 +12,11 @@ from __future__ import annotations
 from physics.engine.contacts.recycling import travel_bound
 from physics.engine.dynamics.contact_batch import ContactBatch
 from physics.engine.dynamics.contact_solver import most_sink
+from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.dynamics.mechanisms import in_one_mechanism
 from physics.engine.dynamics.solver_bodies import SolverBodies
 from physics.engine.native import XY, FloatArray, cclass, hot, kernel, more_floats
-from physics.engine.state.body import DYNAMIC
+from physics.engine.state.body import DYNAMIC, STATIC, BodyState
 from physics.engine.state.contact import ContactPair
 from physics.engine.tuning import (
     FLUSH,
@@ -25,8 +27,9 @@ from physics.engine.tuning import (
     OVERLAP_DECAY,
     OVERLAP_SWEEPS,
     PUSH_SPEED,
+    SPECULATIVE,
 )
-from physics.engine.vec import set_triple
+from physics.engine.vec import clamp, set_triple
 
 
 @cclass
@@ -63,9 +66,15 @@ class OverlapSolver:
 
     @kernel
     def is_unexplained(self, pair: ContactPair, depth: float) -> bool:
-        """Whether that much overlap is more than the last step's motion can have made."""
+        """Whether that much overlap is more than the last step's motion can have made, with the solver's knowledge.
+
+        A dull body that was struck may have run into the next unseen. Joints and bounces have ways of their own.
+        """
         a, b = pair.body_a, pair.body_b
-        return depth > self.tolerance(pair) + travel_bound(a.last_move, b.last_move, a.extent, b.extent)
+        travel = travel_bound(a.last_move, b.last_move, a.extent, b.extent)
+        if pair.restitution == 0.0 and len(a.joints) + len(b.joints) == 0:
+            travel = min(travel, SPECULATIVE * self.bodies.meter)
+        return depth > self.tolerance(pair) + travel
 
     @kernel
     def tolerance(self, pair: ContactPair) -> float:
@@ -81,6 +90,8 @@ class OverlapSolver:
             if in_one_mechanism(a, b):
                 if extra > pair.slack + (0.0 if self.sinks[i] == 0.0 else self.tolerance(pair)):
                     pair.slack = extra
+            elif is_pinned_to(a, b) or is_pinned_to(b, a):
+                pair.slack = extra if self.is_unexplained(pair, extra - pair.slack) else clamp(extra, 0.0, pair.slack)
             elif not pair.is_solid() or pair.is_direct or extra < 0.1 * self.tolerance(pair):
                 pair.slack = 0.0
             elif max(a.pushed_for, b.pushed_for) > LONGEST_PUSH:  # they are crushed, which is a load after all
@@ -140,3 +151,12 @@ class OverlapSolver:
 @kernel
 def mark_pushed(pair: ContactPair) -> None:
     pair.body_a.is_pushed, pair.body_b.is_pushed = pair.body_a.kind == DYNAMIC, pair.body_b.kind == DYNAMIC
+
+
+@kernel
+def is_pinned_to(body: BodyState, terrain: BodyState) -> bool:
+    for i in range(len(body.joints) if terrain.kind == STATIC else 0):
+        joint: JointConstraint = body.joints[i]  # type: ignore[assignment]
+        if joint.pin_is_rigid and STATIC in (joint.base.kind, joint.held.kind):
+            return True
+    return False

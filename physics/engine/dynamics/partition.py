@@ -2,20 +2,29 @@
 
 Each mechanism is a block, unless it is a large net. Contacts are soft, and get one pass at a time. That fails where a
 contact is overloaded, and where a blow must pass through several. So the island of such a contact becomes one block,
-contacts and all, if it has at most MOST_DIRECT_PAIRS of them and they close at most MOST_LOOPS loops.
+contacts and all, if it has at most MOST_DIRECT_PAIRS of them and they close at most MOST_LOOPS loops. With no loop,
+as in a tower, it may have twice as many.
 """
 
 from __future__ import annotations
 
 from physics.engine.dynamics.block import Block
 from physics.engine.dynamics.constraint_graph import dynamic_slot
-from physics.engine.dynamics.mechanisms import Mechanism, mechanism_of
+from physics.engine.dynamics.mechanisms import Mechanism, in_one_mechanism, mechanism_of
+from physics.engine.dynamics.solver_bodies import SolverBodies
 from physics.engine.dynamics.union_find import find_root, unite
 from physics.engine.native import IntArray, cclass, hot, more_ints
 from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.state.contact import ContactPair, in_order
-from physics.engine.tuning import HEAVY_MECHANISM, MOST_DIRECT_PAIRS, MOST_LOOPS, PASSING_ON, SAME_FACE
-from physics.engine.vec import dot, first_of, opposite, pack_two, second_of
+from physics.engine.tuning import (
+    BLOW_SPEED,
+    HEAVY_MECHANISM,
+    MOST_DIRECT_PAIRS,
+    MOST_LOOPS,
+    PASSING_ON,
+    SAME_FACE,
+)
+from physics.engine.vec import dot, first_of, norm, opposite, pack_two, second_of
 
 # What a contact asks of the solver.
 EASY = 0
@@ -26,6 +35,7 @@ CRUSHED = 3
 
 @cclass
 class Partition:
+    bodies: SolverBodies
     blocks: list[Block]  # this step's
     islands: list[Block]  # those with contacts come first; the rest are spare
     island_count: int
@@ -39,9 +49,10 @@ class Partition:
     parents: IntArray
     sizes: IntArray  # for the root of an island, its count of contacts,
     loops: IntArray  # and of the loops that they close, less 1: its links between dynamic bodies, less its bodies
+    feet: IntArray  # and of its loose bodies that slide on terrain, whose friction is as hard as two more
 
-    def __init__(self) -> None:
-        self.blocks, self.islands, self.strained = [], [], []
+    def __init__(self, bodies: SolverBodies) -> None:
+        self.bodies, self.blocks, self.islands, self.strained = bodies, [], [], []
 
     @hot
     def begin(self) -> None:
@@ -66,38 +77,46 @@ class Partition:
             self.measure_islands(slots, mechanisms)
         for pair in self.strained:
             root = find_root(self.parents, max(dynamic_slot(pair.body_a), dynamic_slot(pair.body_b)))
-            if self.sizes[root] <= MOST_DIRECT_PAIRS and self.loops[root] < MOST_LOOPS:
+            loops = self.loops[root] + 2 * max(self.feet[root] - 1, 0)
+            if self.sizes[root] <= (2 if loops < 0 else 1) * MOST_DIRECT_PAIRS and loops < MOST_LOOPS:
                 if needs_direct_solver(pair):
-                    self.sizes[root] = MOST_DIRECT_PAIRS + 1  # so that it is taken only once
+                    self.sizes[root] = 2 * MOST_DIRECT_PAIRS + 1  # so that it is taken only once
                     self.add_island(pair)
         for mechanism in mechanisms:
             if len(mechanism.block.joints) > 0 and not mechanism.is_in_island:
                 self.blocks.append(mechanism.block)
-            mechanism.is_in_island = False
+            mechanism.is_in_island = mechanism.is_starting = False
 
     @hot
     def measure_islands(self, slots: int, mechanisms: list[Mechanism]) -> None:
         parents = self.parents = more_ints(self.parents, slots)
         sizes = self.sizes = more_ints(self.sizes, slots)
         loops = self.loops = more_ints(self.loops, slots)
+        feet = self.feet = more_ints(self.feet, slots)
         for slot in range(slots):
-            parents[slot], sizes[slot], loops[slot] = slot, 0, -1
+            parents[slot], sizes[slot], loops[slot], feet[slot] = slot, 0, -1, 0
         for i in range(self.count):
             a, b = first_of(self.links[i]), second_of(self.links[i])
             sizes[max(a, b)] += 1
             if min(a, b) != 0:
                 loops[a] += 1
                 unite(parents, a, b)
+            else:
+                x, y, _ = self.bodies.velocity(a + b)
+                feet[a + b] = norm((x, y)) > BLOW_SPEED * self.bodies.meter
         for mechanism in mechanisms:
             loops[mechanism.members[0].slot] += len(mechanism.members) - 1
-            mechanism.heaviest = 0.0
+            mechanism.survey(BLOW_SPEED * self.bodies.meter)
+            if mechanism.is_settling:  # the states of these rows hardly change
+                loops[mechanism.members[0].slot] -= self_contacts(mechanism)
             for body in mechanism.members:
+                feet[body.slot] = 0
                 unite(parents, mechanism.members[0].slot, body.slot)
-                mechanism.heaviest = max(mechanism.heaviest, body.mass)
         for slot in range(1, slots):
             root = parents[slot] = parents[parents[slot]]  # a parent comes before its children
             if root != slot:
                 sizes[root], loops[root] = sizes[root] + sizes[slot], loops[root] + loops[slot]
+                feet[root] += feet[slot]
 
     @hot
     def add_island(self, strained: ContactPair) -> None:
@@ -158,9 +177,26 @@ def needs_direct_solver(pair: ContactPair) -> bool:
     if len(a.joints) * a.inverse_mass + len(b.joints) * b.inverse_mass > 0.0:
         return (
             pair.strain == CRUSHED
+            or (pair.strain == OVERLOADED and is_settling(a) and is_settling(b))
             or max(heaviest_with(a), heaviest_with(b)) * max(a.inverse_mass, b.inverse_mass) > HEAVY_MECHANISM
         )
     return pair.strain >= OVERLOADED or passes_on(pair, a) or passes_on(pair, b)
+
+
+@hot
+def self_contacts(mechanism: Mechanism) -> int:
+    count: int = 0
+    for body in mechanism.members:
+        for proxy in body.proxies:
+            for pair in proxy.pairs:
+                count += pair.is_solid() and pair.body_a is body and in_one_mechanism(body, pair.body_b)
+    return count
+
+
+@hot
+def is_settling(body: BodyState) -> bool:
+    """A soft contact could keep a mechanism trembling that would otherwise come to rest."""
+    return body.kind != DYNAMIC or len(body.joints) == 0 or mechanism_of(body).is_settling
 
 
 @hot

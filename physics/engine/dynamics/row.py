@@ -115,6 +115,8 @@ class Row:
     lowest: float  # the range that it holds the value in; both ends are one for a lock or a spring
     highest: float
     setting: float  # a motor's speed, a spring's impulse for a unit of stretch, or the coefficient of friction
+    rates: XY  # at which the range's ends move
+    inertia_share: float  # of a spring's weight: that which resists a change of speed, not the speed itself
     span: float  # for a limit: the target at its high end, less that at its low end
     curvature: float  # by how much the value outruns J v over a substep, as a speed
     torque_share: float  # the torque on b about its anchor, for a unit of impulse

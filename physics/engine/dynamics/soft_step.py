@@ -10,14 +10,18 @@ from physics.engine.contacts.events import has_news
 from physics.engine.contacts.ghosts import is_graze, remove_ghost, stays_on_face
 from physics.engine.contacts.one_way import filter_one_way
 from physics.engine.contacts.recycling import recycle, stays_clear, travel_bound
-from physics.engine.dynamics.contact_solver import RELAX, SOLVE, ContactSolver, load_and_limit
+from physics.engine.dynamics.contact_solver import RELAX, SOLVE, ContactSolver, load_and_limit, most_sink
 from physics.engine.dynamics.continuous import ContinuousSolver, closing_at
+from physics.engine.dynamics.curves import CurveSolver
+from physics.engine.dynamics.drives import predict_drive
 from physics.engine.dynamics.impacts import ImpactSolver
 from physics.engine.dynamics.islands import Islands
+from physics.engine.dynamics.joints.constraint import JointConstraint
+from physics.engine.dynamics.mechanisms import Mechanism
 from physics.engine.dynamics.overlap import OverlapSolver
 from physics.engine.dynamics.partition import CRUSHED, EASY, OVERLOADED, STRUCK, Partition
 from physics.engine.dynamics.softness import softness
-from physics.engine.dynamics.solver import Solver
+from physics.engine.dynamics.solver import Solver, within_limits
 from physics.engine.native import cclass, hot, kernel, prefetching
 from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.state.contact import ContactPair
@@ -48,6 +52,7 @@ class SoftStep(Solver):
     substeps: int  # in this step
     contact_solver: ContactSolver
     partition: Partition
+    curves: CurveSolver
     impacts: ImpactSolver
     overlap: OverlapSolver
     continuous: ContinuousSolver
@@ -56,12 +61,13 @@ class SoftStep(Solver):
 
     def __init__(self, world: WorldState, islands: Islands) -> None:
         self.set_up(world, islands)
-        self.contact_solver, self.partition = ContactSolver(self.bodies, self.world.meter), Partition()
+        self.contact_solver, self.partition = ContactSolver(self.bodies, self.world.meter), Partition(self.bodies)
         self.impacts, self.continuous = (
             ImpactSolver(world, self.contact_solver),
             ContinuousSolver(self.contacts, self.bodies.work),
         )
         self.overlap, self.unsure, self.news = OverlapSolver(self.bodies), [], []
+        self.curves = CurveSolver(self.bodies)
 
     @hot
     def predict(self, dt: float, force_share: float) -> None:
@@ -75,12 +81,32 @@ class SoftStep(Solver):
         self.bodies.begin(dt, self.substeps, asked * STANDARD_RATE, MOST_TURN, self.world.meter)
         # Under n substeps a steady acceleration a adds a dt² (n + 1) / 2n to a move.
         self.load_bodies(dt * (self.substeps + 1) / (2.0 * self.substeps), dt)
+        if len(self.islands.drives.started) > 0:
+            self.predict_drives(self.islands.drives.started)
+
+    @hot
+    def predict_drives(self, joints: list[JointConstraint]) -> None:
+        """Once for each of their mechanisms."""
+        self.update_mechanisms()
+        for joint in joints:
+            if joint.mechanism is not None and joint.is_direct:
+                mechanism: Mechanism = joint.mechanism
+                mechanism.is_starting = True
+        for mechanism in self.mechanisms.awake:
+            if mechanism.is_starting:
+                predict_drive(mechanism.block, self.bodies)
+                for body in mechanism.members:
+                    if not within_limits(body.move):
+                        body.move = (0.0, 0.0, 0.0)  # the solver will report it
+                    self.contacts.sweep_aabbs(body)
+        del joints[:]
 
     @hot
     def collide(self) -> None:
         self.partition.begin()
         del self.unsure[:]
         self.continuous.begin()
+        self.curves.begin()
         self.update_contacts()
         filter_one_way(self.one_way_pairs, self.world.meter, 0.0)
         self.continuous.drop_blocked_impacts(self.bodies.count)
@@ -94,6 +120,7 @@ class SoftStep(Solver):
         self.update_mechanisms()
         self.partition.find_blocks(bodies.count, self.mechanisms.awake)
         self.overlap.find_slack()
+        self.curves.find_curves()
         contacts.prepare(self.contacts.active)
         joints.prepare(softness(JOINT_STIFFNESS * bodies.base_rate, JOINT_DAMPING, bodies.h))
         self.resistance.prepare(self.contacts)
@@ -131,6 +158,7 @@ class SoftStep(Solver):
         self.contact_solver.solve(SOLVE, more)
         for block in self.partition.blocks:
             block.solve()
+        self.curves.solve(self.contact_solver.pool)
 
         self.bodies.integrate_positions()
 
@@ -187,14 +215,20 @@ class SoftStep(Solver):
     def strain_of(self, pair: ContactPair) -> int:
         load, bearable = load_and_limit(pair, self.bodies.base_rate, self.bodies.meter)
         # Once a contact is solved directly it stays so down to half the load, or it would flicker.
-        load *= 2.0 if pair.was_direct else 1.0
+        if pair.was_direct:
+            load = 2.0 * max(load, pair.impulse() / self.dt * (pair.body_a.inverse_mass + pair.body_b.inverse_mass))
+        is_jointed: bool = len(pair.body_a.joints) + len(pair.body_b.joints) > 0
         if load > bearable:
             if pair.speed > BLOW_SPEED * self.bodies.meter:  # a blow leaves a force too
                 return STRUCK
             return CRUSHED if load > CRUSHING * bearable else OVERLOADED
-        # A motor can turn the least rebound into a hop that never ends.
-        least = SLEEP_SPEED if len(pair.body_a.joints) + len(pair.body_b.joints) > 0 else BLOW_SPEED
-        blow = blow_of(pair, least * self.bodies.meter * self.dt)
+        # A motor can turn the least rebound into a hop that never ends, and can outrun the prediction.
+        least = SLEEP_SPEED if is_jointed else BLOW_SPEED
+        if is_jointed and not pair.touching and pair.separation < TOUCH * self.bodies.meter:
+            return STRUCK  # by a load that has just been put down
+        if is_jointed and -pair.separation - pair.slack > most_sink(pair, self.bodies.meter):
+            return OVERLOADED  # its joints have put more mass behind it than the passes know of
+        blow = blow_of(pair, least * self.bodies.meter * self.dt, 0.5 if is_jointed else 1.0)
         bounces = pair.restitution > 0.0 and blow > 2.0 * self.world.bounce_threshold * self.dt  # and so is an impact's
         return STRUCK if blow > 0.0 and not bounces else EASY
 
@@ -220,12 +254,14 @@ class SoftStep(Solver):
             pair.clearance = manifold.separation - SPECULATIVE * meter
         if is_fast:
             self.continuous.predict_impact(pair, manifold, travel)
-        elif manifold.count > 0 and a.count + b.count > 2 and (pair.restitution == 0.0 or a.radius + b.radius == 0.0):
+        elif manifold.count == 2 and (pair.restitution == 0.0 or a.radius + b.radius == 0.0):  # one point may rock
             pair.recycle_budget = min(RECYCLE * meter, RECYCLE_SHARE * pair.least_inner_radius())
         if manifold.count > 0 and has_parts(pair) and (pair.toi > 0.0 or not is_known):
             remove_ghost(pair, manifold, self.contacts)
         if manifold.count > 0 and not is_graze(pair, manifold.normal, self.dt, meter):
             pair.adopt(manifold)
+            if pair.terrain:
+                self.curves.note(pair)
         else:
             pair.count = 0
 
@@ -248,13 +284,13 @@ def meet_balls(pair: ContactPair, meter: float) -> None:
 
 
 @kernel
-def blow_of(pair: ContactPair, least: float) -> float:
-    """How far the predicted moves would close a point, if that is past its gap and more than the least. Otherwise 0."""
+def blow_of(pair: ContactPair, least: float, share: float) -> float:
+    """How far the predicted moves would close a point, if past the least and that share of its gap. Otherwise 0."""
     a, b = pair.body_a, pair.body_b
     if travel_bound(a.move, b.move, a.rotation_radius, b.rotation_radius) > least:
         for i in range(pair.count):
             closing = closing_at(pair, pair.point(i), pair.normal)
-            if closing > max(least, pair.gap[i]):
+            if closing > max(least, share * pair.gap[i]):
                 return closing
     return 0.0
 

@@ -25,5 +25,10 @@ def spring_terms(omega: float, drag: float, h: float) -> XY:
     Euler.
     """
     turn = omega * h  # rad of its swing in a substep
-    lookahead = clamp(turn / EXPLICIT_SPRING - 1.0, 0.0, 1.0)
-    return turn * omega, h * drag + lookahead * turn * turn
+    return turn * omega, h * drag + lookahead(turn) * turn * turn
+
+
+@kernel
+def lookahead(turn: float) -> float:
+    """The share of a substep."""
+    return clamp(turn / EXPLICIT_SPRING - 1.0, 0.0, 1.0)

@@ -14,7 +14,7 @@ from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.state.contact import UNDECIDED, ContactPair
 from physics.engine.state.prefetch import proxy_of_body
 from physics.engine.state.settings import WorldState
-from physics.engine.tuning import HUGE, SPECULATIVE
+from physics.engine.tuning import HUGE, SLOWEST_GROWTH, SPECULATIVE
 from physics.engine.vec import along, along3, dot, scaled
 from physics.limits import LARGEST
 
@@ -195,8 +195,9 @@ class Solver(NarrowPhase):
         strayed = abs(move[0] - predicted[0]) + abs(move[1] - predicted[1])
         strayed += abs(move[2] - predicted[2]) * body.rotation_radius
         if self.world.allow_sleep:
-            sliding = velocity[0] * velocity[0] + velocity[1] * velocity[1] - dot(body.velocity, body.velocity)
-            turning = velocity[2] * velocity[2] - body.angular_velocity * body.angular_velocity
+            growth = 1.0 + SLOWEST_GROWTH * self.dt
+            sliding = velocity[0] * velocity[0] + velocity[1] * velocity[1] - growth * dot(body.velocity, body.velocity)
+            turning = velocity[2] * velocity[2] - growth * body.angular_velocity * body.angular_velocity
             body.energy_gain = body.mass * sliding + body.inertia * turning
         body.velocity, body.angular_velocity, body.move = (velocity[0], velocity[1]), velocity[2], move
         if strayed > 0.5 * SPECULATIVE * self.world.meter:  # or else its swept AABBs have room for it

@@ -16,6 +16,7 @@ class SolverBodies:
     meter: float
     count: int  # of slots
     dt: float  # s, the length of the step
+    time_left: float  # s, of all the steps that the program has asked for
     h: float  # and of a substep
     rate: float  # 1 / h
     base_rate: float  # that of a standard step, which sets the stiffness; it is no higher than `rate`
@@ -131,6 +132,7 @@ class SolverBodies:
     @kernel
     def integrate_positions(self) -> None:
         add_to_all(3 * self.count, self.moves, self.velocities, self.h)
+        self.time_left -= self.h
 
     @kernel
     def find_rotations(self) -> None:

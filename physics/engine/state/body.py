@@ -33,6 +33,7 @@ class BodyState(Sweep):
     inverse_mass: float
     inverse_inertia: float
     last_move: XYA  # in the step before this one
+    may_be_on_curve: bool  # in this step, as in curves.py
     rotation_radius: float  # the greatest of its solid proxies'
     inner_radius: float  # the mean of theirs, by area
     only_proxy: Proxy | None  # if it moves and has just one: a short cut past the list
@@ -58,7 +59,7 @@ class BodyState(Sweep):
     pushed_for: Cached[float]  # s for which it has been pushed in every step
     joint_acceleration: Cached[XYA]  # the warm start of the joints that are solved directly
     rest_time: Saved[float]  # s for which it has been slow enough to sleep
-    energy_gain: float  # twice the kinetic energy that the last step added
+    energy_gain: float  # twice the kinetic energy that the last step added, beyond SLOWEST_GROWTH
     extent: float  # from its centre to its furthest solid point
     alive: bool
     is_unmeasured: bool

@@ -73,6 +73,8 @@ class Pulley(Joint):
         end = self._end(self.anchor_b, pulley.base_over if pulley.to_world else pulley.held_over)
         pulley.length = clamp(pulley.length + (checked - self.ratio) * end, 0.0, LARGEST)
         pulley.base_share, pulley.held_share = (checked, 1.0) if pulley.to_world else (1.0, checked)
+        for axis in pulley.axes:
+            axis.is_tracked = False  # no rope is being hauled in
         self._retune()
 
     @property

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from physics.engine.dynamics.softness import spring_terms
+from physics.engine.dynamics.softness import lookahead, spring_terms
 from physics.engine.dynamics.solver_bodies import SolverBodies
-from physics.engine.native import XY, Cached, cclass, cfunc, kernel, sqrt
+from physics.engine.native import XY, XYA, Cached, cclass, cfunc, kernel, sqrt
 from physics.engine.record import Record
 from physics.engine.state.body import BodyState
 from physics.engine.tuning import HUGE, STIFFEST, TAU
@@ -37,6 +37,13 @@ class AxisConstraint(Record):
     low: float  # -HUGE if that end is open
     high: float
 
+    # For drives.py. The ends are those of its range, which for a lock are one.
+    rates: XY  # at which the ends move in this call
+    changes: Cached[XY]  # at which their settings have changed
+    last_ends: Cached[XY]
+    last_motor: Cached[XY]  # its speed and force
+    is_tracked: Cached[bool]  # whether `last_ends` is known
+
     # The warm start.
     holding_force: Cached[float]
     driving_force: Cached[float]
@@ -66,6 +73,10 @@ class AxisConstraint(Record):
         return self.locked or self.sprung or self.motor_force > 0.0 or self.low > -HUGE or self.high < HUGE
 
     @kernel
+    def is_range_moving(self) -> bool:
+        return self.rates[0] != 0.0 or self.rates[1] != 0.0
+
+    @kernel
     def point(self, direction: XY, lever_a: float, lever_b: float, value: float) -> None:
         self.direction, self.lever_a, self.lever_b, self.value = direction, lever_a, lever_b, value
         self.direction_a = direction
@@ -78,15 +89,23 @@ class AxisConstraint(Record):
         return of_a + b.inverse_mass * dot(self.direction, other.direction) + turning
 
     @kernel
-    def spring_impulse(self, bodies: SolverBodies) -> XY:
-        """Its impulse in a substep is the first of these times the stretch, less the second times the speed."""
+    def spring_impulse(self, bodies: SolverBodies, most_mass: float) -> XYA:
+        """Its impulse in a substep, for a unit of stretch, for a unit less of speed, and of gain in speed.
+
+        Its ends may be light, and the mass that swings far heavier, up to `most_mass`. Implicit Euler would damp that
+        swing. So what the light ends need beyond it is given as inertia along the spring, which keeps energy
+        (Newmark's method).
+        """
         omega, drag = self.omega, 2.0 * self.damping_ratio * self.omega
         if omega == 0.0:
             per_mass = inverse(self.spring_mass) * (bodies.meter * bodies.meter if self.is_angle else 1.0)
             omega, drag = sqrt(self.stiffness * per_mass), self.damping * per_mass
         pull, damping = spring_terms(omega, drag, bodies.h)
+        turn = omega * bodies.h
+        slowest = turn * sqrt(min(self.spring_mass * inverse(most_mass), 1.0))
+        inertia = 0.5 * (lookahead(turn) - lookahead(slowest)) * turn * turn
         mass = self.spring_mass * (STIFFEST / damping if damping > STIFFEST else 1.0)
-        return -mass * pull, mass * damping
+        return -mass * pull, mass * max(damping - 2.0 * inertia, 0.0), mass * inertia
 
     @kernel
     def orthogonalize(self, a: BodyState, b: BodyState, lock: AxisConstraint) -> None:

@@ -38,6 +38,7 @@ class JointConstraint(JointState):
     is_curved: bool  # whether any of them is a length, whose Jacobian changes as the bodies move
     swings: bool  # whether it pulls along a rope at each end
     is_rod: bool  # and those are one
+    is_retuned: bool  # whether Drives lists it
     is_direct: bool  # whether it is solved directly
     impulse: XYA  # as `reaction`, so far in this step
 
@@ -175,7 +176,7 @@ class JointConstraint(JointState):
         self.impulse = (0.0, 0.0, 0.0)
 
     @kernel
-    def assign_lane(self, bodies: SolverBodies, bias: XY) -> None:
+    def assign_lane(self, bodies: SolverBodies, bias: XY, is_lite: bool) -> None:
         pins, k, h = self.pins, self.lane, bodies.h
         a, b = self.base, self.held
         self.begin_step()
@@ -187,6 +188,7 @@ class JointConstraint(JointState):
         pins.impulse_x[k], pins.impulse_y[k] = h * self.pin_force[0], h * self.pin_force[1]
         pins.rigid[k] = 1.0 if self.pin_is_rigid else 0.0
         pins.pull[k], pins.scale[k], pins.give[k], pins.most[k] = bias[0] * bias[1], bias[1], 0.0, HUGE
+        pins.reach[k] = 0.0 if is_lite or self.pin_is_rigid else 1.0
         if self.stiffness > 0.0:
             # Implicit Euler on the spring and damper, as in Box2D-Lite.
             resistance = self.damping + h * self.stiffness

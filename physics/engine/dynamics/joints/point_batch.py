@@ -50,6 +50,7 @@ class PointConstraintBatch:
     scale: Lanes  # of the full impulse; under 1 is soft
     give: Lanes  # velocity for a unit of impulse
     rigid: Lanes  # 1 or 0
+    reach: Lanes  # 1 if the force acts on a at b's anchor too, which keeps angular momentum across a gap; or 0
     total_x: Lanes  # impulse over the step
     total_y: Lanes
     start_ax: Lanes
@@ -68,8 +69,9 @@ class PointConstraintBatch:
     def aim_lane(self, k: int, arm_a: XY, arm_b: XY, moved: XY) -> None:
         xa, ya = arm_a
         xb, yb = arm_b
-        self.arm_ax[k], self.arm_ay[k], self.arm_bx[k], self.arm_by[k] = xa, ya, xb, yb
         self.gap_x[k], self.gap_y[k] = self.offset_x[k] + (xb - xa) + moved[0], self.offset_y[k] + (yb - ya) + moved[1]
+        xa, ya = xa + self.reach[k] * self.gap_x[k], ya + self.reach[k] * self.gap_y[k]
+        self.arm_ax[k], self.arm_ay[k], self.arm_bx[k], self.arm_by[k] = xa, ya, xb, yb
         straight = self.inverse_mass_a[k] + self.inverse_mass_b[k] + self.give[k]
         inverse_inertia_a = self.inverse_inertia_a[k]
         inverse_inertia_b = self.inverse_inertia_b[k]

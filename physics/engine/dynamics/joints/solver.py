@@ -7,7 +7,7 @@ from __future__ import annotations
 
 from physics.engine.dynamics.constraint_graph import OVERFLOW, ConstraintGraph
 from physics.engine.dynamics.constraints import Constraints
-from physics.engine.dynamics.joint_rows import load_joints, measure, set_target, store_joints
+from physics.engine.dynamics.joint_rows import load_joints, measure, move_ranges, set_target, store_joints
 from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.dynamics.joints.point_batch import (
     MEASURE_PINS,
@@ -30,6 +30,7 @@ from physics.engine.vec import along3, inverse
 class JointSolver:
     bodies: SolverBodies
     bias: XY  # the rate at which an error is undone, and the scale of the impulse, as from `softness`
+    is_lite: bool
     pinned: list[JointConstraint]
     system: Constraints  # of the joints that have rows
     batches: list[PointConstraintBatch]
@@ -39,9 +40,9 @@ class JointSolver:
         self.system.link_up()
 
     @hot
-    def take(self, mechanisms: list[Mechanism], in_turn: bool) -> None:
-        """Share the pins out into batches by colour. With `in_turn` they are solved oldest first instead."""
-        system = self.system
+    def take(self, mechanisms: list[Mechanism], is_lite: bool) -> None:
+        """Share the pins out into batches by colour. LiteSolver takes them oldest first instead."""
+        system, self.is_lite = self.system, is_lite
         system.clear()
         del self.pinned[:]
         for mechanism in mechanisms:
@@ -59,7 +60,7 @@ class JointSolver:
         graph = ConstraintGraph()
         graph.clear(self.bodies.count)
         for joint in self.pinned:
-            colours[OVERFLOW if in_turn else graph.take_colour(joint.base, joint.held)].append(joint)
+            colours[OVERFLOW if is_lite else graph.take_colour(joint.base, joint.held)].append(joint)
 
         spare, self.batches = self.batches, []
         for colour in range(2 * COLOURS + 1):
@@ -81,7 +82,7 @@ class JointSolver:
     def prepare(self, bias: XY) -> None:
         self.bias = bias
         for joint in prefetching(self.pinned):
-            joint.assign_lane(self.bodies, bias)
+            joint.assign_lane(self.bodies, bias, self.is_lite)
         self.run(PREPARE_PINS)
         self.system.load_nodes(self.bodies)
         load_joints(self.system, False)
@@ -103,6 +104,7 @@ class JointSolver:
     @hot
     def relax(self) -> None:
         self.run(MEASURE_PINS)
+        move_ranges(self.system)
         measure(self.system, False, 0.0)
         self.sweep(0.0, 1.0, False)
         self.run(RELAX_PINS)
