@@ -4,6 +4,7 @@ GENERATIONS=300 searches for longer.
 """
 
 import os
+from itertools import pairwise
 from random import Random
 
 import pytest
@@ -22,10 +23,15 @@ def limp(seed, genes, **keywords):
 
 
 def height_gained(seed, genes):
-    """The most energy that a limp creature ever gains, as metres of height."""
+    """The most energy that a limp creature ever has over its start, as metres of height.
+
+    A little of its sharpest rise is added, which gives the search a slope to climb.
+    """
     scene, limbs = limp(seed, genes)
     start = scene.energy(limbs)
-    return (max(scene.watch(3, lambda: scene.energy(limbs))) - start) / (scene.g * sum(limb.mass for limb in limbs))
+    energies = scene.watch(3, lambda: scene.energy(limbs))
+    gain = max(energies) - start + 1e-3 * max(b - a for a, b in pairwise(energies))
+    return gain / (scene.g * sum(limb.mass for limb in limbs))
 
 
 def distance_crawled(seed, genes):

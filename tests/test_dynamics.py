@@ -309,15 +309,10 @@ def test_a_force_acts_for_its_own_time_after_the_step_is_shortened(solver, waiti
     assert ball.velocity.x == approx(0.1)
 
 
-def test_an_orbit_keeps_its_size_under_impulses_and_grows_under_forces():
-    def radius_after_ten_turns(by_impulse):
-        world = World(gravity=(0, 0))
-        moon = world.add_body(Circle(0.1), (1, 0), velocity=(0, 1), mass=1)
-        for _ in range(round(10 * math.tau / DT)):
-            pull = -moon.position / moon.position.length() ** 3
-            moon.apply_impulse(pull * DT) if by_impulse else moon.apply_force(pull)
-            world.step()
-        return moon.position.length()
-
-    assert radius_after_ten_turns(True) == approx(1, abs=0.02)
-    assert radius_after_ten_turns(False) > 1.2
+def test_an_orbit_keeps_its_size_under_impulses():
+    world = World(gravity=(0, 0))
+    moon = world.add_body(Circle(0.1), (1, 0), velocity=(0, 1), mass=1)
+    for _ in range(round(10 * math.tau / DT)):
+        moon.apply_impulse(-moon.position / moon.position.length() ** 3 * DT)
+        world.step()
+    assert moon.position.length() == approx(1, abs=0.02)

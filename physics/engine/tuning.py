@@ -82,6 +82,7 @@ HEAVY_MECHANISM = 10.0  # a ratio of masses; up to here the passes of one step s
 BLOW_SPEED = 0.3  # m/s: that of a fall of 5 mm, from which a rebound would not be seen
 PASSING_ON = 0.3  # cosine; a contact that is more nearly square to a blow than this takes under a tenth of it
 MOST_DIRECT_PAIRS = 32  # in an island: enough for a tower, a vehicle or a doll, whose rounds then cost microseconds
+MOST_SELF_LOAD = 10.0  # of its own weights, with which one part of a mechanism that is at rest may press on another
 MOST_LOOPS = 4  # closed by those contacts; each makes rows that repeat others, whose states take many rounds to settle
 PRODUCTS_PER_LINK = 16  # of two blocks in a factoring: a tree takes 1, a ring 3 and a net of 10 × 10 bodies about 13
 

@@ -8,8 +8,9 @@ from physics.engine.dynamics.contact_solver import most_sink
 from physics.engine.dynamics.joint_rows import start_within
 from physics.engine.dynamics.row import FRICTION, NORMAL, Link, Row, set_jacobian
 from physics.engine.native import XY, hot, kernel
-from physics.engine.tuning import FIRM, HUGE, TOUCH
-from physics.engine.vec import right_of
+from physics.engine.state.body import in_one_mechanism
+from physics.engine.tuning import FIRM, GRAVITY, HUGE, MOST_SELF_LOAD, TOUCH
+from physics.engine.vec import norm, right_of
 
 
 @hot
@@ -22,6 +23,10 @@ def load_contacts(system: Constraints, pool: list[ContactBatch], is_impact: bool
         batch, k, load = pool[pair.batch], pair.lane, 0.0
         link.first = system.row_count
         normal: XY = (batch.nx[k], batch.ny[k])
+        most = HUGE
+        if not is_impact and in_one_mechanism(pair.body_a, pair.body_b):
+            x, y, _ = pair.body_a.acceleration
+            most = MOST_SELF_LOAD * system.mass * system.bodies.h * max(norm((x, y)), GRAVITY * meter)
         for point in range(pair.count):
             lever_a = batch.lever_a2[k] if point else batch.lever_a1[k]
             lever_b = batch.lever_b2[k] if point else batch.lever_b1[k]
@@ -29,7 +34,7 @@ def load_contacts(system: Constraints, pool: list[ContactBatch], is_impact: bool
             row.value = row.start_value = batch.start_gap2[k] if point else batch.start_gap1[k]
             # Much of what a soft contact has sunk by may stay, so that a stack does not rise when it turns rigid.
             row.lowest, row.highest = -max(TOUCH * meter, 0.5 * most_sink(pair, meter)), HUGE
-            start_within(row, 0.0, HUGE, warmth * (batch.impulse2[k] if point else batch.impulse1[k]))
+            start_within(row, 0.0, most, warmth * (batch.impulse2[k] if point else batch.impulse1[k]))
             load += row.impulse
         if pair.friction > 0.0:
             lever_a, lever_b = batch.friction_lever_a[k], batch.friction_lever_b[k]

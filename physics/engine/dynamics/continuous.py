@@ -24,7 +24,7 @@ from physics.engine.collision.time_of_impact import (
 from physics.engine.collision.tree import Tree
 from physics.engine.contacts.manager import ContactManager
 from physics.engine.contacts.one_way import catches
-from physics.engine.dynamics.mechanisms import in_one_mechanism, mechanism_of
+from physics.engine.dynamics.mechanisms import mechanism_of
 from physics.engine.dynamics.work import Work
 from physics.engine.native import (
     XY,
@@ -40,7 +40,7 @@ from physics.engine.native import (
     prefetching,
     struct,
 )
-from physics.engine.state.body import DYNAMIC, BodyState
+from physics.engine.state.body import DYNAMIC, BodyState, in_one_mechanism
 from physics.engine.state.contact import ContactPair
 from physics.engine.state.prefetch import proxy_of_body
 from physics.engine.state.shape import Proxy

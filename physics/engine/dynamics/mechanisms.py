@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from physics.engine.dynamics.block import Block
 from physics.engine.dynamics.joints.constraint import JointConstraint, constraint_of
-from physics.engine.native import cclass, hot, kernel
+from physics.engine.native import cclass, hot
 from physics.engine.state.body import DYNAMIC, BodyState, serial_of
 from physics.engine.tuning import HUGE
 from physics.engine.vec import dot
@@ -143,10 +143,3 @@ def mechanism_of(body: BodyState) -> Mechanism:
     """Of an awake dynamic body that has joints."""
     mechanism: Mechanism = body.joints[0].mechanism
     return mechanism
-
-
-@kernel
-def in_one_mechanism(a: BodyState, b: BodyState) -> bool:
-    if len(a.joints) == 0 or len(b.joints) == 0 or a.kind != DYNAMIC or b.kind != DYNAMIC:
-        return False
-    return a.joints[0].mechanism is b.joints[0].mechanism and a.awake

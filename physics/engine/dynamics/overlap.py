@@ -3,8 +3,9 @@
 A contact's spring would turn such overlap into speed. So it is kept from the solver, as the pair's `slack`, and after
 the substeps the bodies are moved apart with no change to their velocities (nonlinear Gauss-Seidel).
 
-Two parts of one mechanism keep their slack until they have parted: their joints may never let them.
-So does a body that is pinned to the terrain that it is in.
+Two parts of one mechanism keep their slack until they have parted: their joints may never let them. So does a body
+that is pinned to the terrain that it is in. If the parts are deep in each other, as two limbs on one pin are, they get
+so much slack that they do not push at all. Such a contact would only fight the joints, with a force of any size.
 """
 
 from __future__ import annotations
@@ -13,10 +14,9 @@ from physics.engine.contacts.recycling import travel_bound
 from physics.engine.dynamics.contact_batch import ContactBatch
 from physics.engine.dynamics.contact_solver import most_sink
 from physics.engine.dynamics.joints.constraint import JointConstraint
-from physics.engine.dynamics.mechanisms import in_one_mechanism
 from physics.engine.dynamics.solver_bodies import SolverBodies
 from physics.engine.native import XY, FloatArray, cclass, hot, kernel, more_floats
-from physics.engine.state.body import DYNAMIC, STATIC, BodyState
+from physics.engine.state.body import DYNAMIC, STATIC, BodyState, in_one_mechanism
 from physics.engine.state.contact import ContactPair
 from physics.engine.tuning import (
     FLUSH,
@@ -27,6 +27,7 @@ from physics.engine.tuning import (
     OVERLAP_DECAY,
     OVERLAP_SWEEPS,
     PUSH_SPEED,
+    SINK,
     SPECULATIVE,
 )
 from physics.engine.vec import clamp, set_triple
@@ -72,7 +73,9 @@ class OverlapSolver:
         """
         a, b = pair.body_a, pair.body_b
         travel = travel_bound(a.last_move, b.last_move, a.extent, b.extent)
-        if pair.restitution == 0.0 and len(a.joints) + len(b.joints) == 0:
+        if pair.was_direct:  # it had no spring to press in
+            travel = 0.0
+        elif pair.restitution == 0.0 and len(a.joints) + len(b.joints) == 0:
             travel = min(travel, SPECULATIVE * self.bodies.meter)
         return depth > self.tolerance(pair) + travel
 
@@ -89,7 +92,8 @@ class OverlapSolver:
             extra = -pair.gap[pair.deepest()] - self.sinks[i]
             if in_one_mechanism(a, b):
                 if extra > pair.slack + (0.0 if self.sinks[i] == 0.0 else self.tolerance(pair)):
-                    pair.slack = extra
+                    is_through = extra > SINK * min(a.inner_radius, b.inner_radius)
+                    pair.slack = extra + a.extent + b.extent if is_through else extra
             elif is_pinned_to(a, b) or is_pinned_to(b, a):
                 pair.slack = extra if self.is_unexplained(pair, extra - pair.slack) else clamp(extra, 0.0, pair.slack)
             elif not pair.is_solid() or pair.is_direct or extra < 0.1 * self.tolerance(pair):

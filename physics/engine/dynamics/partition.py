@@ -10,11 +10,11 @@ from __future__ import annotations
 
 from physics.engine.dynamics.block import Block
 from physics.engine.dynamics.constraint_graph import dynamic_slot
-from physics.engine.dynamics.mechanisms import Mechanism, in_one_mechanism, mechanism_of
+from physics.engine.dynamics.mechanisms import Mechanism, mechanism_of
 from physics.engine.dynamics.solver_bodies import SolverBodies
 from physics.engine.dynamics.union_find import find_root, unite
 from physics.engine.native import IntArray, cclass, hot, more_ints
-from physics.engine.state.body import DYNAMIC, BodyState
+from physics.engine.state.body import DYNAMIC, BodyState, in_one_mechanism
 from physics.engine.state.contact import ContactPair, in_order
 from physics.engine.tuning import (
     BLOW_SPEED,
@@ -79,7 +79,7 @@ class Partition:
             root = find_root(self.parents, max(dynamic_slot(pair.body_a), dynamic_slot(pair.body_b)))
             loops = self.loops[root] + 2 * max(self.feet[root] - 1, 0)
             if self.sizes[root] <= (2 if loops < 0 else 1) * MOST_DIRECT_PAIRS and loops < MOST_LOOPS:
-                if needs_direct_solver(pair):
+                if needs_direct_solver(pair) and not must_yield(pair):
                     self.sizes[root] = 2 * MOST_DIRECT_PAIRS + 1  # so that it is taken only once
                     self.add_island(pair)
         for mechanism in mechanisms:
@@ -131,7 +131,7 @@ class Partition:
                 block.add_member(joint.other_than(body))
             for proxy in body.proxies:
                 for pair in proxy.pairs:
-                    if pair.is_solid() and not pair.is_direct:
+                    if pair.is_solid() and not pair.is_direct and not must_yield(pair):
                         pair.is_direct = True
                         block.pairs.append(pair)
                         block.add_member(pair.other_than(body))
@@ -181,6 +181,12 @@ def needs_direct_solver(pair: ContactPair) -> bool:
             or max(heaviest_with(a), heaviest_with(b)) * max(a.inverse_mass, b.inverse_mass) > HEAVY_MECHANISM
         )
     return pair.strain >= OVERLOADED or passes_on(pair, a) or passes_on(pair, b)
+
+
+@hot
+def must_yield(pair: ContactPair) -> bool:
+    """Moving parts of one mechanism meet softly: near a joint, a rigid contact takes a vast force, which does work."""
+    return in_one_mechanism(pair.body_a, pair.body_b) and not mechanism_of(pair.body_a).is_settling
 
 
 @hot

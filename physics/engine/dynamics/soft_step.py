@@ -213,6 +213,8 @@ class SoftStep(Solver):
 
     @kernel
     def strain_of(self, pair: ContactPair) -> int:
+        if pair.slack > 0.0 and pair.separation + pair.slack > SPECULATIVE * self.bodies.meter:
+            return EASY  # they pass through each other
         load, bearable = load_and_limit(pair, self.bodies.base_rate, self.bodies.meter)
         # Once a contact is solved directly it stays so down to half the load, or it would flicker.
         if pair.was_direct:

@@ -232,3 +232,10 @@ def new_body_state(kind: int, origin: XY, angle: float, meter: float) -> BodySta
     body.put(pose_at(origin, angle), angle)
     body.compute_mass(meter)
     return body
+
+
+@kernel
+def in_one_mechanism(a: BodyState, b: BodyState) -> bool:
+    if len(a.joints) == 0 or len(b.joints) == 0 or a.kind != DYNAMIC or b.kind != DYNAMIC:
+        return False
+    return a.joints[0].mechanism is b.joints[0].mechanism and a.awake
