@@ -43,9 +43,6 @@ with TRANSLATE["rules_of_unchecked_code"]():
     [extension] = cythonize(
         Extension("physics.engine._compiled", [UNIT.as_posix()]), compiler_directives=TRANSLATE["DIRECTIVES"]
     )
-C_FILE = Path(extension.sources[0])
-C_SOURCE = C_FILE.read_text("utf-8")
-C_FILE.write_text(runpy.run_path("borrow.py")["borrowing"](C_SOURCE, TRANSLATE["UNCHECKED"]), "utf-8")
 # With no C compiler the install goes on, and the engine runs interpreted. A wheel for others must not be built so.
 extension.optional = os.environ.get("PHYSICS_REQUIRE_COMPILED", "0") in ("", "0")
 setup(ext_modules=[extension], cmdclass={"build_ext": BuildWithFlags})

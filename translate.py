@@ -30,7 +30,6 @@ DECORATORS = {
     "vectorized": ["cfunc", "exceptval(check=False)", *CHECKS_OFF],
 }
 SMALL_FUNCTION = 420  # nodes of syntax; a hot function under this is offered for inlining
-UNCHECKED: set[str] = set()  # the functions that have been translated without checks, for borrow.py
 C_TYPES = {"int": "Index", "bool": "Flag", "tuple[float, float]": "XY"}
 
 PREFETCHING_LOOP = """
@@ -170,8 +169,8 @@ class Translator(ast.NodeTransformer):
                 return ast.Call(ast.Name(f"{node.func.attr}_item"), [node.func.value, *node.args], [])
         elif ast.unparse(node.func) == "more_structs":
             node.func = ast.Name(f"more_{ast.unparse(node.args.pop())}")
-        elif ast.unparse(node.func) in ("prefetch", "references"):
-            # Pass its address: counting a reference would wait for the memory being asked for, or change the answer.
+        elif ast.unparse(node.func) == "prefetch":
+            # Pass its address: counting a reference would wait for the memory being asked for.
             node.args[0] = ast.parse(f"cython.cast(cython.p_void, {ast.unparse(node.args[0])})", mode="eval").body
         return node
 
@@ -231,7 +230,6 @@ class Translator(ast.NodeTransformer):
         kind = next((name for name in map(ast.unparse, node.decorator_list) if name in DECORATORS), self.default_kind)
         self.unchecked = kind not in (None, "cfunc")
         if self.unchecked:
-            UNCHECKED.add(f"{self.in_class}_{node.name}".removeprefix("_"))
             first = 1 if ast.get_docstring(node) else 0
             node.body[first:first] = flag_declarations(node)
         self.generic_visit(node)

@@ -100,7 +100,7 @@ class Scene(random.Random):
         return bodies
 
     def limb_genes(self):
-        """For `add_creature`: its parent, which end of that, its angle, length and width, and its range. All are 0 to 1."""
+        """Its parent, which end of that, its angle, length and width, and its range: each from 0 to 1."""
         return [self.random() for _ in range(6)]
 
     def add_creature(self, genes, is_round=False, motor=lambda: None, **keywords):

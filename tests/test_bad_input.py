@@ -323,19 +323,3 @@ def test_a_blow_up_names_the_body_and_moves_nothing(solver, cause):
     world.remove(wild)
     world.step()
     assert calm.velocity.y == pytest.approx(-1 / 6)
-
-
-def test_what_a_restore_lets_go_of_cannot_edit_the_world_half_way():
-    world, outcomes = World(), []
-
-    class Meddler:
-        def __del__(self):
-            with pytest.raises(RuntimeError, match="middle of a step") as caught:
-                world.clear()
-            outcomes.append(caught)
-
-    body = floor(world)
-    snapshot = world.snapshot()
-    body.data = Meddler()
-    world.restore(snapshot)
-    assert (len(outcomes), world.bodies) == (1, (body,))

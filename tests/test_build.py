@@ -9,7 +9,6 @@ import pytest
 from Cython.Compiler.Main import compile as cython_compile
 from helpers import ROOT
 
-import borrow
 import physics
 import translate
 
@@ -68,28 +67,3 @@ def test_the_build_refuses_integer_division_in_unchecked_code(decorator, stateme
     with translate.rules_of_unchecked_code():
         result = cython_compile(str(tmp_path / "unit.pyx"), compiler_directives=translate.DIRECTIVES)
     assert (result.num_errors > 0, "between two integers" in capsys.readouterr().err) == (refused, refused)
-
-
-def c_function(name, body):
-    return f"static int __pyx_f_7physics_6engine_9_compiled_{name}(PyObject *items) {{\n{body}\n}}\n"
-
-
-READS = """  t = __Pyx_PyList_GET_ITEM_REF(items, i, mode);
-  __Pyx_GOTREF(t);
-  __Pyx_XDECREF_SET(item, t);
-  __Pyx_XDECREF(item);"""
-
-
-@pytest.mark.parametrize(
-    ("name", "body", "borrows"),
-    [
-        ("reader", READS, True),
-        ("checked", READS, False),
-        ("reader", f"{READS}\n  t = PyList_New(0);\n  __Pyx_GOTREF(t);", False),
-        ("reader", f"{READS}\n  __Pyx_GIVEREF(item);", False),
-    ],
-)
-def test_only_unchecked_code_that_makes_and_stores_nothing_borrows_its_references(name, body, borrows):
-    source = c_function(name, body)
-    rewritten = borrow.borrowing(source, {"reader"})
-    assert ("REF" not in rewritten) if borrows else rewritten == source

@@ -186,14 +186,15 @@ def test_a_dropped_world_is_freed_but_a_body_keeps_its_own():
 @pytest.mark.slow
 def test_freeing_a_very_long_chain_does_not_overflow_the_stack():
     code = """
-import gc, physics
+import gc, threading, physics
 world = physics.World()
-links = [world.add_body(physics.Box(1, 1), (i, 0)) for i in range(100_000)]
+links = [world.add_body(physics.Box(1, 1), (i, 0)) for i in range(30_000)]
 for a, b in zip(links, links[1:]):
     world.add_joint(physics.Hinge(a, b, a.position, collide=True))
 world.step()
 del world, links, a, b
-print(gc.collect() > 100_000)
+threading.stack_size(2**18)  # so that a shorter chain will do
+threading.Thread(target=lambda: print(gc.collect() > 30_000)).start()
 """
     assert run_python(code) == "True"
 
@@ -214,10 +215,10 @@ def test_memory_stays_flat_as_bodies_come_and_go():
 
     tracemalloc.start()
     try:
-        before, after = churn(2000), churn(10_000)
+        before, after = churn(500), churn(2000)
     finally:
         tracemalloc.stop()
-    assert after - before < 50_000
+    assert after - before < 10_000
 
 
 def test_a_copy_is_exact_after_a_step_that_overflowed():

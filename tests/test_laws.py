@@ -246,7 +246,7 @@ def a_whirled_weight_keeps_its_speed(seed):
     return abs(scene.watch(10, lambda: weight.velocity.length())[-1] / start - 1)
 
 
-@law(0.01)
+@law(0.002)
 def a_pendulum_keeps_its_energy_whatever_its_bob(seed):
     scene = Scene(seed, sizes=(0.3, 10), allow_sleep=False)
     place = Vec2(0, -scene.size).rotated(scene.uniform(0.5, 2))
@@ -376,6 +376,7 @@ def bodies_that_start_in_each_other_part_with_no_speed(seed):
         place, shape = (scene.uniform(0, reach), scene.uniform(0, reach)), scene.geometry(scene.size, SHAPES[:-1])
         scene.add(shape, place, angle=scene.uniform(0, 7), mass=scene.spread(1, ratio), restitution=bounce)
     scene.watch(3, list)
+    assert all(point.separation > -0.05 * scene.size * scene.meter for c in scene.world.contacts for point in c.points)
     return max(scene.metres(body.velocity).length() for body in scene.world.bodies)
 
 
@@ -626,13 +627,15 @@ def add_cut_floor(scene, half_width, **keywords):
     return way, xs
 
 
-@law(0.01)
+@law(0.002, may_miss=0)
 def seams_are_not_felt(seed):
     """The share of its speed that a frictionless body loses along the floor, or gains upward."""
     scene = Scene(seed)
     speed, drop = scene.spread(0.5, 20), scene.choice([0, scene.spread(0.01, 2)])
     add_cut_floor(scene, speed + 2 * scene.size, one_way=scene.choice([None, (0, scene.up)]))
-    shape = scene.choice([scene.box(scene.size, scene.size), scene.circle(scene.size / 2)])
+    radius = scene.size * scene.meter / 2
+    capsule = Capsule((-0.8 * radius, 0), (0.8 * radius, 0), radius)
+    shape = scene.choice([scene.box(scene.size, scene.size), scene.circle(scene.size / 2), capsule])
     body = scene.add(
         shape, (-speed, scene.size / 2 + drop), (speed, 0), friction=0, fixed_rotation=scene.random() < 0.5
     )
@@ -716,7 +719,7 @@ def the_length_of_a_step_does_not_disturb_what_is_at_rest(seed):
 # Small is as right as large.
 
 
-@law(0.05)
+@law(0.05, may_miss=0)
 def a_tower_of_any_size_stands(seed):
     """The furthest that a box drifts sideways, in sizes."""
     scene = Scene(seed, allow_sleep=False)

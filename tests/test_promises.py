@@ -65,6 +65,56 @@ def test_a_finalizer_may_remove_its_body_whenever_it_runs(call):
     assert len(removed) == 12
 
 
+class Shield:
+    """It owns a body, and removes that when it is let go of."""
+
+    def __init__(self, world):
+        self.body = world.add_body(Circle(1), (5, 5))
+
+    def __del__(self):
+        self.body.world.remove(self.body)
+        self.body.world.add_body(data="dropped")
+
+
+@pytest.mark.parametrize("on_shape", [False, True])
+def test_what_a_restore_lets_go_of_finds_the_world_whole(on_shape):
+    world = World()
+    ground = floor(world)
+    snapshot = world.snapshot()
+    (ground.shapes[0] if on_shape else ground).data = Shield(world)
+    world.restore(snapshot)
+    assert [body.data for body in world.bodies] == [None, "dropped"]
+
+
+def test_a_finalizer_finds_a_removed_body_whole_and_never_runs_in_add_body():
+    world, seen = World(), []
+
+    class Hitbox:
+        def __del__(self):
+            seen.append((len(self.body.shapes), self.body.bounds, len(world.bodies)))
+
+    body = world.add_body(Box(2, 2), data=Hitbox())
+    body.data.body = body
+    world.remove(body)
+    del body
+    world.add_body(Circle(1))
+    gc.collect()
+    assert seen == [(1, (-1, -1, 1, 1), 1)]
+
+
+@pytest.mark.parametrize(("data", "saved"), [(object(), None), (["kept"], ["kept"])])
+def test_what_has_been_removed_does_not_stop_a_save(data, saved, tmp_path):
+    world = World()
+    floor(world)
+    player = world.add_body(Box(1, 1), (0, 0.5), data=data)
+    player.shapes[0].data = data
+    world.step()
+    world.remove(player)
+    world.save(tmp_path / "level.json")
+    [ended] = physics.load(tmp_path / "level.json").step().ended
+    assert (ended.b.id, ended.b.data, ended.shape_b.data) == (player.id, saved, saved)
+
+
 @pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="it needs a limit on address space")
 def test_a_world_that_ran_out_of_memory_refuses_to_go_on():
@@ -102,12 +152,14 @@ def test_ctrl_c_stops_a_long_advance_between_two_steps():
         world.add_body(Box(1, 1), (i % 5, i // 5 + 0.6))
     twin = world.copy()
     handler = signal.signal(signal.SIGALRM, lambda *_: signal.raise_signal(signal.SIGINT))
+    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # a job in the background ignores it
     try:
         signal.setitimer(signal.ITIMER_REAL, 0.05)
         with pytest.raises(KeyboardInterrupt):
             world.advance(10_000, max_steps=None)
     finally:
         signal.signal(signal.SIGALRM, handler)
+        signal.signal(signal.SIGINT, inherited)
     assert 0 < world.time < 10_000
     run(twin, world.time)
     assert future(world, 3) == future(twin, 3)

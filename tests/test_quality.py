@@ -1,4 +1,4 @@
-"""What the default solver promises: steady stacks, no tunnelling, no snagging."""
+"""Fixed trials of the default solver, in scenes that those of test_laws.py do not cover."""
 
 import math
 import random
@@ -9,22 +9,9 @@ from helpers import G, floor, run
 from pytest import approx
 
 from demos.scenes.crowds import add_pyramid
-from physics import Box, Capsule, Chain, Circle, Drag, Hinge, Motor, Polygon, SoftSolver, Vec2, World, tiles
+from physics import Box, Capsule, Chain, Circle, Drag, Hinge, Motor, Polygon, SoftSolver, Vec2, World
 
 pytestmark = pytest.mark.slow
-
-
-@pytest.mark.parametrize("seed", range(4))
-@pytest.mark.parametrize(("count", "limit"), [(10, 0.005), (20, 0.05)])
-def test_a_tower_stands(seed, count, limit):
-    world, chance = World(allow_sleep=False), random.Random(seed)
-    floor(world)
-    for i in range(count):
-        world.add_body(Box(1, 1), (chance.uniform(-0.01, 0.01), i + 0.5))
-    start = world.state()[:, 0]
-    for _ in range(1200):
-        world.step()
-        assert np.abs(world.state()[:, 0] - start).max() < limit
 
 
 def test_a_pyramid_holds_its_shape_and_falls_asleep():
@@ -42,25 +29,6 @@ def test_a_light_box_bears_one_a_hundred_times_its_weight():
     world.add_body(Box(1, 1), (0, 0.5))
     heavy = world.add_body(Box(1, 1), (0, 1.5), density=100)
     assert min(world.step() and heavy.position.y for _ in range(300)) > 1.5 - 0.045
-
-
-def test_a_pendulum_keeps_its_energy():
-    world = World()
-    bob = world.add_body(Circle(0.5), (2, 0), mass=1)
-    world.add_joint(Hinge(bob, None, (0, 0)))
-    run(world, 17)
-    energies = [
-        world.step() and G * bob.position.y + bob.velocity.length() ** 2 / 2 + bob.angular_velocity**2 / 16
-        for _ in range(180)
-    ]
-    assert abs(np.mean(energies)) < 0.002 * G * 2
-
-
-def test_overlapping_boxes_part_gently():
-    world = World(gravity=(0, 0))
-    boxes = [world.add_body(Box(1, 1), (0.75 * (i % 4), 0.75 * (i // 4))) for i in range(16)]
-    assert max(world.step() and np.hypot(*world.state()[:, 3:5].T).max() for _ in range(300)) < 3
-    assert min(math.dist(a.position, b.position) for a in boxes for b in boxes if a is not b) > 0.95
 
 
 def test_one_body_under_hundreds():
@@ -167,36 +135,12 @@ def test_a_near_miss_is_not_deflected(mover, clearance, tilt):
         assert (*body.velocity, body.angular_velocity) == (speed, 0, 0)
 
 
-TERRAINS = {
-    "boxes": lambda world: [world.add_body(Box(1, 1), (x, -0.5), kind="static") for x in range(-3, 110)],
-    "small boxes": lambda world: [
-        world.add_body(Box(0.25, 0.25), (x / 4, -0.125), kind="static") for x in range(-9, 440)
-    ],
-    "tiles": lambda world: world.add_body(tiles(["# " * 60, "#" * 120], 1), (-3, -2), kind="static"),
-    "chain": lambda world: world.add_body(Chain([(x / 2, 0) for x in range(-6, 220)]), kind="static"),
-}
 RIDERS = {
     "box": Box(1, 1),
     "circle": Circle(0.5),
     "lying": Capsule((-0.4, 0), (0.4, 0), 0.5),
     "upright": Capsule((0, -0.2), (0, 0.2), 0.3),
 }
-
-
-@pytest.mark.parametrize("terrain", TERRAINS)
-@pytest.mark.parametrize("rider", RIDERS)
-@pytest.mark.parametrize("locked", [True, False])
-def test_sliding_over_seams(terrain, rider, locked):
-    chance = random.Random(1)
-    for drop in (0, 0, 0.01, 0.05, 0.3, 1, 2):
-        world, speed = World(), chance.choice([0.5, 1, 4, 10, 30]) * chance.uniform(0.8, 1)
-        TERRAINS[terrain](world)
-        place = (chance.random() if drop else 0), 0.5 + drop
-        body = world.add_body(
-            RIDERS[rider], place, velocity=(speed, 0), friction=0, fixed_rotation=locked or rider == "upright"
-        )
-        assert max(world.step() and body.velocity.y for _ in range(180)) < 0.02
-        assert (body.velocity.x, body.position.y) == approx((speed, 0.5), rel=0.002)
 
 
 @pytest.mark.parametrize("rider", RIDERS)

@@ -69,7 +69,9 @@ def transfer_members(state: WorldState, registry: Registry, tape: Tape) -> None:
 
 
 @hot
-def restore_checkpoint(simulation: Simulation, checkpoint: Checkpoint) -> None:
+def restore_checkpoint(simulation: Simulation, checkpoint: Checkpoint) -> list[Any]:
+    """Returns the `data` that it has replaced. Letting go of that can run any code, so the caller does it last."""
+    replaced: list[Any] = []
     registry, tape, contacts = checkpoint.registry, checkpoint.tape.reader(), simulation.contacts
     simulation.measure_bodies()
     edited = simulation.registry is not registry
@@ -78,6 +80,7 @@ def restore_checkpoint(simulation: Simulation, checkpoint: Checkpoint) -> None:
     transfer_members(simulation.state, registry, tape)
     for i in range(len(registry.bodies)):
         body = registry.bodies[i]
+        replaced.append(body.data)
         body.data = checkpoint.data[i]
         body.put(body.pose, body.angle)
         if body.awake and body.slot == 0:
@@ -93,6 +96,7 @@ def restore_checkpoint(simulation: Simulation, checkpoint: Checkpoint) -> None:
 
     for i in range(len(registry.shapes)):
         shape = registry.shapes[i]
+        replaced.append(shape.data)
         shape.data = checkpoint.data[len(registry.bodies) + i]
         for proxy in shape.proxies:
             for pair in proxy.pairs:
@@ -102,6 +106,7 @@ def restore_checkpoint(simulation: Simulation, checkpoint: Checkpoint) -> None:
     for i in range(0, len(checkpoint.paired), 2):
         contacts.find_or_open(checkpoint.paired[i], checkpoint.paired[i + 1]).transfer(tape)
     simulation.registry, simulation.partings = registry, checkpoint.partings[:]
+    return replaced
 
 
 @cfunc

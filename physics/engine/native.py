@@ -164,11 +164,6 @@ def swap(items: list[Any], i: int, j: int) -> None:
     items[i], items[j] = items[j], items[i]
 
 
-def references(thing: object) -> int:
-    """How many there are to it. The interpreter's own would be among them, so here the answer is: very many."""
-    return 2**30
-
-
 def align_lanes(kind: type) -> None:
     """Have the class's first field begin a cache line, so that no vector lies across two. It must hold no objects."""
 

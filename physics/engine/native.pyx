@@ -37,7 +37,6 @@ cdef extern from "Python.h":
     bint PyGC_Enable()
     PyObject* PyObject_Init(PyObject* memory, PyTypeObject* kind)
     PyObject* PyErr_NoMemory()
-    Py_ssize_t Py_REFCNT(PyObject* thing)
     void Py_SET_SIZE(PyListObject* items, Py_ssize_t size)
     ctypedef struct PyListObject:
         PyObject** ob_item
@@ -118,10 +117,6 @@ cdef inline object pop_item(list items):
 cdef inline void swap(list items, Index i, Index j) noexcept:
     cdef PyObject** slots = (<PyListObject*>items).ob_item
     slots[i], slots[j] = slots[j], slots[i]
-
-
-cdef inline Index references(void* thing) noexcept:
-    return Py_REFCNT(<PyObject*>thing)
 
 
 cdef PyObject* allocate_aligned(PyTypeObject* kind, Py_ssize_t count) noexcept:

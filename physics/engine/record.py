@@ -119,3 +119,9 @@ class Record:
     @cfunc
     def transfer(self, tape: Tape) -> None:
         """Write the marked fields to the tape, or read them from it. fields.py writes each subclass's."""
+
+
+@cfunc
+def public_fields(record: Any, interface: Any) -> list[str]:
+    """The Saved fields that have a public property, whose name is their key."""
+    return [name for name in record.SAVED if hasattr(interface, name)]

@@ -57,7 +57,6 @@ class Simulation:
     joints: dict[int, JointConstraint]  # by serial
     serial: int  # the last that was given to a shape or a joint
     partings: list[Parting]  # contacts that edits have ended, for the next step to report
-    spare_partings: list[Parting]
 
     contacts: ContactManager
     sensors: SensorPhase
@@ -67,7 +66,6 @@ class Simulation:
     solver: Solver
     solver_settings: Any  # that the solver was made for
 
-    steps: int  # that this object has taken
     busy: bool
     spoilt: bool  # by running out of memory half way through a change
     unmeasured: list[BodyState]  # that have gained shapes, and whose radii `measure_bodies` has yet to find
@@ -80,7 +78,7 @@ class Simulation:
         self.state.meter, self.state.solver = meter, SoftSolver()
         self.frame, self.bodies, self.joints, self.partings = new_body_state(STATIC, (0.0, 0.0), 0.0, meter), {}, {}, []
         self.contacts, self.sensors = ContactManager(meter), SensorPhase(meter)
-        self.islands, self.unmeasured, self.spare_partings, self.breaking = Islands(self.contacts), [], [], []
+        self.islands, self.unmeasured, self.breaking = Islands(self.contacts), [], []
         self.clock = more_floats(self.clock, len(STAGES) + 1)
         for i in range(len(STAGES) + 1):
             self.clock[i] = 0.0
@@ -269,7 +267,7 @@ class Simulation:
             if not every:
                 self.contacts.broad_phase.renew(proxy.key)
         if ended:
-            self.partings.extend(partings_of(ended, self.spare_partings))
+            self.partings.extend(partings_of(ended))
 
     @cfunc
     def refilter(self, body: BodyState, proxies: list[Proxy]) -> None:

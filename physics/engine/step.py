@@ -36,7 +36,7 @@ def take_step(simulation: Simulation, dt: float, force_share: float, log: EventL
         contacts.update(simulation.sensors)
     clock[4] = perf_counter()
 
-    report_partings(simulation.partings, simulation.spare_partings, log)
+    report_partings(simulation.partings, log)
     record_events(contacts.active if contacts.has_sensors else news, log, state.meter)
     drowsy = state.allow_sleep and islands.time_rest(dt, state.meter)
     if simulation.any_breakable:
@@ -45,7 +45,6 @@ def take_step(simulation: Simulation, dt: float, force_share: float, log: EventL
         solver.update_mechanisms()
         islands.sleep_rested(contacts.active)
     state.time += dt
-    simulation.steps += 1
     clock[5] = perf_counter()
 
 

@@ -24,9 +24,14 @@ CACHE_LAYOUT = 7  # raise it when a Cached field comes, goes or changes its mean
 def write(document: dict[str, Any], path: str | os.PathLike[str]) -> None:
     target = _checked_path(path).resolve()
     for entry in document["bodies"]:
-        _check_data(entry.get("data"), f"the data of body {entry['id']}")
-        for index, shape in enumerate(entry["shapes"]):
-            _check_data(shape.get("data"), f"the data of shape {index} of body {entry['id']}")
+        for index, owner in enumerate([entry, *entry["shapes"]], -1):
+            name = f"the data of {f'shape {index} of ' if index >= 0 else ''}body {entry['id']}"
+            try:
+                _check_data(owner.get("data"), name)
+            except (TypeError, ValueError):
+                if entry.get("alive", True) and owner.get("alive", True):
+                    raise
+                del owner["data"]  # what has been removed is listed only for the next events
     document = {"version": version_of(document), **document}
     document["cache"] = {"checksum": _checksum(document), **document["cache"]}
     content = (_layout(document, "") + "\n").encode(errors="backslashreplace")  # a lone surrogate, as JSON escapes it

@@ -9,9 +9,10 @@ from physics.checks import flag, in_range, not_negative, number, vector, vector_
 from physics.engine.api.events import contacts_among, ground_of, pairs_of
 from physics.engine.api.queries import checked_geometry
 from physics.engine.api.results import Contacts
-from physics.engine.api.shape import new_shapes
+from physics.engine.api.shape import new_shapes, with_mass
 from physics.engine.collision.aabb import EMPTY_AABB, union
 from physics.engine.native import AABB, XY, XYA, Four, cclass, cfunc, edits, final, guarded, hot, vec2
+from physics.engine.record import public_fields
 from physics.engine.state.body import DYNAMIC, STATIC, BodyState, new_body_state
 from physics.engine.state.contact import HOLDING, PASSING
 from physics.engine.tuning import DEFAULT_FRICTION
@@ -39,6 +40,7 @@ if TYPE_CHECKING:
     from physics.engine.api.world import World
 
 
+NO_ID = -1  # of a body that `add_body` is still making
 KIND_NAMES = ("static", "kinematic", "dynamic")
 FURTHEST_PIXEL = 1e9  # a pygame Rect holds no more
 
@@ -49,21 +51,6 @@ def checked_kind(kind: Any) -> int:
         error = ValueError if isinstance(kind, str) else TypeError
         raise error(f"kind must be 'dynamic', 'static' or 'kinematic', not {brief(kind)}")
     return KIND_NAMES.index(kind)
-
-
-@cfunc
-def checked_mass(mass: Any) -> float:
-    return 0.0 if mass is None else in_range(mass, "mass", 1.0 / HEAVIEST, HEAVIEST)
-
-
-@cfunc
-def checked_inertia(inertia: Any) -> float:
-    return 0.0 if inertia is None else in_range(inertia, "inertia", 1.0 / HEAVIEST, HEAVIEST)
-
-
-@cfunc
-def checked_center(center: Any) -> Any:
-    return None if center is None else vector(center, "local_center")
 
 
 @final
@@ -214,7 +201,7 @@ class Body:
 
     @mass.setter
     def mass(self, mass: float | None) -> None:
-        self._editable().given_mass = checked_mass(mass)
+        self._editable().given_mass = 0.0 if mass is None else in_range(mass, "mass", 1.0 / HEAVIEST, HEAVIEST)
         self._update_mass()
 
     @property
@@ -224,7 +211,9 @@ class Body:
 
     @inertia.setter
     def inertia(self, inertia: float | None) -> None:
-        self._editable().given_inertia = checked_inertia(inertia)
+        self._editable().given_inertia = (
+            0.0 if inertia is None else in_range(inertia, "inertia", 1.0 / HEAVIEST, HEAVIEST)
+        )
         self._update_mass()
 
     @property
@@ -234,7 +223,7 @@ class Body:
 
     @local_center.setter
     def local_center(self, local_center: Point | None) -> None:
-        self._editable().given_center = checked_center(local_center)
+        self._editable().given_center = None if local_center is None else vector(local_center, "local_center")
         self._update_mass()
 
     @property
@@ -278,10 +267,9 @@ class Body:
     @gravity_scale.setter
     def gravity_scale(self, gravity_scale: float) -> None:
         checked = number(gravity_scale, "gravity_scale")
-        self._editable()
-        if checked != self._record.gravity_scale:
+        if checked != self._editable().gravity_scale:
             self._record.gravity_scale = checked
-            self._world._simulation.islands.disturb(self._record)
+            self._disturb()
 
     @property
     def damping(self) -> float:
@@ -314,7 +302,7 @@ class Body:
         checked = not_negative(floor_friction, "floor_friction")
         if checked != self._editable().floor_friction:
             self._record.floor_friction, self._record.floor_force = checked, (0.0, 0.0, 0.0)
-            self._world._simulation.islands.disturb(self._record)
+            self._disturb()
 
     @property
     def awake(self) -> bool:
@@ -369,20 +357,8 @@ class Body:
         data: Any = None,
     ) -> Shape:
         """Add one geometry, given in the body's frame. The keywords are the attributes of `Shape`."""
-        self._editable()
-        geometries = [checked_geometry(geometry, "geometry")]
-        shapes = new_shapes(
-            self,
-            geometries,
-            density,
-            friction,
-            restitution,
-            sensor,
-            layer,
-            one_way,
-            surface_velocity,
-            rolling_resistance,
-        )
+        keywords = locals()
+        shapes = new_shapes(self, with_mass(self._editable().kind, [checked_geometry(geometry, "geometry")]), keywords)
         shapes[0].data = data
         self._editable()
         self._world._simulation.add_shapes(self._record, shapes)
@@ -438,7 +414,7 @@ class Body:
 
     @hot
     def _editable(self) -> BodyState:
-        if not self._record.alive:
+        if not self._record.alive and self._record.id != NO_ID:
             raise ValueError(f"{self!r} has been removed, so it cannot be changed or joined")
         self._world._idle()
         return self._record
@@ -483,9 +459,22 @@ class Body:
 
     @cfunc
     def _update_mass(self) -> None:
-        self._world._simulation.registry = None
-        if self._record.kind == DYNAMIC:
-            self._world._simulation.update_mass(self._record)
+        if self._record.alive:
+            self._world._simulation.registry = None
+            if self._record.kind == DYNAMIC:
+                self._world._simulation.update_mass(self._record)
+
+    @cfunc
+    def _disturb(self) -> None:
+        if self._record.alive:
+            self._world._simulation.islands.disturb(self._record)
+
+
+# The keywords of `add_body` that go through the properties: all but those that place it and set it moving.
+BODY_SETTINGS = [
+    name for name in public_fields(BodyState, Body) if name not in ("kind", "angle", "velocity", "angular_velocity")
+]
+BODY_SETTINGS.extend(["mass", "inertia", "local_center", "data"])
 
 
 @cfunc
@@ -493,7 +482,7 @@ def new_body(world: World, kind: int, origin: XY, angle: float) -> Body:
     """A body that its world does not know of yet."""
     body: Body = Body.__new__(Body)
     body._world, body._record = world, new_body_state(kind, origin, angle, world._simulation.state.meter)
-    body._record.handle = body
+    body._record.handle, body._record.id = body, NO_ID
     return body
 
 

@@ -10,12 +10,12 @@ from typing import Any
 
 from physics.engine.api.body import Body
 from physics.engine.api.joints.joint import kind_of_joint
-from physics.engine.api.shape import Shape
+from physics.engine.api.shape import SHAPE_SETTINGS
 from physics.engine.api.world import World
 from physics.engine.checkpoint import contents
 from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.native import cfunc
-from physics.engine.record import Record, Tape
+from physics.engine.record import Record, Tape, public_fields
 from physics.engine.simulation import Simulation
 from physics.engine.state.body import STATIC, BodyState
 from physics.engine.state.contact import PASSING, UNDECIDED, in_order
@@ -28,12 +28,6 @@ from physics.saving.reading import keywords_of
 
 # The arguments that place a joint. A saved one has "local" in their stead.
 PLACING = ("anchor", "anchor_a", "anchor_b", "axis")
-
-
-@cfunc
-def public_fields(record: Any, interface: Any) -> list[str]:
-    """The Saved fields that have a public property, whose name is their key."""
-    return [name for name in record.SAVED if hasattr(interface, name)]
 
 
 @cfunc
@@ -108,7 +102,7 @@ def describe_body(body: BodyState, shapes: list[ShapeState], blank: Body) -> dic
     own, plain = set(body.shapes()), blank.shapes[0]
     document["shapes"] = [
         {"geometry": shape.geometry}
-        | changed(shape.handle, plain, public_fields(ShapeState, Shape))
+        | changed(shape.handle, plain, SHAPE_SETTINGS)
         | ({} if shape.data is None else {"data": shape.data})
         | ({} if shape in own else {"alive": False})
         for shape in shapes

@@ -9,9 +9,9 @@ from typing import Any
 from physics.checks import flag, in_range, not_negative, require_length, vector, vector_within, whole
 from physics.engine.api.body import Body
 from physics.engine.api.copying import proxy_of
-from physics.engine.api.describe import PLACING, cached_numbers, cached_records, public_fields, touching_shapes
+from physics.engine.api.describe import PLACING, cached_numbers, cached_records, touching_shapes
 from physics.engine.api.joints.joint import Joint, joint_kinds
-from physics.engine.api.shape import Shape, new_shape, require_mass
+from physics.engine.api.shape import SHAPE_SETTINGS, new_shapes, with_mass
 from physics.engine.api.world import World
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import find_manifold
@@ -19,10 +19,10 @@ from physics.engine.contacts.events import Parting
 from physics.engine.contacts.manager import ContactManager
 from physics.engine.dynamics.joints.constraint import JointConstraint
 from physics.engine.native import XYA, cfunc
-from physics.engine.record import Record, tape_of
+from physics.engine.record import Record, public_fields, tape_of
 from physics.engine.settings import LiteSolver, Motor, SoftSolver, Spring
 from physics.engine.simulation import Simulation
-from physics.engine.state.body import DYNAMIC, BodyState
+from physics.engine.state.body import DYNAMIC
 from physics.engine.state.contact import HOLDING, PASSING, UNDECIDED, ContactPair
 from physics.engine.state.settings import WorldState
 from physics.engine.state.shape import Proxy, ShapeState
@@ -130,23 +130,18 @@ def rebuild(document: Any) -> World:
 def build_body(world: World, entry: Any, id: int, pieces: dict[int, Any]) -> Any:
     """The body, and its shapes in the order of the document."""
     simulation = world._simulation
-    settings, material = public_fields(BodyState, Body), public_fields(ShapeState, Shape)
-    extras = ("position", "mass", "inertia", "local_center", "data", "shapes", "id", "alive", "awake", *HIDDEN_STATE)
-    checked_keys(entry, ("geometry", *settings, *material, *extras))
-    keywords = keywords_of(World.add_body)
+    keywords = [name for name in keywords_of(World.add_body) if name != "self"]
+    checked_keys(entry, (*keywords, "shapes", "id", "alive", "awake", *HIDDEN_STATE))
     simulation.state.next_id = id
     body: Body = world.add_body(
         **{name: value for name, value in entry.items() if name in keywords and name != "geometry"}
     )
-    for name in settings:
-        if name in entry and name not in keywords:
-            setattr(body, name, entry[name])
 
     shapes = build_shapes(body, entry.get("geometry", []), entry, True, None)
     own = shapes[:]
     for place, shape_entry in each(entry, "shapes"):
         with place:
-            checked_keys(shape_entry, ("geometry", *material, "data", "alive"), ("geometry",))
+            checked_keys(shape_entry, ("geometry", *SHAPE_SETTINGS, "data", "alive"), ("geometry",))
             alive = flag(shape_entry.get("alive", True), "alive")
             # What the body says of its shapes holds for these too, unless they say otherwise.
             more = build_shapes(body, shape_entry["geometry"], entry | shape_entry, alive, pieces.get(len(shapes)))
@@ -167,18 +162,10 @@ def build_body(world: World, entry: Any, id: int, pieces: dict[int, Any]) -> Any
 @cfunc
 def build_shapes(body: Body, geometry: Any, entry: dict[str, Any], alive: bool, pieces: Any) -> list[ShapeState]:
     """Shapes that are not on their body yet. A removed one may be a Chain, on what is now dynamic."""
-    shapes: list[ShapeState] = []
-    for item in geometries_in(geometry):
-        if alive:
-            require_mass(body._record.kind, item)
-        if pieces is not None:
-            recut(item, pieces)
-        shape = new_shape(body, item)
-        for name in public_fields(ShapeState, Shape):
-            if name in entry and (name != "density" or entry[name] is not None):
-                setattr(shape, name, entry[name])
-        shapes.append(shape._record)
-    return shapes
+    geometries = geometries_in(geometry)
+    for item in geometries if pieces is not None else ():
+        recut(item, pieces)
+    return new_shapes(body, with_mass(body._record.kind, geometries) if alive else geometries, entry)
 
 
 @cfunc

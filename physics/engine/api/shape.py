@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 from physics.checks import direction, flag, layer_name, not_negative, positive, vector
 from physics.engine.api.queries import checked_geometry
 from physics.engine.native import XY, cclass, cfunc, final, guarded, vec2
+from physics.engine.record import public_fields
 from physics.engine.state.body import DYNAMIC
 from physics.engine.state.contact import UNDECIDED
 from physics.engine.state.shape import ShapeState, new_proxies, new_shape_state
 from physics.engine.tuning import DEFAULT_FRICTION
-from physics.geometry import Chain, Geometry
+from physics.geometry import Chain, Circle, Geometry
 from physics.values import Point, Vec2
 
 if TYPE_CHECKING:
@@ -53,7 +54,7 @@ class Shape:
 
     @geometry.setter
     def geometry(self, geometry: Geometry) -> None:
-        require_mass(self._record.body.kind, checked_geometry(geometry, "geometry"))
+        with_mass(self._record.body.kind, [checked_geometry(geometry, "geometry")])
         proxies = new_proxies(self._record, geometry)
         self._body._world._simulation.reshape(self._editable(), geometry, proxies)
 
@@ -227,36 +228,25 @@ def new_shape(body: Body, geometry: Any) -> Shape:
 
 
 @cfunc
-def require_mass(kind: int, geometry: Any) -> None:
-    if kind == DYNAMIC and isinstance(geometry, Chain):
-        raise ValueError("geometry: a Chain has no mass, so it needs a body with kind='static' or 'kinematic'")
+def with_mass(kind: int, geometries: list[Any]) -> list[Any]:
+    """The same list, if a body of that kind can have them."""
+    for geometry in geometries:
+        if kind == DYNAMIC and isinstance(geometry, Chain):
+            raise ValueError("geometry: a Chain has no mass, so it needs a body with kind='static' or 'kinematic'")
+    return geometries
+
+
+SHAPE_SETTINGS = public_fields(ShapeState, Shape)  # each is a keyword of `add_body` and `add_shape`, and a key in files
 
 
 @cfunc
-def new_shapes(
-    body: Body,
-    geometries: list[Any],
-    density: Any,
-    friction: Any,
-    restitution: Any,
-    sensor: Any,
-    layer: Any,
-    one_way: Any,
-    surface_velocity: Any,
-    rolling_resistance: Any,
-) -> list[ShapeState]:
-    """Check the keywords and make a shape for each geometry, changing neither the body nor its world."""
-    kg_per_m2 = 1.0 if density is None else positive(density, "density")
-    grip, bounce = not_negative(friction, "friction"), not_negative(restitution, "restitution")
-    senses, name = flag(sensor, "sensor"), layer_name(layer, "layer")
-    side: XY = (0.0, 0.0) if one_way is None else direction(one_way, "one_way")
-    belt, rolling = vector(surface_velocity, "surface_velocity"), not_negative(rolling_resistance, "rolling_resistance")
-
+def new_shapes(body: Body, geometries: list[Any], settings: dict[str, Any]) -> list[ShapeState]:
+    """A shape for each geometry, with those of its settings that are given. Neither the body nor its world changes."""
     shapes: list[ShapeState] = []
-    for geometry in geometries:
-        require_mass(body._record.kind, geometry)
-        shape = new_shape(body, geometry)._record
-        shape.density, shape.friction, shape.restitution, shape.rolling_resistance = kg_per_m2, grip, bounce, rolling
-        shape.sensor, shape.layer, shape.one_way, shape.surface_velocity = senses, name, side, belt
-        shapes.append(shape)
-    return shapes
+    for geometry in geometries or [Circle(1.0)]:  # with none, the settings are still checked
+        shape = new_shape(body, geometry)
+        for name in SHAPE_SETTINGS:
+            if name in settings and (name != "density" or settings[name] is not None):
+                setattr(shape, name, settings[name])
+        shapes.append(shape._record)
+    return shapes if geometries else []

@@ -10,22 +10,19 @@ from typing import TYPE_CHECKING, Any, TypeVar
 from physics.checks import flag, in_range, layer_name, not_negative, number, one_or_many, positive, vector, whole
 from physics.engine.api.arrays import apply_state, cast_rays, ray_ends, state_array
 from physics.engine.api.body import (
+    BODY_SETTINGS,
     Body,
     checked_body,
-    checked_center,
-    checked_inertia,
     checked_kind,
-    checked_mass,
     new_body,
 )
 from physics.engine.api.errors import SimulationError
 from physics.engine.api.events import Events, contacts_among
-from physics.engine.api.graveyard import Graveyard
 from physics.engine.api.joints.joint import Joint
 from physics.engine.api.nearest import find_nearest
 from physics.engine.api.queries import Queries, checked_geometry, checked_layers, query_parts
 from physics.engine.api.results import Contacts
-from physics.engine.api.shape import Shape, new_shapes
+from physics.engine.api.shape import Shape, new_shapes, with_mass
 from physics.engine.api.snapshot import Snapshot
 from physics.engine.api.steps import Steps
 from physics.engine.checkpoint import restore_checkpoint, take_checkpoint
@@ -68,7 +65,6 @@ class World:
 
     _simulation: Simulation
     _queries: Queries
-    _graveyard: Graveyard
     __weakref__: object
 
     def __init__(
@@ -280,34 +276,18 @@ class World:
         The keywords up to `data` are attributes of `Body`. The rest are attributes of `Shape`, and go to each of its
         shapes. Give a `mass` in kg or a `density` in kg/m², which is 1 unless given.
         """
-        self._graveyard.free_one(self._idle().steps)
+        keywords = locals()
         geometries = one_or_many(geometry, "geometry", Geometry, "a Box, Circle, Capsule, Polygon or Chain,")
         if mass is not None and density is not None:
             raise ValueError(f"give mass or density, not both: mass is {brief(mass)} and density {brief(density)}")
         body = new_body(self, checked_kind(kind), vector(position, "position"), number(angle, "angle"))
         linear, angular = vector(velocity, "velocity"), number(angular_velocity, "angular_velocity")
         body._require_movable(linear, angular)
-        record = body._record
-        record.given_mass, record.fixed_rotation = checked_mass(mass), flag(fixed_rotation, "fixed_rotation")
-        record.gravity_scale, record.data = number(gravity_scale, "gravity_scale"), data
-        record.damping = not_negative(damping, "damping")
-        record.angular_damping = not_negative(angular_damping, "angular_damping")
-        record.given_inertia, record.given_center = checked_inertia(inertia), checked_center(local_center)
-        record.floor_friction = not_negative(floor_friction, "floor_friction")
-        shapes = new_shapes(
-            body,
-            geometries,
-            density,
-            friction,
-            restitution,
-            sensor,
-            layer,
-            one_way,
-            surface_velocity,
-            rolling_resistance,
-        )
-        self._idle().add_body(record, shapes)
-        body._set_motion(linear, angular)
+        for name in BODY_SETTINGS:
+            setattr(body, name, keywords[name])
+        shapes = new_shapes(body, with_mass(body._record.kind, geometries), keywords)
+        self._idle().add_body(body._record, shapes)
+        body._set_motion(linear, angular)  # last, because its shapes have moved its centre
         return body
 
     @edits
@@ -538,7 +518,7 @@ class World:
     @cfunc
     def _set_up(self, meter: float) -> None:
         self._simulation = Simulation(meter)
-        self._queries, self._graveyard = Queries(self._simulation.contacts), Graveyard()
+        self._queries = Queries(self._simulation.contacts)
 
     @cfunc
     def _ran_out_of_memory(self) -> None:
@@ -606,7 +586,6 @@ class World:
             body: Body = member
             if body._record.alive:
                 self._simulation.remove_body(body._record)
-                self._graveyard.add(body, self._simulation.steps)
         elif isinstance(member, Shape):
             shape: Shape = member
             if shape._record.alive:
@@ -636,12 +615,7 @@ class World:
     def _restore(self, snapshot: Snapshot) -> None:
         if snapshot._world is not self:
             raise ValueError(f"snapshot is of another world: {snapshot._world!r}")
-        simulation = self._idle()
-        simulation.busy = True  # letting go of a body's `data` can run any code
-        try:
-            restore_checkpoint(simulation, snapshot._checkpoint)
-        finally:
-            simulation.busy = False
+        restore_checkpoint(self._idle(), snapshot._checkpoint).clear()
 
 
 @cfunc

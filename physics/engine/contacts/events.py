@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from physics.engine.native import XY, Saved, cclass, cfunc, hot, kernel, prefetching, references
+from physics.engine.native import XY, Saved, cclass, cfunc, hot, kernel, prefetching
 from physics.engine.record import Record, Tape
 from physics.engine.state.contact import APART, HIT, TOUCHING, ContactPair, in_order
 from physics.engine.state.joint import JointState
@@ -60,32 +60,20 @@ class Parting(Record):
 
 
 @cfunc
-def partings_of(touching: list[ContactPair], spare: list[Parting]) -> list[Parting]:
+def partings_of(touching: list[ContactPair]) -> list[Parting]:
     partings: list[Parting] = []
     for pair in in_order(touching):
         if not partings or not pair.joins(partings[-1].a, partings[-1].b):
-            parting: Parting = spare.pop() if spare else Parting()
-            partings.append(parting.filled(pair.a.shape, pair.b.shape, pair.point(0), pair.normal))
+            partings.append(Parting().filled(pair.a.shape, pair.b.shape, pair.point(0), pair.normal))
     return partings
 
 
-@kernel
-def is_held_elsewhere(partings: list[Parting], i: int) -> bool:
-    return references(partings[i]) > 1
-
-
 @hot
-def report_partings(partings: list[Parting], spare: list[Parting], log: EventLog) -> None:
-    """Empty the list into the log. What no snapshot holds is kept, so that a removal gives the collector no work."""
-    nothing: Any = None
-    for i in range(len(partings)):
-        is_shared = is_held_elsewhere(partings, i)
-        parting = partings[i]
+def report_partings(partings: list[Parting], log: EventLog) -> None:
+    """Empty the list into the log."""
+    for parting in partings:
         tape = log.entry(ENDED_EVENT, 0.0)
         write_summary(tape, parting.a.proxies[0], parting.b.proxies[0], parting.point, parting.normal, (0.0, 0.0))
-        if not is_shared:
-            parting.a, parting.b = nothing, nothing
-            spare.append(parting)
     del partings[:]
 
 
