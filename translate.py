@@ -1,6 +1,6 @@
 """Joins the engine's modules into one Cython unit, so that calls inline across its files.
 
-physics/engine/native.py says what the source's type names and decorators mean.
+physics/engine/core/native.py says what the source's type names and decorators mean.
 """
 
 import ast
@@ -19,7 +19,7 @@ from Cython.Compiler.ExprNodes import DivNode, IndexNode, PyTypeTestNode
 
 ENGINE = Path(__file__).parent / "physics/engine"
 SOURCES = runpy.run_path(str(ENGINE / "sources.py"))
-FIELDS = runpy.run_path(str(ENGINE / "fields.py"))
+FIELDS = runpy.run_path(str(ENGINE / "core/fields.py"))
 
 DIRECTIVES = {"nonecheck": True, "infer_types": True, "auto_pickle": False, "language_level": 3}
 CHECKS_OFF = ["cdivision(True)", "boundscheck(False)", "wraparound(False)", "nonecheck(False)"]
@@ -132,7 +132,7 @@ class Translator(ast.NodeTransformer):
         bounds: dict[float, str],
         default_kind: str | None,
     ) -> None:
-        self.inside = inside | {"__future__", "physics.engine.native"}
+        self.inside = inside | {"__future__", "physics.engine.core.native"}
         self.constants, self.open_classes, self.default_kind = constants, open_classes, default_kind
         self.virtual, self.bounds, self.in_class, self.unchecked = virtual, bounds, "", False
 
@@ -276,7 +276,7 @@ def refuse_repeated_names(modules: dict[str, ast.Module]) -> None:
     """The unit has one namespace, in which a second definition would silently replace the first."""
     owners: dict[str, tuple[str, str | None]] = {}
     for module, tree in modules.items():
-        for name, origin in bindings(tree.body, {*modules, "physics.engine.native"}):
+        for name, origin in bindings(tree.body, {*modules, "physics.engine.core.native"}):
             if name in owners and (origin is None or origin != owners[name][1]):
                 raise SystemExit(f"{name} is defined in both {owners[name][0]} and {module}: rename one")
             owners[name] = module, origin
@@ -341,9 +341,9 @@ def virtual_methods(classes: dict[str, ast.ClassDef]) -> set[str]:
 def unit_text(sources: dict[str, str]) -> str:
     """From the text of each module, by name."""
     modules = {name: ast.parse(text) for name, text in sources.items()}
-    native = ast.parse((ENGINE / "native.py").read_bytes())
+    native = ast.parse((ENGINE / "core/native.py").read_bytes())
     native.body = [node for node in native.body if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.AnnAssign)]
-    refuse_repeated_names({"physics.engine.native": native} | modules)
+    refuse_repeated_names({"physics.engine.core.native": native} | modules)
     imports = {
         name: [str(node.module) for node in tree.body if isinstance(node, ast.ImportFrom) and node.module in modules]
         for name, tree in modules.items()
@@ -366,7 +366,7 @@ def unit_text(sources: dict[str, str]) -> str:
             set(modules), constants, open_classes, virtual, bounds, "cfunc" if name == "physics.checks" else None
         )
         parts.append(ast.unparse(translator.visit(modules[name])))
-    head = Template((ENGINE / "native.pyx").read_text(encoding="utf-8")).substitute(constants)
+    head = Template((ENGINE / "core/native.pyx").read_text(encoding="utf-8")).substitute(constants)
     variables = "".join(f"cdef double {name} = {value!r}\n" for value, name in bounds.items())
     structs = [struct_text(node) for _, node in classes if is_struct(node)]
     return "\n\n".join([head, variables, *structs, *parts]) + "\n"

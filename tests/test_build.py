@@ -20,7 +20,7 @@ def test_an_unusable_compiled_engine_gives_one_warning(fault, tmp_path):
     shutil.copytree(ROOT / "physics", tmp_path / "physics", ignore=shutil.ignore_patterns("__pycache__"))
     for built in (tmp_path / "physics/engine").glob("_compiled*") if fault == "missing" else ():
         built.unlink()
-    with (tmp_path / "physics/engine/tuning.py").open("a") as tuning:
+    with (tmp_path / "physics/engine/core/tuning.py").open("a") as tuning:
         tuning.write("GRAVITY = 3.0\n")
 
     # With -S, an editable install of the checkout cannot supply the module.
@@ -34,8 +34,8 @@ def test_an_unusable_compiled_engine_gives_one_warning(fault, tmp_path):
 
 
 def unit_of(**modules):
-    tuning = (ROOT / "physics/engine/tuning.py").read_text("utf-8")
-    return translate.unit_text({"physics.engine.tuning": tuning, **modules})
+    tuning = (ROOT / "physics/engine/core/tuning.py").read_text("utf-8")
+    return translate.unit_text({"physics.engine.core.tuning": tuning, **modules})
 
 
 DEFINITIONS = ["def twin(): pass", "class twin: pass", "twin = 1", "twin: int = 1", "a, twin = 1, 2", "import twin"]

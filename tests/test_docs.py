@@ -48,7 +48,7 @@ def test_a_file_example_loads(text, tmp_path):
 def test_links_and_paths_lead_somewhere(page):
     text = page.read_text("utf-8")
     assert [link for link in re.findall(r"\]\((?!https:)([^)#]+)", text) if not (page.parent / link).exists()] == []
-    engine_paths = re.findall(r"`((?:api|collision|contacts|dynamics|state)/[\w/]+\.py)`", text)
+    engine_paths = re.findall(r"`((?!physics|tests|demos|benchmarks)\w+/[\w/]+\.py)`", text)
     assert [path for path in engine_paths if not (ROOT / "physics/engine" / path).exists()] == []
 
 

@@ -12,8 +12,8 @@ from pytest import approx
 
 import physics
 from physics import Box, Circle, Hinge, Motor, World
+from physics.engine.persistence import files
 from physics.geometry import outlines
-from physics.saving import files
 
 VERSION_1 = ROOT / "tests/data/world_v1.json"
 VERSION_2 = ROOT / "tests/data/world_v2.json"

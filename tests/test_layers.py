@@ -12,18 +12,12 @@ LAYERS = [
     ["physics"],
     ["physics.character"],
     ["physics.engine", "physics.engine.exports"],
-    ["physics.engine.api"],
-    ["physics.engine.step", "physics.engine.checkpoint"],
+    ["physics.engine.api", "physics.engine.persistence"],
+    ["physics.engine.step", "physics.engine.persistence.checkpoint"],
     ["physics.engine.simulation"],
-    ["physics.engine.dynamics"],
-    ["physics.engine.contacts"],
-    ["physics.engine.state"],
-    ["physics.engine.collision"],
-    [
-        f"physics.engine.{name}"
-        for name in ("settings", "portable", "record", "vec", "native", "fields", "tuning", "sources")
-    ],
-    ["physics.saving"],
+    ["physics.engine.soft", "physics.engine.lite"],
+    *([f"physics.engine.{name}"] for name in "solver islands direct joints batches contacts state collision".split()),
+    ["physics.engine.core", "physics.engine.sources"],
     ["physics.geometry"],
     ["physics.checks", "physics.frozen", "physics.limits", "physics.values"],
 ]
@@ -60,6 +54,6 @@ def test_a_module_imports_nothing_from_above(module):
 
 
 def test_only_records_and_public_classes_refer_to_each_other():
-    mutual = ("physics.engine.state.", "physics.engine.api.")
+    mutual = ("physics.engine.state.", "physics.engine.api.", "physics.engine.persistence.")
     graph = {module: imports for module, imports in IMPORTS.items() if not module.startswith(mutual)}
     assert set(TopologicalSorter(graph).static_order()) >= set(graph)  # a cycle raises

@@ -2,14 +2,6 @@
 # ruff: noqa: F401
 
 from physics.engine.api.body import Body
-from physics.engine.api.copying import (
-    find_member,
-    finish_world,
-    loose_joint,
-    removed_body,
-    removed_shape,
-    world_from_image,
-)
 from physics.engine.api.errors import SimulationError
 from physics.engine.api.events import Events, events_from
 from physics.engine.api.joints.distance import Distance
@@ -21,9 +13,17 @@ from physics.engine.api.joints.pulley import Pulley
 from physics.engine.api.joints.rail import Slider, Wheel
 from physics.engine.api.joints.weld import Weld
 from physics.engine.api.queries import collide
-from physics.engine.api.rebuild import load
 from physics.engine.api.results import Contact, ContactPoint, Contacts, Nearest, RayHit
 from physics.engine.api.shape import Shape
 from physics.engine.api.snapshot import Snapshot
 from physics.engine.api.world import World
-from physics.engine.settings import LiteSolver, Motor, SoftSolver, Spring
+from physics.engine.core.settings import LiteSolver, Motor, SoftSolver, Spring
+from physics.engine.persistence.copying import (
+    find_member,
+    finish_world,
+    loose_joint,
+    removed_body,
+    removed_shape,
+    world_from_image,
+)
+from physics.engine.persistence.rebuild import load

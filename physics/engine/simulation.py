@@ -7,24 +7,24 @@ from __future__ import annotations
 
 from typing import Any
 
-from physics.engine.contacts.events import Parting, partings_of
+from physics.engine.contacts.events import EndEvent, end_events_of
 from physics.engine.contacts.filters import Filter, set_ignored
 from physics.engine.contacts.manager import ContactManager
 from physics.engine.contacts.sensors import SensorPhase
-from physics.engine.dynamics.islands import Islands
-from physics.engine.dynamics.joints.constraint import JointConstraint, constraint_of
-from physics.engine.dynamics.lite_step import LiteStep
-from physics.engine.dynamics.soft_step import SoftStep
-from physics.engine.dynamics.solver import Solver
-from physics.engine.native import XY, FloatArray, cclass, cfunc, hot, more_floats
-from physics.engine.settings import LiteSolver, SoftSolver
+from physics.engine.core.native import XY, FloatArray, cclass, cfunc, hot, more_floats
+from physics.engine.core.settings import LiteSolver, SoftSolver
+from physics.engine.core.tuning import HUGE
+from physics.engine.core.vec import pose_at
+from physics.engine.islands.islands import Islands
+from physics.engine.joints.constraint import JointConstraint, constraint_of
+from physics.engine.lite.step import LiteStep
+from physics.engine.soft.step import SoftStep
+from physics.engine.solver.solver import Solver
 from physics.engine.state.body import STATIC, BodyState, new_body_state
 from physics.engine.state.contact import ContactPair
 from physics.engine.state.joint import JointState
 from physics.engine.state.settings import WorldState
 from physics.engine.state.shape import Proxy, ShapeState
-from physics.engine.tuning import HUGE
-from physics.engine.vec import pose_at
 
 STAGES = ("broad_phase", "narrow_phase", "solve", "move", "events")
 
@@ -56,7 +56,7 @@ class Simulation:
     bodies: dict[int, BodyState]  # by id, oldest first
     joints: dict[int, JointConstraint]  # by serial
     serial: int  # the last that was given to a shape or a joint
-    partings: list[Parting]  # contacts that edits have ended, for the next step to report
+    end_events: list[EndEvent]  # contacts that edits have ended, for the next step to report
 
     contacts: ContactManager
     sensors: SensorPhase
@@ -67,7 +67,7 @@ class Simulation:
     solver_settings: Any  # that the solver was made for
 
     busy: bool
-    spoilt: bool  # by running out of memory half way through a change
+    is_corrupt: bool  # by running out of memory half way through a change
     unmeasured: list[BodyState]  # that have gained shapes, and whose radii `measure_bodies` has yet to find
     registry: Registry | None
     handles: Any  # the public bodies as a tuple, or None
@@ -76,7 +76,12 @@ class Simulation:
     def __init__(self, meter: float) -> None:
         self.state = WorldState()
         self.state.meter, self.state.solver = meter, SoftSolver()
-        self.frame, self.bodies, self.joints, self.partings = new_body_state(STATIC, (0.0, 0.0), 0.0, meter), {}, {}, []
+        self.frame, self.bodies, self.joints, self.end_events = (
+            new_body_state(STATIC, (0.0, 0.0), 0.0, meter),
+            {},
+            {},
+            [],
+        )
         self.contacts, self.sensors = ContactManager(meter), SensorPhase(meter)
         self.islands, self.unmeasured, self.breaking = Islands(self.contacts), [], []
         self.clock = more_floats(self.clock, len(STAGES) + 1)
@@ -112,7 +117,7 @@ class Simulation:
         if first == 0 or body.kind == STATIC:
             self.update_mass(body)
             return
-        # Shapes may come one at a time by the thousand, so all that goes through every one of them waits.
+        # Shapes may be added one at a time by the thousand, so work over all of them is deferred to the next step.
         body.add_mass(first, self.state.meter)
         if not body.is_unmeasured:
             body.is_unmeasured = True
@@ -267,7 +272,7 @@ class Simulation:
             if not every:
                 self.contacts.broad_phase.renew(proxy.key)
         if ended:
-            self.partings.extend(partings_of(ended))
+            self.end_events.extend(end_events_of(ended))
 
     @cfunc
     def refilter(self, body: BodyState, proxies: list[Proxy]) -> None:

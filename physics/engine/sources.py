@@ -6,7 +6,7 @@ It runs at every import, so it does without pathlib, which is slow to load.
 import os
 import zlib
 
-_OUTSIDE_THE_UNIT = {"fields.py", "native.py", "sources.py"}
+_OUTSIDE_THE_UNIT = {"fields.py", "native.py", "sources.py", "files.py", "reading.py", "versions.py"}
 
 
 def unit_files(package: str) -> list[str]:
@@ -22,7 +22,7 @@ def fingerprint(package: str) -> int:
     checksum = 0
     for path in [
         *unit_files(package),
-        *(os.path.join(package, "engine", name) for name in ("fields.py", "native.pyx")),
+        *(os.path.join(package, "engine", "core", name) for name in ("fields.py", "native.pyx")),
     ]:
         with open(path, "rb", buffering=0) as file:
             checksum = zlib.crc32(file.read(), checksum)

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from physics.engine.contacts.events import EventLog, record_events, report_partings
-from physics.engine.dynamics.joints.constraint import JointConstraint
-from physics.engine.native import XYA, cclass, cfunc, check_signals, hot, kernel, perf_counter
+from physics.engine.contacts.events import EventLog, record_events, report_end_events
+from physics.engine.core.native import XYA, cclass, cfunc, check_signals, hot, kernel, perf_counter
+from physics.engine.core.vec import clamp, is_zero, mul_add3
+from physics.engine.joints.constraint import JointConstraint
 from physics.engine.simulation import Simulation
 from physics.engine.state.body import serial_of
 from physics.engine.state.settings import WorldState
-from physics.engine.vec import along3, clamp, is_zero
 from physics.limits import HEAVIEST
 
 
@@ -27,7 +27,7 @@ def take_step(simulation: Simulation, dt: float, force_share: float, log: EventL
     solver.collide()
     clock[2] = perf_counter()
 
-    news = solver.solve()
+    changed_pairs = solver.solve()
     clock[3] = perf_counter()
 
     solver.move()
@@ -36,12 +36,12 @@ def take_step(simulation: Simulation, dt: float, force_share: float, log: EventL
         contacts.update(simulation.sensors)
     clock[4] = perf_counter()
 
-    report_partings(simulation.partings, log)
-    record_events(contacts.active if contacts.has_sensors else news, log, state.meter)
-    drowsy = state.allow_sleep and islands.time_rest(dt, state.meter)
+    report_end_events(simulation.end_events, log)
+    record_events(contacts.active if contacts.has_sensors else changed_pairs, log, state.meter)
+    any_rested = state.allow_sleep and islands.time_rest(dt, state.meter)
     if simulation.any_breakable:
         break_joints(simulation, log)
-    if drowsy:
+    if any_rested:
         solver.update_mechanisms()
         islands.sleep_rested(contacts.active)
     state.time += dt
@@ -99,7 +99,7 @@ class Frame:
     @cfunc
     def measure(self, state: WorldState, elapsed: float, most_steps: int) -> None:
         dt, before = state.dt, state.unstepped_time
-        # The nudge keeps sixty sixtieths from falling short of sixty steps.
+        # The epsilon keeps rounding from losing a step: 60 × (1 / 60) must count as 60.
         due = (before + elapsed) / dt + 1e-9
         self.dt, self.count, self.begun = dt, int(min(due, float(most_steps))), before / dt
         # Time beyond the last step allowed is dropped: a slow machine plays in slow motion, and does not fall behind.
@@ -143,7 +143,7 @@ def spend_forces(simulation: Simulation, seconds: float) -> None:
     if simulation.state.has_forces:
         simulation.state.has_forces = False
         for body in simulation.islands.awake:
-            body.pending_impulse = bounded_load(along3(body.pending_impulse, body.force, seconds))
+            body.pending_impulse = bounded_load(mul_add3(body.pending_impulse, body.force, seconds))
             body.force = (0.0, 0.0, 0.0)
             if not (is_zero(body.pending_impulse) and is_zero(body.step_force)):
                 simulation.state.has_forces = True

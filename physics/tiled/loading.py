@@ -15,8 +15,8 @@ from pytiled_parser import Layer, LayerGroup, ObjectLayer, TiledMap, TileLayer, 
 
 from physics.checks import one_or_many, positive
 from physics.engine import Body, World
+from physics.engine.persistence.reading import Place
 from physics.geometry import Geometry
-from physics.saving.reading import Place
 from physics.tiled.figures import Figure, Rectangle, figures_of, frame, merged, rotation_of
 from physics.tiled.properties import SHAPE_KEYWORDS, split
 from physics.tiled.reading import read_map

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from physics.engine import Body, World
-from physics.saving.reading import keywords_of
+from physics.engine.persistence.reading import keywords_of
 from physics.tiled.reading import NESTED
 
 BODY_KEYWORDS = keywords_of(World.add_body).keys() - {"self", "geometry", "position", "data"}

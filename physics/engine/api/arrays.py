@@ -6,7 +6,7 @@ from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any
 
 from physics.checks import number
-from physics.engine.native import Buffer, cfunc, hot
+from physics.engine.core.native import Buffer, cfunc, hot
 from physics.engine.simulation import Simulation
 from physics.limits import LARGEST
 
@@ -93,7 +93,7 @@ def cast_rays(queries: Queries, starts: Any, ends: Any) -> Any:
     last: Buffer = ends.data
     fractions: Buffer = array.data  # type: ignore[assignment]
     for i in range(len(array)):
-        queries.aim((first[2 * i], first[2 * i + 1]), (last[2 * i], last[2 * i + 1]), 0.0)
+        queries.set_segment((first[2 * i], first[2 * i + 1]), (last[2 * i], last[2 * i + 1]), 0.0)
         queries.find_first()
         fractions[i] = queries.nearest_fraction
     queries.forget()

@@ -11,24 +11,24 @@ from physics.engine.api.queries import checked_geometry
 from physics.engine.api.results import Contacts
 from physics.engine.api.shape import new_shapes, with_mass
 from physics.engine.collision.aabb import EMPTY_AABB, union
-from physics.engine.native import AABB, XY, XYA, Four, cclass, cfunc, edits, final, guarded, hot, vec2
-from physics.engine.record import public_fields
-from physics.engine.state.body import DYNAMIC, STATIC, BodyState, new_body_state
-from physics.engine.state.contact import HOLDING, PASSING
-from physics.engine.tuning import DEFAULT_FRICTION
-from physics.engine.vec import (
-    along,
-    along3,
+from physics.engine.core.native import AABB, XY, XYA, Four, cclass, cfunc, edits, final, guarded, hot, vec2
+from physics.engine.core.record import public_fields
+from physics.engine.core.tuning import DEFAULT_FRICTION
+from physics.engine.core.vec import (
     clamp,
     cross,
     dot,
     local_point,
     minus,
+    mul_add,
+    mul_add3,
     origin_of,
     rotate,
     rotation_of,
     world_point,
 )
+from physics.engine.state.body import DYNAMIC, STATIC, BodyState, new_body_state
+from physics.engine.state.contact import HOLDING, PASSING
 from physics.geometry import Chain, Geometry
 from physics.limits import HEAVIEST, LARGEST
 from physics.values import Point, Vec2
@@ -71,7 +71,7 @@ class Body:
         return f"<Body {self.id}, {self.kind if self.alive else 'removed'}, at ({x:g}, {y:g})>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from physics.engine.api.copying import reduce_body
+        from physics.engine.persistence.copying import reduce_body
 
         return reduce_body(self)
 
@@ -168,7 +168,7 @@ class Body:
         if lag == 0.0:
             return record.pose[0], record.pose[1], record.angle
         now: XYA = (record.center[0], record.center[1], record.angle)
-        x, y, angle = along3(now, along3(record.start, now, -1.0), lag)
+        x, y, angle = mul_add3(now, mul_add3(record.start, now, -1.0), lag)
         x, y = minus((x, y), rotate(record.local_center, rotation_of(angle)))
         return x, y, angle
 
@@ -382,7 +382,7 @@ class Body:
         push = vector_within(impulse, "impulse", HEAVIEST)
         moment = self._moment(push, at)
         self._editable()
-        velocity = along(self._record.velocity, push, self._record.inverse_mass)
+        velocity = mul_add(self._record.velocity, push, self._record.inverse_mass)
         spin = self._record.angular_velocity + moment * self._record.inverse_inertia
         if max(abs(velocity[0]), abs(velocity[1]), abs(spin)) > LARGEST:
             raise ValueError(f"impulse {brief(impulse)} would take {self!r} beyond the speed limit of {LARGEST:g}")

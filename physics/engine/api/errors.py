@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from physics.engine.portable import portable
+from physics.engine.core.portable import portable
 
 if TYPE_CHECKING:
     from physics.engine.api.body import Body

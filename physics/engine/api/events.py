@@ -6,15 +6,15 @@ from typing import TYPE_CHECKING, Any
 
 from physics.engine.api.results import Contact, ContactPoint, Contacts
 from physics.engine.contacts.events import BEGAN_EVENT, ENDED_EVENT, HIT_EVENT, EventLog, end_of_run, write_contact
-from physics.engine.native import XY, cclass, cfunc, final, guarded, vec2
-from physics.engine.portable import portable
-from physics.engine.record import Tape
+from physics.engine.core.native import XY, cclass, cfunc, final, guarded, vec2
+from physics.engine.core.portable import portable
+from physics.engine.core.record import Tape
+from physics.engine.core.tuning import GROUND_SLOPE, SLOP
+from physics.engine.core.vec import dot, norm, plus, scaled, unit
 from physics.engine.state.body import BodyState
 from physics.engine.state.contact import ContactPair, in_order
 from physics.engine.state.settings import WorldState
 from physics.engine.state.shape import Proxy
-from physics.engine.tuning import GROUND_SLOPE, SLOP
-from physics.engine.vec import dot, norm, plus, scaled, unit
 
 if TYPE_CHECKING:
     from physics.engine.api.joints.joint import Joint
@@ -100,8 +100,8 @@ def read_contacts(written: Tape) -> list[Any]:
             point = scaled(total, 1.0 / len(points))
         normal = tape.xy(nothing)
         speed, impulse = tape.xy(nothing)
-        one: Proxy = tape.thing(None)
-        other: Proxy = tape.thing(None)
+        one: Proxy = tape.reference(None)
+        other: Proxy = tape.reference(None)
         a, b = one.shape.handle, other.shape.handle
         fields = a.body, b.body, a, b, vec2(normal), tuple(points), vec2(point), speed, impulse
         contacts.append(tuple.__new__(Contact, fields))

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING, Any
 
 from physics.engine.api.results import Nearest
 from physics.engine.collision.aabb import distance_to_aabb
-from physics.engine.native import XY, hot, vec2
+from physics.engine.core.native import XY, hot, vec2
+from physics.engine.core.vec import minus, norm
 from physics.engine.state.shape import Proxy
-from physics.engine.vec import minus, norm
 
 if TYPE_CHECKING:
     from physics.engine.api.queries import Queries

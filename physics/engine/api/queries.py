@@ -19,11 +19,11 @@ from physics.engine.collision.time_of_impact import NO_HIT
 from physics.engine.collision.tree import ALL_LAYERS, NO_OWNER, Tree
 from physics.engine.contacts.ghosts import make_one_solid
 from physics.engine.contacts.manager import ContactManager
-from physics.engine.native import AABB, XY, IntArray, Pose, cclass, cfunc, hot, more_ints, vec2
+from physics.engine.core.native import AABB, XY, IntArray, Pose, cclass, cfunc, hot, more_ints, vec2
+from physics.engine.core.tuning import RAY_TOLERANCE
+from physics.engine.core.vec import dot, minus, mul_add, opposite, pose_at
 from physics.engine.state.body import DYNAMIC
 from physics.engine.state.shape import Proxy, ShapeState
-from physics.engine.tuning import RAY_FLUSH
-from physics.engine.vec import along, dot, minus, opposite, pose_at
 from physics.geometry import Geometry
 from physics.values import Manifold, Point
 
@@ -109,8 +109,8 @@ class Queries:
         return [shapes[serial] for serial in sorted(shapes)], links
 
     @hot
-    def aim(self, start: XY, end: XY, radius: float) -> None:
-        self.ray.aim(start, end, radius)
+    def set_segment(self, start: XY, end: XY, radius: float) -> None:
+        self.ray.set_segment(start, end, radius)
         if self.enclosing:
             self.enclosing.clear()
         if self.contacts.has_compounds:
@@ -131,7 +131,7 @@ class Queries:
 
     @cfunc
     def first_hit_of(self, parts: list[Convex], rotation: XY, start: XY, end: XY) -> Any:
-        self.ray.aim(start, end, 0.0)
+        self.ray.set_segment(start, end, 0.0)
         self.enclosing.clear()
         for part in parts:
             self.ray.carry(part, rotation)
@@ -148,25 +148,25 @@ class Queries:
 
     @cfunc
     def lift_clear(self, parts: list[Convex], rotation: XY) -> None:
-        """Start just clear of what it rests on, or it would stub its toe on all that is level with that."""
-        ray, flush = self.ray, RAY_FLUSH * self.contacts.meter
+        """Move the start just clear of what it rests on. Otherwise it would hit every seam in that surface."""
+        ray, tolerance = self.ray, RAY_TOLERANCE * self.contacts.meter
         for _ in range(3):  # enough for a corner of a room
             lifts = []
             for part in parts:
                 ray.carry(part, rotation)
-                for proxy in self.contacts.proxies_near(padded(ray.start_aabb(), flush), NO_OWNER, ALL_LAYERS):
+                for proxy in self.contacts.proxies_near(padded(ray.start_aabb(), tolerance), NO_OWNER, ALL_LAYERS):
                     if proxy.shape not in self.enclosing and self.wants(proxy.shape):
                         ray.meet_at(part, proxy, 0.0)
-                        if ray.manifold.separation < 0.5 * flush:
-                            lifts.append((flush - ray.manifold.separation, ray.manifold.normal))
+                        if ray.manifold.separation < 0.5 * tolerance:
+                            lifts.append((tolerance - ray.manifold.separation, ray.manifold.normal))
             if not lifts:
                 return
             depth, normal = max(lifts)
-            ray.start = along(ray.start, (normal[0], normal[1]), depth)
+            ray.start = mul_add(ray.start, (normal[0], normal[1]), depth)
 
     @hot
     def forget(self) -> None:
-        """Keep nothing of the caller's alive."""
+        """Drop the references to the caller's objects."""
         self.nearest = self.ignored = None
         if self.enclosing:
             self.enclosing.clear()
@@ -234,25 +234,29 @@ class Queries:
 
         At a seam it is on two faces at once, and the ray's normal becomes that of the outer one.
         """
-        ray, flush = self.ray, RAY_FLUSH * self.contacts.meter
+        ray, tolerance = self.ray, RAY_TOLERANCE * self.contacts.meter
         if proxy.body.kind == DYNAMIC and proxy.body.only_proxy is not None:
             return True
         point = ray.point
         others: list[Convex] = []
         for other in self.contacts.proxies_near(
-            padded((point[0], point[1], point[0], point[1]), 2.0 * flush), NO_OWNER, ALL_LAYERS
+            padded((point[0], point[1], point[0], point[1]), 2.0 * tolerance), NO_OWNER, ALL_LAYERS
         ):
             if other is not proxy and make_one_solid(proxy, other) and self.wants(other.shape):
                 if ray.carried is not None or other.shape not in self.enclosing:
                     others.append(other)
         face = face_toward(proxy, ray.normal)
         if face == NO_FACE:
-            return rise_at(proxy, proxy.support_corner(opposite(ray.normal)), ray.normal, others, flush) <= flush
+            return (
+                rise_at(proxy, proxy.support_corner(opposite(ray.normal)), ray.normal, others, tolerance) <= tolerance
+            )
         for turn in range(3):
             outer = face if turn == 0 else proxy.after(face) if turn == 1 else proxy.before(face)
             normal = proxy.normal(outer)
-            if turn == 0 or (dot(minus(point, proxy.corner(outer)), normal) > -flush and dot(ray.span, normal) < 0.0):
-                if not is_covered(proxy, outer, distance_along(proxy, outer, point), others, flush):
+            if turn == 0 or (
+                dot(minus(point, proxy.corner(outer)), normal) > -tolerance and dot(ray.span, normal) < 0.0
+            ):
+                if not is_covered(proxy, outer, distance_along(proxy, outer, point), others, tolerance):
                     ray.normal = normal
                     return True
         return False

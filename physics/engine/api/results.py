@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from physics.engine.native import cfunc
-from physics.engine.portable import portable
+from physics.engine.core.native import cfunc
+from physics.engine.core.portable import portable
 from physics.values import Vec2
 
 if TYPE_CHECKING:
@@ -82,13 +82,13 @@ class Contacts(tuple[Contact, ...]):
                 raise TypeError(f"{name} must be a body or a layer name, not {side!r}")
         found = []
         for contact in self:
-            if is_meant(contact.shape_a, x) and is_meant(contact.shape_b, y):
+            if matches(contact.shape_a, x) and matches(contact.shape_b, y):
                 found.append(contact)
-            elif is_meant(contact.shape_b, x) and is_meant(contact.shape_a, y):
+            elif matches(contact.shape_b, x) and matches(contact.shape_a, y):
                 found.append(contact._flipped())
         return Contacts(found)
 
 
 @cfunc
-def is_meant(shape: Shape, side: Any) -> bool:
+def matches(shape: Shape, side: Any) -> bool:
     return bool(shape.layer == side or shape.body is side)

@@ -7,12 +7,12 @@ from typing import TYPE_CHECKING, Any
 
 from physics.checks import direction, flag, layer_name, not_negative, positive, vector
 from physics.engine.api.queries import checked_geometry
-from physics.engine.native import XY, cclass, cfunc, final, guarded, vec2
-from physics.engine.record import public_fields
+from physics.engine.core.native import XY, cclass, cfunc, final, guarded, vec2
+from physics.engine.core.record import public_fields
+from physics.engine.core.tuning import DEFAULT_FRICTION
 from physics.engine.state.body import DYNAMIC
 from physics.engine.state.contact import UNDECIDED
 from physics.engine.state.shape import ShapeState, new_proxies, new_shape_state
-from physics.engine.tuning import DEFAULT_FRICTION
 from physics.geometry import Chain, Circle, Geometry
 from physics.values import Point, Vec2
 
@@ -37,7 +37,7 @@ class Shape:
         return f"<Shape {type(self._record.geometry).__name__} of {self._body!r}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from physics.engine.api.copying import reduce_shape
+        from physics.engine.persistence.copying import reduce_shape
 
         return reduce_shape(self)
 

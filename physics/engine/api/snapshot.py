@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from physics.engine.checkpoint import Checkpoint
-from physics.engine.native import cclass, final
+from physics.engine.core.native import cclass, final
+from physics.engine.persistence.checkpoint import Checkpoint
 
 
 @final

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from physics.engine.native import cclass, cfunc, edits, final, guarded
+from physics.engine.core.native import cclass, cfunc, edits, final, guarded
+from physics.engine.core.vec import is_zero, mul_add3
 from physics.engine.simulation import Simulation
 from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.step import Frame, bounded_load, drop_spare_time
-from physics.engine.vec import along3, is_zero
 
 if TYPE_CHECKING:
     from physics.engine.api.events import Events
@@ -60,7 +60,7 @@ class Steps:
         """What the loop has applied is for the next step, whenever that comes. The frame's forces take its place."""
         if simulation.state.has_forces:
             for body in simulation.islands.awake:
-                body.step_force, body.force = bounded_load(along3(body.step_force, body.force, 1.0)), (0.0, 0.0, 0.0)
+                body.step_force, body.force = bounded_load(mul_add3(body.step_force, body.force, 1.0)), (0.0, 0.0, 0.0)
         for i in range(len(self._pushed)):
             body = self._pushed[i]
             if body.alive and body.awake and body.kind == DYNAMIC:

@@ -25,18 +25,18 @@ from physics.engine.api.results import Contacts
 from physics.engine.api.shape import Shape, new_shapes, with_mass
 from physics.engine.api.snapshot import Snapshot
 from physics.engine.api.steps import Steps
-from physics.engine.checkpoint import restore_checkpoint, take_checkpoint
 from physics.engine.collision.convex import placed_parts
-from physics.engine.dynamics.joints.constraint import JointConstraint
-from physics.engine.dynamics.solver import Runaway
-from physics.engine.native import cclass, cfunc, edits, guarded, hot, vec2
-from physics.engine.portable import set_subclass_state, subclass_state
-from physics.engine.settings import LiteSolver, SoftSolver
+from physics.engine.core.native import cclass, cfunc, edits, guarded, hot, vec2
+from physics.engine.core.portable import set_subclass_state, subclass_state
+from physics.engine.core.settings import LiteSolver, SoftSolver
+from physics.engine.core.tuning import BOUNCE_THRESHOLD, DEFAULT_FRICTION, GRAVITY, HIT_SPEED
+from physics.engine.core.vec import rotation_of
+from physics.engine.joints.constraint import JointConstraint
+from physics.engine.persistence.checkpoint import restore_checkpoint, take_checkpoint
 from physics.engine.simulation import STAGES, Simulation
+from physics.engine.solver.solver import Runaway
 from physics.engine.state.body import BodyState
 from physics.engine.step import Frame, advance_by, begin_steps, step_once
-from physics.engine.tuning import BOUNCE_THRESHOLD, DEFAULT_FRICTION, GRAVITY, HIT_SPEED
-from physics.engine.vec import rotation_of
 from physics.geometry import Circle, Geometry
 from physics.limits import LARGEST, LONGEST_STEP, MOST_STEPS, SMALLEST
 from physics.values import Point, Vec2
@@ -101,7 +101,7 @@ class World:
         return picture
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from physics.engine.api.copying import reduce_world
+        from physics.engine.persistence.copying import reduce_world
 
         return reduce_world(self)
 
@@ -109,7 +109,7 @@ class World:
         return World.__deepcopy__(self, None)
 
     def __deepcopy__(self, memo: Any) -> Any:
-        from physics.engine.api.copying import copy_world
+        from physics.engine.persistence.copying import copy_world
 
         return copy_world(self, memo)
 
@@ -204,7 +204,7 @@ class World:
         return {STAGES[i]: max(clock[i + 1] - clock[i], 0.0) for i in range(len(STAGES))}
 
     def _work(self) -> dict[str, int]:
-        """The counts of dynamics/work.py for the last step, which the tests hold to their bounds."""
+        """The counts of batches/work.py for the last step, which the tests hold to their bounds."""
         work = self._simulation.current_solver().bodies.work
         return {
             "factorings": work.factorings,
@@ -384,7 +384,7 @@ class World:
         It meets only the given `layers`; if none are given, all but sensors. It does not hit the bodies and shapes in
         `ignore`, or a shape that it starts inside.
         """
-        hit: RayHit | None = self._aim_ray(start, end, radius, layers, ignore).first_hit()
+        hit: RayHit | None = self._set_ray(start, end, radius, layers, ignore).first_hit()
         return hit
 
     def raycast_all(
@@ -397,7 +397,7 @@ class World:
         ignore: Body | Shape | Iterable[Body | Shape] = (),
     ) -> list[RayHit]:
         """As `raycast`, but a hit for each shape that the ray meets, nearest first."""
-        return self._aim_ray(start, end, radius, layers, ignore).all_hits()
+        return self._set_ray(start, end, radius, layers, ignore).all_hits()
 
     def raycasts(
         self,
@@ -497,8 +497,8 @@ class World:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write it as JSON for `physics.load`. If that fails, a file that was there is left whole."""
-        from physics.engine.api.describe import describe
-        from physics.saving.files import write
+        from physics.engine.persistence.describe import describe
+        from physics.engine.persistence.files import write
 
         write(describe(self, World().add_body(Circle(1.0))), path)
 
@@ -522,13 +522,13 @@ class World:
 
     @cfunc
     def _ran_out_of_memory(self) -> None:
-        self._simulation.spoilt = True
+        self._simulation.is_corrupt = True
 
     @hot
     def _idle(self) -> Simulation:
         if self._simulation is None or self._simulation.busy:
             raise RuntimeError("the world is in the middle of a step, or was never set up")
-        if self._simulation.spoilt:
+        if self._simulation.is_corrupt:
             raise RuntimeError("memory ran out while this world was being changed, so it cannot go on")
         return self._simulation
 
@@ -596,10 +596,10 @@ class World:
                 self._simulation.remove_joint(joint._constraint)
 
     @cfunc
-    def _aim_ray(self, start: Any, end: Any, radius: Any, layers: Any, ignore: Any) -> Queries:
+    def _set_ray(self, start: Any, end: Any, radius: Any, layers: Any, ignore: Any) -> Queries:
         first, last, thickness = vector(start, "start"), vector(end, "end"), not_negative(radius, "radius")
         queries = self._ask(layers, ignore)
-        queries.aim(first, last, thickness)
+        queries.set_segment(first, last, thickness)
         return queries
 
     @cfunc

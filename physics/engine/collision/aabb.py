@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from physics.engine.native import AABB, XY, Floats, kernel
-from physics.engine.tuning import HUGE
-from physics.engine.vec import clamp, norm
+from physics.engine.core.native import AABB, XY, Floats, kernel
+from physics.engine.core.tuning import HUGE
+from physics.engine.core.vec import clamp, norm
 
 EMPTY_AABB = (HUGE, HUGE, -HUGE, -HUGE)  # overlaps nothing
 

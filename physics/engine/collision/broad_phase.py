@@ -15,9 +15,9 @@ from physics.engine.collision.aabb import encloses, half_perimeter, load_aabb, p
 from physics.engine.collision.candidates import Candidates
 from physics.engine.collision.searches import Searches
 from physics.engine.collision.tree import Tree
-from physics.engine.native import AABB, XY, FloatArray, IntArray, Ints, cclass, hot, kernel, more_floats, more_ints
-from physics.engine.tuning import FAT_MARGIN, FAT_SIZES, FAT_STEPS
-from physics.engine.vec import clamp
+from physics.engine.core.native import AABB, XY, FloatArray, IntArray, Ints, cclass, hot, kernel, more_floats, more_ints
+from physics.engine.core.tuning import FAT_MARGIN, FAT_SIZES, FAT_STEPS
+from physics.engine.core.vec import clamp
 
 
 @cclass
@@ -97,7 +97,7 @@ class BroadPhase:
     def move(self, key: int, aabb: AABB, swept_aabb: AABB, step: XY) -> None:
         self.candidates.set_aabb(key, swept_aabb)
         fat = load_aabb(self.fat_aabbs, key)
-        # A bullet that has stopped must not keep its long AABB.
+        # Also refit a fat AABB that is far too large, as after a bullet has stopped.
         if half_perimeter(fat) > 4.0 * half_perimeter(swept_aabb) or not encloses(fat, swept_aabb):
             fat = self.fattened(aabb, swept_aabb, step)
             store_aabb(self.fat_aabbs, key, fat)
@@ -147,7 +147,7 @@ class BroadPhase:
         self.moved_count = 0
         self.find_neighbours(count, self.moving_tree, layers_met)
         self.find_neighbours(count, self.static_tree, layers_met)
-        return self.candidates.sift()
+        return self.candidates.filter_pairs()
 
     @hot
     def find_neighbours(self, count: int, tree: Tree, layers_met: Ints) -> None:

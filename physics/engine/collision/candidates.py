@@ -6,8 +6,8 @@ In a busy pile most of them never touch, so they are plain numbers: going throug
 from __future__ import annotations
 
 from physics.engine.collision.aabb import EMPTY_AABB, load_aabb, overlaps, store_aabb
-from physics.engine.native import AABB, FloatArray, IntArray, Ints, cclass, hot, kernel, more_floats, more_ints
-from physics.engine.vec import first_of, pack_two, second_of
+from physics.engine.core.native import AABB, FloatArray, IntArray, Ints, cclass, hot, kernel, more_floats, more_ints
+from physics.engine.core.vec import first_of, pack_two, second_of
 
 
 @cclass
@@ -25,7 +25,7 @@ class Candidates:
     count: int
     met: IntArray  # the entries whose AABBs have just come to overlap
     round: int
-    sifts: int
+    passes: int
 
     @hot
     def make_room_for_keys(self, count: int) -> None:
@@ -36,19 +36,19 @@ class Candidates:
 
     @kernel
     def earlier_aabb(self, key: int) -> AABB:
-        return load_aabb(self.earlier_aabbs if self.changed_at[key] == self.sifts else self.aabbs, key)
+        return load_aabb(self.earlier_aabbs if self.changed_at[key] == self.passes else self.aabbs, key)
 
     @kernel
     def forget_meetings(self, key: int) -> None:
         """Have all that the key overlaps count as newly met."""
         store_aabb(self.earlier_aabbs, key, EMPTY_AABB)
-        self.changed_at[key] = self.sifts
+        self.changed_at[key] = self.passes
 
     @kernel
     def set_aabb(self, key: int, aabb: AABB) -> None:
         store_aabb(self.earlier_aabbs, key, self.earlier_aabb(key))
         store_aabb(self.aabbs, key, aabb)
-        self.changed_at[key] = self.sifts
+        self.changed_at[key] = self.passes
 
     @kernel
     def expire(self, key: int) -> None:
@@ -76,10 +76,10 @@ class Candidates:
         return first_of(both) if side == 0 else second_of(both)
 
     @kernel
-    def sift(self) -> int:
+    def filter_pairs(self) -> int:
         """Drop the entries that have expired or are asleep. Fill `met`, and return its length.
 
-        Each entry is written and then counted or not: a branch here would often be guessed wrong.
+        The loop has no branch: each entry is written, and the count advances only if it is kept.
         """
         entries, status, met = self.entries, self.status, self.met
         kept: int = 0
@@ -94,5 +94,5 @@ class Candidates:
             newly += current & overlapping & ~stamp
             kept += current
         self.count = kept
-        self.sifts += 1
+        self.passes += 1
         return newly

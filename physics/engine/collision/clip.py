@@ -11,8 +11,8 @@ from __future__ import annotations
 
 from physics.engine.collision.convex import Convex
 from physics.engine.collision.manifold import ContactManifold, feature_of
-from physics.engine.native import XY, kernel
-from physics.engine.vec import along, dot, left_of, minus
+from physics.engine.core.native import XY, kernel
+from physics.engine.core.vec import dot, left_of, minus, mul_add
 
 
 @kernel
@@ -57,5 +57,5 @@ def clip(
         gap = (low_height if i == 0 else high_height) - rounding
         if gap <= margin:
             mine, theirs = (face if i == 0 else face_end), (edge_end if i == 0 else edge)
-            midway = along(along(v1, tangent, distance), normal, reference.radius + 0.5 * gap)
+            midway = mul_add(mul_add(v1, tangent, distance), normal, reference.radius + 0.5 * gap)
             manifold.add_point(midway, gap, feature_of(theirs, mine) if flipped else feature_of(mine, theirs))

@@ -6,13 +6,13 @@ from itertools import pairwise
 from typing import Any
 
 from physics.engine.collision.aabb import padded, point_aabb, union
-from physics.engine.native import AABB, XY, FloatArray, Pose, cclass, cfunc, kernel, more_floats
-from physics.engine.tuning import HUGE
-from physics.engine.vec import (
-    along,
+from physics.engine.core.native import AABB, XY, FloatArray, Pose, cclass, cfunc, kernel, more_floats
+from physics.engine.core.tuning import HUGE
+from physics.engine.core.vec import (
     closest_on_segment,
     dot,
     minus,
+    mul_add,
     norm,
     pose_at,
     right_of,
@@ -92,7 +92,7 @@ class Convex:
 
     @kernel
     def place(self, pose: Pose) -> AABB:
-        """Returns its AABB there. Here and below, a count that the compiler knows spares it a loop."""
+        """Returns its AABB there. Constant counts let the compiler unroll the loop."""
         if self.count == 1:
             return self.place_corners(pose, 1)
         return self.place_corners(pose, 4) if self.count == 4 else self.place_corners(pose, self.count)
@@ -150,7 +150,7 @@ class Convex:
             inside = inside and dot(minus(point, self.corner(i)), self.normal(i)) <= 0.0
             if norm(minus(point, on_face)) < least:
                 closest, least = on_face, norm(minus(point, on_face))
-        return point if inside or least <= self.radius else along(closest, minus(point, closest), self.radius / least)
+        return point if inside or least <= self.radius else mul_add(closest, minus(point, closest), self.radius / least)
 
     @kernel
     def furthest_from(self, local: XY) -> float:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from physics.engine.native import XY, Cached, Two, TwoInts, cclass, kernel
-from physics.engine.record import Record
+from physics.engine.core.native import XY, Cached, Two, TwoInts, cclass, kernel
+from physics.engine.core.record import Record
 
 
 @cclass

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 from physics.engine.collision.convex import Convex
-from physics.engine.native import XY, cclass, hot, kernel
-from physics.engine.vec import along, cross, dot, minus, norm, plus, scaled
+from physics.engine.core.native import XY, cclass, hot, kernel
+from physics.engine.core.vec import cross, dot, minus, mul_add, norm, plus, scaled
 
 
 @cclass
@@ -22,7 +22,7 @@ class MassData:
             share = amount / (self.amount + amount)
             offset = minus(center, self.center)
             self.second_moment += second + self.amount * share * dot(offset, offset)
-            self.center = along(self.center, offset, share)
+            self.center = mul_add(self.center, offset, share)
             self.amount += amount
 
 
@@ -32,7 +32,7 @@ def area_data(convex: Convex) -> MassData:
     first, r = convex.local_corner(0), convex.radius
     if convex.count < 3:
         span = minus(convex.local_corner(convex.count - 1), first)
-        middle, size = along(first, span, 0.5), norm(span)
+        middle, size = mul_add(first, span, 0.5), norm(span)
         disc, bar = 3.141592653589793 * r * r, 2.0 * r * size
         # Each half disc's centroid lies 4r / 3π beyond its end of the bar.
         data.add(disc, middle, disc * (0.5 * r * r + 0.25 * size * size + size * r * 0.4244131815783876))
@@ -45,7 +45,7 @@ def area_data(convex: Convex) -> MassData:
         u, v = minus(convex.local_corner(i), first), minus(convex.local_corner(i + 1), first)
         part = 0.5 * cross(u, v)
         area += part
-        weighted = along(weighted, plus(u, v), part)
+        weighted = mul_add(weighted, plus(u, v), part)
         second += part * (dot(u, u) + dot(u, v) + dot(v, v)) / 6.0
     if area > 0.0:
         offset: XY = (weighted[0] / (3.0 * area), weighted[1] / (3.0 * area))

@@ -6,8 +6,8 @@ from physics.engine.collision.clip import clip
 from physics.engine.collision.convex import Convex
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.sat import best_face, corner_axis, separation_along
-from physics.engine.native import XY, kernel
-from physics.engine.vec import along, dot, left_of, minus, opposite, unit
+from physics.engine.core.native import XY, kernel
+from physics.engine.core.vec import dot, left_of, minus, mul_add, opposite, unit
 
 
 @kernel
@@ -30,7 +30,7 @@ def between_circles(manifold: ContactManifold, a: Convex, b: Convex, margin: flo
     manifold.separation = dot(offset, manifold.normal) - (a.radius + b.radius)
     if manifold.separation <= margin:
         manifold.add_point(
-            along(a.corner(0), manifold.normal, a.radius + 0.5 * manifold.separation), manifold.separation, 0
+            mul_add(a.corner(0), manifold.normal, a.radius + 0.5 * manifold.separation), manifold.separation, 0
         )
 
 
@@ -106,4 +106,4 @@ def lies_over(convex: Convex, face: int, point: XY) -> bool:
 @kernel
 def add_tip(manifold: ContactManifold, convex: Convex, up: XY, gap: float) -> None:
     """Add one point, at the shape's lowest."""
-    manifold.add_point(along(convex.corner(convex.support_corner(up)), up, -convex.radius - 0.5 * gap), gap, 0)
+    manifold.add_point(mul_add(convex.corner(convex.support_corner(up)), up, -convex.radius - 0.5 * gap), gap, 0)

@@ -7,9 +7,16 @@ from physics.engine.collision.convex import Convex
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import find_manifold
 from physics.engine.collision.time_of_impact import NO_HIT
-from physics.engine.native import AABB, XY, cclass, kernel, sqrt
-from physics.engine.tuning import FLUSH_SHARE, HUGE, RAY_FLUSH, ROUNDING, SPECULATIVE, SWEEP_ITERATIONS
-from physics.engine.vec import along, cross, dot, left_of, minus, opposite, plus, scaled, unit
+from physics.engine.core.native import AABB, XY, cclass, kernel, sqrt
+from physics.engine.core.tuning import (
+    HUGE,
+    RAY_TOLERANCE,
+    ROUNDING,
+    SEAM_TOLERANCE_SHARE,
+    SPECULATIVE,
+    SWEEP_ITERATIONS,
+)
+from physics.engine.core.vec import cross, dot, left_of, minus, mul_add, opposite, plus, scaled, unit
 
 
 @cclass
@@ -32,7 +39,7 @@ class Ray:
         self.disc.set_outline([(0.0, 0.0)], 0.0)
 
     @kernel
-    def aim(self, start: XY, end: XY, radius: float) -> None:
+    def set_segment(self, start: XY, end: XY, radius: float) -> None:
         self.start, self.span, self.radius = start, minus(end, start), radius
         x, y = self.span
         self.per_unit = (1.0 / x if abs(x) > 1.0 / HUGE else HUGE, 1.0 / y if abs(y) > 1.0 / HUGE else HUGE)
@@ -64,14 +71,14 @@ class Ray:
         if self.carried is not None:
             # A body at rest has sunk a little into the ground, and is not inside it.
             self.meet_at(self.carried, convex, 0.0)
-            allowed = min(SPECULATIVE * self.meter, FLUSH_SHARE * half_perimeter(self.extents))
+            allowed = min(SPECULATIVE * self.meter, SEAM_TOLERANCE_SHARE * half_perimeter(self.extents))
             return self.manifold.separation < -allowed
         find_manifold(self.manifold, convex, self.disc, 0.0, 0.0)
         return self.manifold.separation < 0.0
 
     @kernel
     def meet_at(self, part: Convex, convex: Convex, fraction: float) -> None:
-        x, y = along(self.start, self.span, fraction)
+        x, y = mul_add(self.start, self.span, fraction)
         part.place((x, y, self.rotation[0], self.rotation[1]))
         find_manifold(self.manifold, convex, part, HUGE, 0.0)
 
@@ -81,7 +88,7 @@ class Ray:
         if self.carried is not None:
             return self.cast_carried(self.carried, convex)
         fraction = self.cast_disc(convex)
-        self.point = along(along(self.start, self.span, fraction), self.normal, -self.radius)
+        self.point = mul_add(mul_add(self.start, self.span, fraction), self.normal, -self.radius)
         return fraction
 
     @kernel
@@ -89,27 +96,27 @@ class Ray:
         """Newton's method on the separation. That is convex in the fraction, so no step goes too far."""
         if self.starts_in(convex):
             return NO_HIT
-        manifold, fraction, flush = self.manifold, 0.0, RAY_FLUSH * self.meter
+        manifold, fraction, tolerance = self.manifold, 0.0, RAY_TOLERANCE * self.meter
         self.normal = manifold.normal
         for _ in range(SWEEP_ITERATIONS):
             closing = -dot(self.span, self.normal)
-            if closing <= flush or closing * (1.0 - fraction) < manifold.separation:
+            if closing <= tolerance or closing * (1.0 - fraction) < manifold.separation:
                 return NO_HIT
-            if manifold.separation <= ROUNDING * flush:
+            if manifold.separation <= ROUNDING * tolerance:
                 break
             fraction += manifold.separation / closing
             self.meet_at(part, convex, fraction)
-            if manifold.separation > ROUNDING * flush or part.radius + convex.radius > 0.0:
+            if manifold.separation > ROUNDING * tolerance or part.radius + convex.radius > 0.0:
                 self.normal = manifold.normal  # where two corners meet, the face that it came by stays
 
-        near = manifold.separation + flush
+        near = manifold.separation + tolerance
         total: XY = (0.0, 0.0)
         count = 0.0
         for i in range(manifold.count):
             if manifold.gap[i] <= near:
-                total = plus(total, along(manifold.point(i), manifold.normal, -0.5 * manifold.gap[i]))
+                total = plus(total, mul_add(manifold.point(i), manifold.normal, -0.5 * manifold.gap[i]))
                 count = count + 1.0
-        corner = along(convex.corner(convex.support_corner(opposite(self.normal))), self.normal, convex.radius)
+        corner = mul_add(convex.corner(convex.support_corner(opposite(self.normal))), self.normal, convex.radius)
         self.point = scaled(total, 1.0 / count) if count > 0.0 else corner
         return fraction
 
@@ -151,7 +158,7 @@ class Ray:
         height, descent = dot(offset, normal) - rounding, -dot(self.span, normal)
         if descent <= 0.0 or height < 0.0 or height >= nearest * descent:
             return nearest
-        distance = dot(along(offset, self.span, height / descent), left_of(normal))
+        distance = dot(mul_add(offset, self.span, height / descent), left_of(normal))
         width = dot(minus(convex.corner(convex.after(i)), convex.corner(i)), left_of(normal))
         # A little over each end, so that no ray slips between the links of a chain.
         if not -1e-9 * width <= distance <= (1.0 + 1e-9) * width:
@@ -169,5 +176,5 @@ class Ray:
         fraction = max((ahead - sqrt(chord)) / squared, 0.0)
         if fraction >= nearest:
             return nearest
-        self.normal = unit(minus(along(self.start, self.span, fraction), center))
+        self.normal = unit(minus(mul_add(self.start, self.span, fraction), center))
         return fraction

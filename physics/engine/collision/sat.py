@@ -7,9 +7,9 @@ Separations here are between the corners' outlines, before the radii are taken o
 from __future__ import annotations
 
 from physics.engine.collision.convex import Convex
-from physics.engine.native import XY, Face, kernel
-from physics.engine.tuning import HUGE, SMALL_HULL
-from physics.engine.vec import cross, dot, minus, unit
+from physics.engine.core.native import XY, Face, kernel
+from physics.engine.core.tuning import HUGE, SMALL_HULL
+from physics.engine.core.vec import cross, dot, minus, unit
 
 
 @kernel

@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from physics.engine.collision.aabb import load_aabb, overlaps, store_aabb
 from physics.engine.collision.tree import Tree
-from physics.engine.native import AABB, FloatArray, IntArray, IntLanes, cclass, hot, more_floats, more_ints
-from physics.engine.tuning import LANE_BITS, LANES
+from physics.engine.core.native import AABB, FloatArray, IntArray, IntLanes, cclass, hot, more_floats, more_ints
+from physics.engine.core.tuning import LANE_BITS, LANES
 
 
 @cclass

@@ -12,9 +12,9 @@ This needs no knowledge of how the solid was cut, so it serves separate boxes, `
 from __future__ import annotations
 
 from physics.engine.collision.convex import Convex
-from physics.engine.native import XY, hot, kernel
-from physics.engine.tuning import HUGE, ROUNDING, SAME_NORMAL
-from physics.engine.vec import along, clamp, closest_on_segment, dot, left_of, minus, norm
+from physics.engine.core.native import XY, hot, kernel
+from physics.engine.core.tuning import HUGE, ROUNDING, SAME_NORMAL
+from physics.engine.core.vec import clamp, closest_on_segment, dot, left_of, minus, mul_add, norm
 
 NO_FACE = -1
 
@@ -51,32 +51,32 @@ def distance_along(part: Convex, face: int, point: XY) -> float:
 
 
 @kernel
-def probe_at(part: Convex, face: int, distance: float, flush: float) -> XY:
-    """A point just outside the face, that far along it. Steps and gaps under `flush` do not count."""
+def probe_at(part: Convex, face: int, distance: float, tolerance: float) -> XY:
+    """A point just outside the face, that far along it. Steps and gaps under `tolerance` do not count."""
     normal, width = part.normal(face), face_width(part, face)
-    inset = min(flush, 0.5 * width)
-    probe = along(part.corner(face), left_of(normal), clamp(distance, inset, width - inset))
-    return along(probe, normal, part.radius + flush)
+    inset = min(tolerance, 0.5 * width)
+    probe = mul_add(part.corner(face), left_of(normal), clamp(distance, inset, width - inset))
+    return mul_add(probe, normal, part.radius + tolerance)
 
 
 @hot
-def is_covered(part: Convex, face: int, distance: float, others: list[Convex], flush: float) -> bool:
+def is_covered(part: Convex, face: int, distance: float, others: list[Convex], tolerance: float) -> bool:
     """Whether another part lies against the face, that far along it."""
-    probe = probe_at(part, face, distance, flush)
+    probe = probe_at(part, face, distance, tolerance)
     for other in others:
-        if core_distance(other, probe) <= other.radius + ROUNDING * flush:
+        if core_distance(other, probe) <= other.radius + ROUNDING * tolerance:
             return True
     return False
 
 
 @hot
-def rise_at(part: Convex, corner: int, normal: XY, others: list[Convex], flush: float) -> float:
+def rise_at(part: Convex, corner: int, normal: XY, others: list[Convex], tolerance: float) -> float:
     """How far the parts that meet this corner rise above it along the normal. It is -HUGE if none does.
 
     They are convex, so one that rises anywhere rises from the corner on.
     """
     point, rise = part.corner(corner), -HUGE
     for other in others:
-        if core_distance(other, point) <= other.radius - part.radius + flush:
+        if core_distance(other, point) <= other.radius - part.radius + tolerance:
             rise = max(rise, other.support_max(normal) + other.radius - dot(point, normal) - part.radius)
     return rise

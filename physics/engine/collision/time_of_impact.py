@@ -9,10 +9,10 @@ from __future__ import annotations
 from physics.engine.collision.convex import Convex
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import find_manifold
-from physics.engine.native import XY, XYA, Cached, Pose, Saved, cclass, kernel
-from physics.engine.record import Record
-from physics.engine.tuning import SPECULATIVE, SWEEP_ITERATIONS, TOUCH
-from physics.engine.vec import along, dot, minus, norm, rotate, rotation_of
+from physics.engine.core.native import XY, XYA, Cached, Pose, Saved, cclass, kernel
+from physics.engine.core.record import Record
+from physics.engine.core.tuning import SPECULATIVE, SWEEP_ITERATIONS, TOUCH
+from physics.engine.core.vec import dot, minus, mul_add, norm, rotate, rotation_of
 
 NO_HIT = 2.0  # the time of an impact that does not fall within the step
 
@@ -29,7 +29,7 @@ class Sweep(Record):
 
     @kernel
     def center_after(self, fraction: float) -> XY:
-        return along((self.start[0], self.start[1]), (self.move[0], self.move[1]), fraction)
+        return mul_add((self.start[0], self.start[1]), (self.move[0], self.move[1]), fraction)
 
     @kernel
     def pose_after(self, fraction: float) -> Pose:

@@ -6,7 +6,7 @@ Its shape depends on its history, so nothing may depend on the order in which it
 from __future__ import annotations
 
 from physics.engine.collision.aabb import EMPTY_AABB, encloses, half_perimeter, load_aabb, overlaps, store_aabb, union
-from physics.engine.native import AABB, FloatArray, IntArray, Ints, cclass, hot, kernel, more_floats, more_ints
+from physics.engine.core.native import AABB, FloatArray, IntArray, Ints, cclass, hot, kernel, more_floats, more_ints
 
 NO_OWNER = -1
 ALL_LAYERS = -1
@@ -23,7 +23,7 @@ class Tree:
     links: IntArray  # parent, left, right, and for a leaf its key
     owners: IntArray  # of all the leaves under a node, or NO_OWNER if they differ
     layers: IntArray  # a bit for each layer among them
-    coin: int  # settles ties
+    random_state: int  # settles ties
     stack: IntArray  # room for any search
 
     @kernel
@@ -82,48 +82,48 @@ class Tree:
         self.owners[leaf], self.layers[leaf] = owner, layer_bit
         self.links[4 * leaf + 3] = key
         store_aabb(self.aabbs, leaf, aabb)
-        self.graft(leaf, self.root)
+        self.insert_leaf(leaf, self.root)
         return leaf
 
     @hot
     def remove(self, leaf: int) -> None:
-        self.prune(leaf)
+        self.remove_leaf(leaf)
         self.release(leaf)
 
     @hot
     def move(self, leaf: int, aabb: AABB) -> None:
         """Most moves are short, so the leaf looks for its new place under the nearest node that holds it."""
-        node = self.prune(leaf)
+        node = self.remove_leaf(leaf)
         while node != self.root and not encloses(self.aabb(node), aabb):
             node = self.parent(node)
         store_aabb(self.aabbs, leaf, aabb)
-        self.graft(leaf, node)
+        self.insert_leaf(leaf, node)
 
     @hot
-    def graft(self, leaf: int, top: int) -> None:
+    def insert_leaf(self, leaf: int, top: int) -> None:
         if top == 0:
             self.replace_child(0, 0, leaf)
             return
         sibling = self.best_sibling(self.aabb(leaf), top)
-        fork = self.new_node()
-        self.replace_child(self.parent(sibling), sibling, fork)
-        self.links[4 * fork + 1], self.links[4 * fork + 2] = sibling, leaf
-        self.links[4 * sibling], self.links[4 * leaf] = fork, fork
-        self.fit(fork)
-        self.improve(fork)
-        self.repair(self.parent(fork), True)
+        branch = self.new_node()
+        self.replace_child(self.parent(sibling), sibling, branch)
+        self.links[4 * branch + 1], self.links[4 * branch + 2] = sibling, leaf
+        self.links[4 * sibling], self.links[4 * leaf] = branch, branch
+        self.fit(branch)
+        self.rotate_nodes(branch)
+        self.refit_ancestors(self.parent(branch), True)
 
     @kernel
-    def prune(self, leaf: int) -> int:
+    def remove_leaf(self, leaf: int) -> int:
         """Take the leaf out, and return the node that was its sibling."""
-        fork = self.parent(leaf)
-        if fork == 0:
+        branch = self.parent(leaf)
+        if branch == 0:
             self.root = 0
             return 0
-        sibling = self.left(fork) + self.right(fork) - leaf
-        self.replace_child(self.parent(fork), fork, sibling)
-        self.release(fork)
-        self.repair(self.parent(sibling), False)
+        sibling = self.left(branch) + self.right(branch) - leaf
+        self.replace_child(self.parent(branch), branch, sibling)
+        self.release(branch)
+        self.refit_ancestors(self.parent(sibling), False)
         return sibling
 
     @kernel
@@ -135,9 +135,9 @@ class Tree:
             if 1.000001 * half_perimeter(self.aabb(node)) < min(left, right):
                 break
             if abs(left - right) <= 1e-9 * left:
-                # Things on one spot would all go one way, and make a list of the tree. This is Lehmer's generator.
-                self.coin = max(self.coin, 1) * 48271 % 2147483647
-                left, right = float(self.coin & 1024), 512.0
+                # Break ties at random (Lehmer's generator). Otherwise equal AABBs would make the tree a list.
+                self.random_state = max(self.random_state, 1) * 48271 % 2147483647
+                left, right = float(self.random_state & 1024), 512.0
             node = self.left(node) if left < right else self.right(node)
         return node
 
@@ -157,14 +157,14 @@ class Tree:
         self.layers[node] = self.layers[left] | self.layers[right]
 
     @kernel
-    def repair(self, start: int, improving: bool) -> None:
+    def refit_ancestors(self, start: int, rotating: bool) -> None:
         """Fit the nodes from `start` upward to their children, until one needs no change."""
         node = start
         while node != 0:
             old, owner, layers = self.aabb(node), self.owners[node], self.layers[node]
             self.fit(node)
-            if improving:
-                self.improve(node)
+            if rotating:
+                self.rotate_nodes(node)
             aabb = self.aabb(node)
             if (
                 encloses(old, aabb)
@@ -176,7 +176,7 @@ class Tree:
             node = self.parent(node)
 
     @kernel
-    def improve(self, node: int) -> None:
+    def rotate_nodes(self, node: int) -> None:
         """Swap a child with one of its sibling's children, if that shrinks the sibling."""
         best_gain = 0.0
         uncle: int = 0
@@ -211,8 +211,8 @@ class Tree:
         done: int = 0
         end: int = 1
         queue[0] = self.root
-        # Breadth first, so that the processor can fetch several nodes at once. Each is written and then counted or
-        # not, because a branch would often be guessed wrong. A leaf's children are node 0, which overlaps nothing.
+        # Breadth first, so that the processor can fetch several nodes at once. There is no branch: each node is
+        # written, and the count advances if it is wanted. A leaf's children are node 0, which overlaps nothing.
         while done < end:
             node = queue[done]
             left, right = self.left(node), self.right(node)

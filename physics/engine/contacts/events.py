@@ -8,13 +8,13 @@ from __future__ import annotations
 
 from typing import Any
 
-from physics.engine.native import XY, Saved, cclass, cfunc, hot, kernel, prefetching
-from physics.engine.record import Record, Tape
+from physics.engine.core.native import XY, Saved, cclass, cfunc, hot, kernel, prefetching
+from physics.engine.core.record import Record, Tape
+from physics.engine.core.tuning import SLOWEST_BOUNCE, SPECULATIVE
 from physics.engine.state.contact import APART, HIT, TOUCHING, ContactPair, in_order
 from physics.engine.state.joint import JointState
 from physics.engine.state.prefetch import proxies_of_pair
 from physics.engine.state.shape import Proxy, ShapeState
-from physics.engine.tuning import SLOWEST_BOUNCE, SPECULATIVE
 
 BEGAN_EVENT = 0
 ENDED_EVENT = 1
@@ -45,7 +45,7 @@ class EventLog:
 
 
 @cclass
-class Parting(Record):
+class EndEvent(Record):
     """The end of a contact."""
 
     a: ShapeState
@@ -54,27 +54,29 @@ class Parting(Record):
     normal: Saved[XY]
 
     @cfunc
-    def filled(self, a: ShapeState, b: ShapeState, point: XY, normal: XY) -> Parting:
+    def filled(self, a: ShapeState, b: ShapeState, point: XY, normal: XY) -> EndEvent:
         self.a, self.b, self.point, self.normal = a, b, point, normal
         return self
 
 
 @cfunc
-def partings_of(touching: list[ContactPair]) -> list[Parting]:
-    partings: list[Parting] = []
+def end_events_of(touching: list[ContactPair]) -> list[EndEvent]:
+    end_events: list[EndEvent] = []
     for pair in in_order(touching):
-        if not partings or not pair.joins(partings[-1].a, partings[-1].b):
-            partings.append(Parting().filled(pair.a.shape, pair.b.shape, pair.point(0), pair.normal))
-    return partings
+        if not end_events or not pair.joins(end_events[-1].a, end_events[-1].b):
+            end_events.append(EndEvent().filled(pair.a.shape, pair.b.shape, pair.point(0), pair.normal))
+    return end_events
 
 
 @hot
-def report_partings(partings: list[Parting], log: EventLog) -> None:
+def report_end_events(end_events: list[EndEvent], log: EventLog) -> None:
     """Empty the list into the log."""
-    for parting in partings:
+    for end_event in end_events:
         tape = log.entry(ENDED_EVENT, 0.0)
-        write_summary(tape, parting.a.proxies[0], parting.b.proxies[0], parting.point, parting.normal, (0.0, 0.0))
-    del partings[:]
+        write_summary(
+            tape, end_event.a.proxies[0], end_event.b.proxies[0], end_event.point, end_event.normal, (0.0, 0.0)
+        )
+    del end_events[:]
 
 
 @kernel
@@ -88,7 +90,7 @@ def outcome_of(pair: ContactPair) -> int:
 
 
 @kernel
-def has_news(pair: ContactPair) -> bool:
+def has_changed(pair: ContactPair) -> bool:
     return outcome_of(pair) != (TOUCHING if pair.touching else APART)
 
 
@@ -109,7 +111,7 @@ def record_events(pairs: list[ContactPair], log: EventLog, meter: float) -> None
     i: int = -1
     for pair in prefetching(pairs, proxies_of_pair):
         i += 1
-        if i < end or not has_news(pair):
+        if i < end or not has_changed(pair):
             continue
         start: int = i
         while pair.compound and start > 0 and pairs[start - 1].joins(pair.a.shape, pair.b.shape):
@@ -138,14 +140,14 @@ def record_events(pairs: list[ContactPair], log: EventLog, meter: float) -> None
 @hot
 def write_contact(tape: Tape, pairs: list[ContactPair], start: int, end: int, meter: float) -> None:
     """Write one contact from the touching pairs of a run. Its normal is that of the one that pushed hardest."""
-    chief = pairs[start]
+    strongest = pairs[start]
     speed, impulse = 0.0, 0.0
     for k in range(start, end):
         pair = pairs[k]
         if not pair.touching:
             continue
-        if not chief.touching or (pair.count > 0 and chief.count > 0 and pair.impulse() > chief.impulse()):
-            chief = pair
+        if not strongest.touching or (pair.count > 0 and strongest.count > 0 and pair.impulse() > strongest.impulse()):
+            strongest = pair
         if pair.count > 0:
             speed, impulse = max(speed, pair.speed), impulse + pair.impulse()
             near = max(SPECULATIVE * meter, pair.gap[pair.deepest()])
@@ -155,7 +157,7 @@ def write_contact(tape: Tape, pairs: list[ContactPair], start: int, end: int, me
                     tape.truth(True)  # a point follows
                     tape.xy(pair.point(i))
                     tape.xya((pair.gap[i], pair.normal_impulse[i], pair.tangent_impulse[i]))
-    write_summary(tape, chief.a, chief.b, chief.point(0), chief.normal, (speed, impulse))
+    write_summary(tape, strongest.a, strongest.b, strongest.point(0), strongest.normal, (speed, impulse))
 
 
 @hot
@@ -165,5 +167,5 @@ def write_summary(tape: Tape, a: Proxy, b: Proxy, point: XY, normal: XY, speed_a
     tape.xy(point)
     tape.xy(normal)
     tape.xy(speed_and_impulse)
-    tape.things.append(a)
-    tape.things.append(b)
+    tape.objects.append(a)
+    tape.objects.append(b)

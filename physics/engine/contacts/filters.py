@@ -6,7 +6,7 @@ from typing import Any
 
 from physics.engine.collision.broad_phase import layer_bit
 from physics.engine.collision.tree import ALL_LAYERS
-from physics.engine.native import IntArray, cclass, cfunc, hot, more_ints
+from physics.engine.core.native import IntArray, cclass, cfunc, hot, more_ints
 from physics.engine.state.body import DYNAMIC, STATIC
 from physics.engine.state.shape import Proxy
 

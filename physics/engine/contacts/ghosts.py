@@ -24,22 +24,22 @@ from physics.engine.collision.time_of_impact import relative_move, relative_trav
 from physics.engine.collision.tree import ALL_LAYERS
 from physics.engine.contacts.manager import ContactManager
 from physics.engine.contacts.one_way import is_above
-from physics.engine.native import AABB, XY, hot, kernel
-from physics.engine.state.body import DYNAMIC
-from physics.engine.state.contact import ContactPair
-from physics.engine.state.shape import Proxy
-from physics.engine.tuning import (
+from physics.engine.core.native import AABB, XY, hot, kernel
+from physics.engine.core.tuning import (
     DEEPEST_INSIDE,
-    FLUSH,
-    FLUSH_SHARE,
     HUGE,
     ROUNDING,
     SAME_FACE,
+    SEAM_TOLERANCE,
+    SEAM_TOLERANCE_SHARE,
     SINK,
     SPECULATIVE,
     TOUCH,
 )
-from physics.engine.vec import along, dot, left_of, minus, opposite, scaled, unit
+from physics.engine.core.vec import dot, left_of, minus, mul_add, opposite, scaled, unit
+from physics.engine.state.body import DYNAMIC
+from physics.engine.state.contact import ContactPair
+from physics.engine.state.shape import Proxy
 
 FEW_PAIRS = 32  # going through this many takes about as long as a search of the tree
 
@@ -54,13 +54,13 @@ def is_one_piece(one: Proxy, other: Proxy) -> bool:
 
 @kernel
 def make_one_solid(one: Proxy, other: Proxy) -> bool:
-    """A one-way shape hides nothing of a solid one, but from what is above it."""
+    """Whether the other can cover a face of the one. A one-way shape cannot cover a solid one."""
     return is_one_piece(one, other) and (one.shape.is_one_way() or not other.shape.is_one_way())
 
 
 @kernel
-def flush_for(mover: Proxy, meter: float) -> float:
-    return min(FLUSH * meter, FLUSH_SHARE * (mover.inner_radius or HUGE))
+def seam_tolerance(mover: Proxy, meter: float) -> float:
+    return min(SEAM_TOLERANCE * meter, SEAM_TOLERANCE_SHARE * (mover.inner_radius or HUGE))
 
 
 @hot
@@ -75,13 +75,13 @@ def stays_on_face(pair: ContactPair, manifold: ContactManifold, margin: float, m
     for face in range(part.count if part.count > 1 else 0):
         if dot(part.normal(face), normal) > SAME_FACE:
             is_over = on_face(manifold, part, face, mover, margin, TOUCH * meter, flipped)
-            return is_over and manifold.separation > -flush_for(mover, meter)
+            return is_over and manifold.separation > -seam_tolerance(mover, meter)
     return False
 
 
 @hot
 def remove_ghost(pair: ContactPair, manifold: ContactManifold, contacts: ContactManager) -> None:
-    """Put right the manifold that has just been found for the pair."""
+    """If the pair's new manifold is a ghost, replace it with that of an outer face, or clear it."""
     meter = contacts.meter
     for side in range(2):
         part, mover = (pair.a if side == 0 else pair.b), (pair.b if side == 0 else pair.a)
@@ -89,25 +89,25 @@ def remove_ghost(pair: ContactPair, manifold: ContactManifold, contacts: Contact
             continue
         normal = manifold.normal if side == 0 else opposite(manifold.normal)
         if mover.body.kind != DYNAMIC and face_toward(mover, opposite(normal)) != NO_FACE:
-            continue  # a face of terrain holds up every corner of a body alike
-        flush = flush_for(mover, meter)
-        if is_in_the_open(part, mover, manifold, normal, pair.toi, flush):
+            continue  # against a face of terrain, every corner of a compound body is real
+        tolerance = seam_tolerance(mover, meter)
+        if is_exposed(part, mover, manifold, normal, pair.toi, tolerance):
             continue
-        find_solid_neighbours(part, mover, 2.0 * flush, contacts)
+        find_solid_neighbours(part, mover, 2.0 * tolerance, contacts)
         others = contacts.neighbours
-        if len(others) > 0 and is_ghost(part, mover, manifold, normal, pair.toi, others, flush):
-            meet_outer_face(part, mover, manifold, side == 1, pair.toi > 0.0, others, flush, meter)
+        if len(others) > 0 and is_ghost(part, mover, manifold, normal, pair.toi, others, tolerance):
+            meet_outer_face(part, mover, manifold, side == 1, pair.toi > 0.0, others, tolerance, meter)
             pair.toi = 0.0
 
 
 @kernel
-def is_in_the_open(part: Proxy, mover: Proxy, manifold: ContactManifold, normal: XY, toi: float, flush: float) -> bool:
+def is_exposed(part: Proxy, mover: Proxy, manifold: ContactManifold, normal: XY, toi: float, tolerance: float) -> bool:
     """A quick answer for most contacts: they are with a face, at a place that is in no other part's AABB."""
     face = face_toward(part, normal)
     if face == NO_FACE or len(mover.pairs) > FEW_PAIRS:
         return len(mover.pairs) == 1
-    x, y = probe_at(part, face, distance_of_contact(part, face, manifold, toi), flush)
-    around = padded((x, y, x, y), 2.0 * ROUNDING * flush)
+    x, y = probe_at(part, face, distance_of_contact(part, face, manifold, toi), tolerance)
+    around = padded((x, y, x, y), 2.0 * ROUNDING * tolerance)
     for pair in mover.pairs:
         other = pair.a if pair.b is mover else pair.b
         if other is not part and overlaps(around, other.aabb) and is_one_piece(part, other):
@@ -117,7 +117,7 @@ def is_in_the_open(part: Proxy, mover: Proxy, manifold: ContactManifold, normal:
 
 @kernel
 def distance_of_contact(part: Proxy, face: int, manifold: ContactManifold, toi: float) -> float:
-    return distance_along(part, face, along(manifold.point(0), (part.body.move[0], part.body.move[1]), -toi))
+    return distance_along(part, face, mul_add(manifold.point(0), (part.body.move[0], part.body.move[1]), -toi))
 
 
 @hot
@@ -146,26 +146,26 @@ def consider_neighbour(part: Proxy, mover: Proxy, other: Proxy, around: AABB, co
 
 @hot
 def is_ghost(
-    part: Proxy, mover: Proxy, manifold: ContactManifold, normal: XY, toi: float, others: list[Convex], flush: float
+    part: Proxy, mover: Proxy, manifold: ContactManifold, normal: XY, toi: float, others: list[Convex], tolerance: float
 ) -> bool:
     face = face_toward(part, normal)
     if face == NO_FACE:
         # A mover that lies flat across a seam is never quite level with it.
-        allowed = flush if manifold.count == 2 else ROUNDING * flush
-        return rise_at(part, part.support_corner(opposite(normal)), normal, others, flush) > allowed
-    return is_covered(part, face, distance_of_contact(part, face, manifold, toi), others, flush) and is_hidden(
-        part, face, mover, others, flush
+        allowed = tolerance if manifold.count == 2 else ROUNDING * tolerance
+        return rise_at(part, part.support_corner(opposite(normal)), normal, others, tolerance) > allowed
+    return is_covered(part, face, distance_of_contact(part, face, manifold, toi), others, tolerance) and is_hidden(
+        part, face, mover, others, tolerance
     )
 
 
 @hot
-def is_hidden(part: Proxy, face: int, mover: Proxy, others: list[Convex], flush: float) -> bool:
+def is_hidden(part: Proxy, face: int, mover: Proxy, others: list[Convex], tolerance: float) -> bool:
     """Whether the face is covered at both ends of the mover's shadow on it, and between them."""
     tangent = left_of(part.normal(face))
     start = dot(part.corner(face), tangent)
     low, high = mover.support_min(tangent) - mover.radius - start, mover.support_max(tangent) + mover.radius - start
     for i in range(3):
-        if not is_covered(part, face, low + 0.5 * i * (high - low), others, flush):
+        if not is_covered(part, face, low + 0.5 * i * (high - low), others, tolerance):
             return False
     return True
 
@@ -178,12 +178,12 @@ def meet_outer_face(
     flipped: bool,
     fast: bool,
     others: list[Convex],
-    flush: float,
+    tolerance: float,
     meter: float,
 ) -> None:
     """Fill the manifold for the outer face that the mover is least deep under, if there is one that it can meet."""
     best: int = NO_FACE
-    gap = least_gap(part, mover, opposite(manifold.normal) if flipped else manifold.normal, others, flush)
+    gap = least_gap(part, mover, opposite(manifold.normal) if flipped else manifold.normal, others, tolerance)
     if part.count > 2 and manifold.separation > -part.inner_radius:
         # It is hardly inside. A much deeper face is on the far side of a wall, as the inside of a ring is.
         gap = max(gap, 0.5 * min(manifold.separation, 0.0) - part.inner_radius)
@@ -193,7 +193,7 @@ def meet_outer_face(
         separation = mover.support_min(normal) - mover.radius - dot(part.corner(face), normal) - part.radius
         size = mover.support_max(normal) - mover.support_min(normal) + 2.0 * mover.radius
         # A face that is far over the mover is on the other side of the solid.
-        if separation > max(gap, -DEEPEST_INSIDE * size) and not is_hidden(part, face, mover, others, flush):
+        if separation > max(gap, -DEEPEST_INSIDE * size) and not is_hidden(part, face, mover, others, tolerance):
             best, gap = face, separation
     margin = SPECULATIVE * meter + relative_travel(part, mover)
     if best == NO_FACE or gap > margin:
@@ -206,21 +206,21 @@ def meet_outer_face(
         clip(manifold, part, best, mover, margin, flipped)
     if manifold.count > 0:
         manifold.separation = manifold.gap[manifold.deepest()]
-        if manifold.separation <= gap + flush:
+        if manifold.separation <= gap + tolerance:
             return
     beyond = max(-distance, distance - face_width(part, best))
-    if beyond > relative_travel(part, mover) + flush:
+    if beyond > relative_travel(part, mover) + tolerance:
         return
     if beyond > 0.0:
-        rise = rise_at(part, best if distance < 0.0 else part.after(best), normal, others, flush)
-        if rise < (-flush if fast else ROUNDING * flush) or gap < -flush - mover.inner_radius:
+        rise = rise_at(part, best if distance < 0.0 else part.after(best), normal, others, tolerance)
+        if rise < (-tolerance if fast else ROUNDING * tolerance) or gap < -tolerance - mover.inner_radius:
             return
     manifold.count, manifold.separation = 0, gap
     add_tip(manifold, mover, normal, gap)
 
 
 @hot
-def least_gap(part: Proxy, mover: Proxy, normal: XY, others: list[Convex], flush: float) -> float:
+def least_gap(part: Proxy, mover: Proxy, normal: XY, others: list[Convex], tolerance: float) -> float:
     """Where the part's face is only thinly covered, the way out is through the cover, and no deeper face will do."""
     if face_toward(part, normal) == NO_FACE:
         return -HUGE
@@ -228,7 +228,7 @@ def least_gap(part: Proxy, mover: Proxy, normal: XY, others: list[Convex], flush
     for other in others:
         top = max(top, other.support_max(normal) + other.radius)
     depth = max(top - mover.support_min(normal) + mover.radius, 0.0)
-    return -depth - flush if depth < mover.inner_radius else -HUGE
+    return -depth - tolerance if depth < mover.inner_radius else -HUGE
 
 
 @kernel
@@ -243,10 +243,10 @@ def is_graze(pair: ContactPair, normal: XY, dt: float, meter: float) -> bool:
     if a.radius + b.radius > 0.0 or closing < TOUCH * meter or 4.0 * closing * closing < dot(step, step):
         return False
     smaller = pair.least_inner_radius()
-    flush = min(FLUSH * meter, FLUSH_SHARE * smaller)
-    if turning_travel(a, b) > flush:
+    tolerance = min(SEAM_TOLERANCE * meter, SEAM_TOLERANCE_SHARE * smaller)
+    if turning_travel(a, b) > tolerance:
         return False
     across = left_of(unit(step))
     overlap = min(a.support_max(across) - b.support_min(across), b.support_max(across) - a.support_min(across))
-    # Its predicted move falls a little, because that knows of no ground.
-    return overlap < flush and abs(dot(relative_move(a, b), across)) < SINK * smaller
+    # The predicted move includes a step of free fall, so allow for that.
+    return overlap < tolerance and abs(dot(relative_move(a, b), across)) < SINK * smaller

@@ -23,13 +23,13 @@ from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import find_manifold
 from physics.engine.collision.tree import ALL_LAYERS
 from physics.engine.contacts.filters import Filter
-from physics.engine.native import AABB, XYA, cclass, cfunc, hot, prefetch, prefetching, swap
-from physics.engine.record import Tape
+from physics.engine.core.native import AABB, XYA, cclass, cfunc, hot, prefetch, prefetching, swap
+from physics.engine.core.record import Tape
+from physics.engine.core.tuning import AHEAD, HEAD_BYTES, HUGE, SPECULATIVE
 from physics.engine.state.body import KINEMATIC, STATIC, BodyState
 from physics.engine.state.contact import ACTIVE, ASLEEP, CLOSED, NEAR, ContactPair, in_order, merge
 from physics.engine.state.prefetch import corners_of_pair, parts_of_pair, parts_of_proxy
 from physics.engine.state.shape import NO_KEY, Proxy, ShapeState
-from physics.engine.tuning import AHEAD, HEAD_BYTES, HUGE, SPECULATIVE
 
 
 @cclass
@@ -186,12 +186,12 @@ class ContactManager:
         shape = proxies[0].shape
         for pair in in_order(known):
             other = pair.b if pair.a.shape is shape else pair.a
-            heir = self.find_or_open(self.nearest_part(shape, other), other)
-            if heir.is_blank():
+            successor = self.find_or_open(self.nearest_part(shape, other), other)
+            if successor.is_blank():
                 tape = Tape()
                 pair.transfer(tape)
-                heir.transfer(tape.reader())
-            heir.touching, heir.recycle_budget = heir.touching or pair.touching, 0.0
+                successor.transfer(tape.reader())
+            successor.touching, successor.recycle_budget = successor.touching or pair.touching, 0.0
 
     @cfunc
     def nearest_part(self, shape: ShapeState, other: Proxy) -> Proxy:

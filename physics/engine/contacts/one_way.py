@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from physics.engine.collision.manifold import ContactManifold
-from physics.engine.native import XY, hot, kernel, swap
+from physics.engine.core.native import XY, hot, kernel, swap
+from physics.engine.core.tuning import ONE_WAY_SLOPE, SLOP, SPECULATIVE, TOUCH
+from physics.engine.core.vec import dot, minus, opposite, unit, world_vector
 from physics.engine.state.body import DYNAMIC
 from physics.engine.state.contact import HOLDING, PASSING, UNDECIDED, ContactPair
 from physics.engine.state.shape import Proxy
-from physics.engine.tuning import ONE_WAY_SLOPE, SLOP, SPECULATIVE, TOUCH
-from physics.engine.vec import dot, minus, opposite, unit, world_vector
 
 
 @hot

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from physics.engine.native import XYA, kernel
+from physics.engine.core.native import XYA, kernel
+from physics.engine.core.tuning import SPECULATIVE
 from physics.engine.state.body import DYNAMIC
 from physics.engine.state.contact import ContactPair
-from physics.engine.tuning import SPECULATIVE
 
 
 @kernel

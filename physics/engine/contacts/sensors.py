@@ -13,11 +13,11 @@ from physics.engine.collision.time_of_impact import (
     time_of_impact,
 )
 from physics.engine.contacts.manager import NarrowPhase
-from physics.engine.native import cclass, hot, kernel
+from physics.engine.core.native import cclass, hot, kernel
+from physics.engine.core.tuning import TOUCH
+from physics.engine.core.vec import dot, minus
 from physics.engine.state.body import BodyState
 from physics.engine.state.contact import TOUCHING, ContactPair
-from physics.engine.tuning import TOUCH
-from physics.engine.vec import dot, minus
 
 
 @cclass
@@ -43,8 +43,8 @@ class SensorPhase(NarrowPhase):
         a, b = pair.a, pair.b
         find_manifold(manifold, a, b, 0.0, 0.0)
         if pair.touching and manifold.count == 0:
-            parting = dot(relative_move(a, b), manifold.normal)
-            pair.moment = 1.0 - manifold.separation / parting if parting > manifold.separation else 0.0
+            separating = dot(relative_move(a, b), manifold.normal)
+            pair.moment = 1.0 - manifold.separation / separating if separating > manifold.separation else 0.0
         elif not pair.touching and relative_travel(a, b) > TOUCH * meter:
             entry = self.entry
             find_manifold_at(entry, a, b, 0.0, meter)

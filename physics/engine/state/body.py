@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Any
 
 from physics.engine.collision.mass_data import MassData, area_data
 from physics.engine.collision.time_of_impact import Sweep
-from physics.engine.native import XY, XYA, Cached, Four, Pose, Saved, Small, cclass, cfunc, hot, kernel
-from physics.engine.tuning import BARE_MASS, BARE_RADIUS, HUGE
-from physics.engine.vec import along, inverse, left_of, minus, pose_at, world_point
+from physics.engine.core.native import XY, XYA, Cached, Four, Pose, Saved, Small, cclass, cfunc, hot, kernel
+from physics.engine.core.tuning import BARE_MASS, BARE_RADIUS, HUGE
+from physics.engine.core.vec import inverse, left_of, minus, mul_add, pose_at, world_point
 
 if TYPE_CHECKING:
     from physics.engine.state.joint import JointState
@@ -41,7 +41,7 @@ class BodyState(Sweep):
     node: Small  # its place in the last set of constraints that listed it
     watch: Small  # its place, from 1, among those that continuous.py has in hand; otherwise 0
     is_pushed: bool  # in this step, to undo overlap
-    is_loose: bool  # whether it waits for its mechanism to be found
+    is_dirty: bool  # whether it waits for its mechanism to be found
     joints: list[JointState]
     predicted_travel: float  # in this step, along x plus along y
     velocity: Saved[XY]
@@ -81,7 +81,7 @@ class BodyState(Sweep):
 
     @kernel
     def velocity_at(self, point: XY) -> XY:
-        return along(self.velocity, left_of(minus(point, self.center)), self.angular_velocity)
+        return mul_add(self.velocity, left_of(minus(point, self.center)), self.angular_velocity)
 
     @kernel
     def drop_forces(self) -> None:
@@ -103,7 +103,7 @@ class BodyState(Sweep):
 
     @hot
     def forget_last_move(self) -> None:
-        """After a change that no step made: neither drawing nor recycled contacts may go by the last one."""
+        """Call this after a teleport or the like: drawing and contact recycling must not use the last move."""
         self.start = (self.center[0], self.center[1], self.angle)
         self.stop_recycling()
 
@@ -132,7 +132,7 @@ class BodyState(Sweep):
 
     @cfunc
     def replace_proxies(self, first: int, count: int, proxies: list[Proxy]) -> None:
-        """A body with one shape borrows that shape's list."""
+        """To save memory, a body with one shape shares that shape's list."""
         if len(self.proxies) == 0:
             self.proxies = proxies
             return
@@ -217,7 +217,7 @@ class BodyState(Sweep):
         old_center = self.center
         self.weigh_from(first, meter)
         self.start = (self.center[0], self.center[1], self.angle)
-        self.velocity = along(self.velocity, left_of(minus(self.center, old_center)), self.angular_velocity)
+        self.velocity = mul_add(self.velocity, left_of(minus(self.center, old_center)), self.angular_velocity)
 
 
 def serial_of(given: JointState) -> int:

@@ -5,10 +5,10 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from physics.engine.collision.manifold import ContactManifold
-from physics.engine.native import XY, Cached, Small, Two, cclass, hot, kernel, sqrt, swap
+from physics.engine.core.native import XY, Cached, Small, Two, cclass, hot, kernel, sqrt, swap
+from physics.engine.core.tuning import HUGE
+from physics.engine.core.vec import dot, minus, world_vector
 from physics.engine.state.body import DYNAMIC
-from physics.engine.tuning import HUGE
-from physics.engine.vec import dot, minus, world_vector
 
 if TYPE_CHECKING:
     from physics.engine.state.body import BodyState
@@ -42,7 +42,7 @@ class ContactPair(ContactManifold):
     body_b: BodyState
     state: Small
     outcome: Small
-    strain: Small  # in this step, as in partition.py
+    load_class: Small  # in this step, as in partition.py
     side: Cached[Small]  # of a one-way shape
     touching: Cached[bool]  # as the events have told it
     is_direct: bool  # whether this step is to solve it in a block
@@ -60,7 +60,7 @@ class ContactPair(ContactManifold):
 
     recycle_budget: Cached[float]  # how far it may yet move before its points are made afresh
     clearance: float  # the same for a pair with no points. It only saves work, so a copy does without it
-    slack: Cached[float]  # overlap that the solver is not told of, as in overlap.py
+    ignored_overlap: Cached[float]  # overlap that the solver is not told of, as in overlap.py
     toi: float  # the fraction of the step at which the points hold: 0 but for a fast pair's impact
 
     # The warm start. They are forces so that they suit a step of any length.
@@ -94,7 +94,7 @@ class ContactPair(ContactManifold):
     @kernel
     def clear(self) -> None:
         self.count, self.side, self.touching, self.is_direct, self.was_direct = 0, UNDECIDED, False, False, False
-        self.clearance = self.slack = 0.0
+        self.clearance = self.ignored_overlap = 0.0
 
     @kernel
     def is_solid(self) -> bool:
@@ -102,7 +102,7 @@ class ContactPair(ContactManifold):
 
     @kernel
     def is_blank(self) -> bool:
-        """Whether it is as good as a new pair, so that forgetting it changes nothing."""
+        """Whether it has no state, so that forgetting it changes nothing."""
         return self.count == 0 and not self.touching and self.side == UNDECIDED
 
     @kernel
@@ -162,11 +162,11 @@ class ContactPair(ContactManifold):
     @kernel
     def drop_forces(self) -> None:
         self.normal_force[0] = self.normal_force[1] = self.tangent_force[0] = self.tangent_force[1] = 0.0
-        self.was_direct, self.rolling_torque, self.slack = False, 0.0, 0.0
+        self.was_direct, self.rolling_torque, self.ignored_overlap = False, 0.0, 0.0
 
     @kernel
     def precedes(self, other: ContactPair) -> bool:
-        """Pairs go by their bodies, then their shapes, then their proxies: an order that owes nothing to history."""
+        """Pairs go by their bodies, then their shapes, then their proxies: an order that does not depend on history."""
         if self.body_a is not other.body_a:
             return self.body_a.id < other.body_a.id
         if self.body_b is not other.body_b:

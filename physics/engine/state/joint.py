@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from physics.engine.native import XY, XYA, Cached, Saved, cclass, cfunc, hot
-from physics.engine.record import Record
+from physics.engine.core.native import XY, XYA, Cached, Saved, cclass, cfunc, hot
+from physics.engine.core.record import Record
 
 if TYPE_CHECKING:
     from physics.engine.state.body import BodyState

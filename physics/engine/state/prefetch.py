@@ -5,11 +5,11 @@ Waiting for memory is most of the time of a large world.
 
 from __future__ import annotations
 
-from physics.engine.native import kernel, prefetch, prefetch_floats
+from physics.engine.core.native import kernel, prefetch, prefetch_floats
+from physics.engine.core.tuning import CACHE_LINE, HEAD_BYTES
 from physics.engine.state.body import BodyState
 from physics.engine.state.contact import CLOSED, ContactPair
 from physics.engine.state.shape import Proxy
-from physics.engine.tuning import CACHE_LINE, HEAD_BYTES
 
 
 @kernel

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from physics.engine.native import XY, Cached, Saved, cclass
-from physics.engine.record import Record
+from physics.engine.core.native import XY, Cached, Saved, cclass
+from physics.engine.core.record import Record
 
 
 @cclass

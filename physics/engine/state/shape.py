@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Any
 from physics.engine.collision.convex import convex_parts
 from physics.engine.collision.mass_data import area_data
 from physics.engine.collision.time_of_impact import ConvexPart
-from physics.engine.native import AABB, XY, Pose, Saved, Small, cclass, cfunc, kernel
-from physics.engine.record import Record
+from physics.engine.core.native import AABB, XY, Pose, Saved, Small, cclass, cfunc, kernel
+from physics.engine.core.record import Record
+from physics.engine.core.tuning import HUGE
 from physics.engine.state.body import DYNAMIC
-from physics.engine.tuning import HUGE
 from physics.geometry import Box, Polygon
 
 if TYPE_CHECKING:
@@ -100,10 +100,11 @@ def new_proxies(shape: ShapeState, geometry: Any) -> list[Proxy]:
         proxy.rotation_radius = proxy.furthest_from(body.local_center)
         proxies.append(proxy)
     if len(parts) > 1 and isinstance(geometry, Polygon):
-        # However it was cut, a piece is as thick as the whole. Area over perimeter is half the width of a strip.
+        # A piece's inner radius is at least that of the whole polygon, however it was cut.
+        # Area over perimeter is half the width of a strip.
         area: float = sum([area_data(proxy).amount for proxy in proxies])
         rings = (geometry.points, *geometry.holes)
         perimeter: float = sum([(ring[i] - ring[i - 1]).length() for ring in rings for i in range(len(ring))])
         for proxy in proxies:
             proxy.inner_radius = max(proxy.inner_radius, area / perimeter)
-    return proxies[:]  # a copy has no room to spare
+    return proxies[:]  # a copy has no spare capacity

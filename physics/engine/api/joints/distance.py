@@ -7,11 +7,11 @@ from typing import Any
 from physics.checks import not_negative, vector
 from physics.engine.api.body import Body
 from physics.engine.api.joints.options import LimitedJoint
-from physics.engine.dynamics.joints.constraint import JointConstraint
-from physics.engine.dynamics.joints.kinds import DistanceConstraint
-from physics.engine.native import cclass, cfunc, guarded
-from physics.engine.settings import Spring
-from physics.engine.vec import minus, norm
+from physics.engine.core.native import cclass, cfunc, guarded
+from physics.engine.core.settings import Spring
+from physics.engine.core.vec import minus, norm
+from physics.engine.joints.constraint import JointConstraint
+from physics.engine.joints.kinds import DistanceConstraint
 from physics.values import Limits, Point
 
 

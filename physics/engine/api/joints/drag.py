@@ -5,10 +5,10 @@ from __future__ import annotations
 from physics.checks import vector
 from physics.engine.api.body import Body, checked_body
 from physics.engine.api.joints.joint import Joint, checked_force
-from physics.engine.dynamics.joints.constraint import JointConstraint
-from physics.engine.dynamics.joints.kinds import DragConstraint
-from physics.engine.native import cclass, cfunc, guarded, vec2
-from physics.engine.tuning import HUGE
+from physics.engine.core.native import cclass, cfunc, guarded, vec2
+from physics.engine.core.tuning import HUGE
+from physics.engine.joints.constraint import JointConstraint
+from physics.engine.joints.kinds import DragConstraint
 from physics.values import Point, Vec2
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from physics.checks import number
 from physics.engine.api.body import Body
 from physics.engine.api.joints.joint import Joint
-from physics.engine.dynamics.joints.constraint import JointConstraint
-from physics.engine.dynamics.joints.kinds import GearConstraint
-from physics.engine.native import cclass, cfunc, guarded
+from physics.engine.core.native import cclass, cfunc, guarded
+from physics.engine.joints.constraint import JointConstraint
+from physics.engine.joints.kinds import GearConstraint
 
 
 @cclass

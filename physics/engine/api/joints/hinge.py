@@ -5,10 +5,10 @@ from __future__ import annotations
 from physics.checks import in_range
 from physics.engine.api.body import Body
 from physics.engine.api.joints.options import DrivenJoint
-from physics.engine.dynamics.joints.constraint import JointConstraint
-from physics.engine.dynamics.joints.kinds import HingeConstraint
-from physics.engine.native import cclass, cfunc, guarded
-from physics.engine.settings import Motor, Spring
+from physics.engine.core.native import cclass, cfunc, guarded
+from physics.engine.core.settings import Motor, Spring
+from physics.engine.joints.constraint import JointConstraint
+from physics.engine.joints.kinds import HingeConstraint
 from physics.limits import HEAVIEST, SMALLEST
 from physics.values import Limits, Point, Vec2
 

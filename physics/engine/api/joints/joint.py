@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING, Any
 
 from physics.checks import flag, in_range, vector
 from physics.engine.api.body import checked_body
-from physics.engine.dynamics.joints.constraint import JointConstraint
-from physics.engine.native import cclass, cfunc, guarded, vec2
-from physics.engine.portable import set_subclass_state, subclass_state
+from physics.engine.core.native import cclass, cfunc, guarded, vec2
+from physics.engine.core.portable import set_subclass_state, subclass_state
+from physics.engine.core.tuning import HUGE
+from physics.engine.core.vec import local_point, world_point
+from physics.engine.joints.constraint import JointConstraint
 from physics.engine.state.body import BodyState
-from physics.engine.tuning import HUGE
-from physics.engine.vec import local_point, world_point
 from physics.limits import HEAVIEST
 from physics.values import Vec2
 
@@ -45,7 +45,7 @@ class Joint:
         return f"<{type(self).__name__} between {self.a!r} and {self.b or 'the world'}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from physics.engine.api.copying import reduce_joint
+        from physics.engine.persistence.copying import reduce_joint
 
         return reduce_joint(self)
 

@@ -7,8 +7,8 @@ from typing import Any
 
 from physics.checks import number, optional, require_length
 from physics.engine.api.joints.joint import Joint
-from physics.engine.native import cclass, cfunc, guarded
-from physics.engine.settings import Motor, Spring
+from physics.engine.core.native import cclass, cfunc, guarded
+from physics.engine.core.settings import Motor, Spring
 from physics.values import Limits
 
 

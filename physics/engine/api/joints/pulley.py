@@ -7,11 +7,11 @@ from typing import Any
 from physics.checks import in_range, not_negative, vector
 from physics.engine.api.body import Body
 from physics.engine.api.joints.joint import Joint
-from physics.engine.dynamics.joints.constraint import JointConstraint
-from physics.engine.dynamics.joints.pulley import PulleyConstraint
-from physics.engine.native import XY, cclass, cfunc, guarded, vec2
-from physics.engine.tuning import PULLEY_STOP
-from physics.engine.vec import clamp, minus, norm
+from physics.engine.core.native import XY, cclass, cfunc, guarded, vec2
+from physics.engine.core.tuning import PULLEY_STOP
+from physics.engine.core.vec import clamp, minus, norm
+from physics.engine.joints.constraint import JointConstraint
+from physics.engine.joints.pulley import PulleyConstraint
 from physics.limits import LARGEST
 from physics.values import Point, Vec2
 

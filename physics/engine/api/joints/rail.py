@@ -7,11 +7,11 @@ from typing import Any
 from physics.checks import direction
 from physics.engine.api.body import Body
 from physics.engine.api.joints.options import DrivenJoint
-from physics.engine.dynamics.joints.constraint import JointConstraint
-from physics.engine.dynamics.joints.kinds import SliderConstraint, WheelConstraint
-from physics.engine.native import cclass, cfunc, guarded, vec2
-from physics.engine.settings import Motor, Spring
-from physics.engine.vec import dot, local_vector, minus, unit, world_point, world_vector
+from physics.engine.core.native import cclass, cfunc, guarded, vec2
+from physics.engine.core.settings import Motor, Spring
+from physics.engine.core.vec import dot, local_vector, minus, unit, world_point, world_vector
+from physics.engine.joints.constraint import JointConstraint
+from physics.engine.joints.kinds import SliderConstraint, WheelConstraint
 from physics.values import Limits, Point, Vec2
 
 

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from physics.engine.api.body import Body
 from physics.engine.api.joints.options import SprungJoint
-from physics.engine.dynamics.joints.constraint import JointConstraint
-from physics.engine.dynamics.joints.kinds import WeldConstraint
-from physics.engine.native import cclass, cfunc, guarded
-from physics.engine.settings import Spring
+from physics.engine.core.native import cclass, cfunc, guarded
+from physics.engine.core.settings import Spring
+from physics.engine.joints.constraint import JointConstraint
+from physics.engine.joints.kinds import WeldConstraint
 from physics.values import Point, Vec2
 
 

@@ -1,0 +1,1 @@
+"""Bodies, contacts and pins as flat arrays, solved many at a time."""

@@ -1,0 +1,18 @@
+"""Work: counts of the operations in a step, for which docs/tuning.md gives bounds."""
+
+from __future__ import annotations
+
+from physics.engine.core.native import cclass, hot
+
+
+@cclass
+class Work:
+    factorings: int  # the most that any one block or impact has taken
+    solves: int  # the same for linear solves
+    impacts: int  # the most that the direct solver has taken for any one body in a substep
+    sweeps: int  # the most of any one body
+    bounces: int  # in all
+
+    @hot
+    def clear(self) -> None:
+        self.factorings = self.solves = self.impacts = self.sweeps = self.bounces = 0

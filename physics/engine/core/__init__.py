@@ -1,0 +1,1 @@
+"""Vectors, constants, records, and the names that guide the build."""

@@ -1,0 +1,1 @@
+"""The direct solver: constraints solved together, by a sparse factoring."""

@@ -1,1 +1,0 @@
-"""From contacts and joints to velocities and moves."""

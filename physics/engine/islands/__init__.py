@@ -1,0 +1,1 @@
+"""Groups of bodies: the mechanisms that joints make, and the islands that sleep together."""

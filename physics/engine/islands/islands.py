@@ -1,0 +1,219 @@
+"""Islands: the awake bodies, and sleeping and waking by groups of dynamic bodies that touch or are joined.
+
+Islands are found when needed and never stored. A sleeping body is in no list that a step goes through.
+"""
+
+from __future__ import annotations
+
+from physics.engine.collision.aabb import overlaps
+from physics.engine.collision.tree import ALL_LAYERS, NO_OWNER
+from physics.engine.contacts.manager import ContactManager
+from physics.engine.core.native import (
+    FloatArray,
+    IntArray,
+    cclass,
+    cfunc,
+    hot,
+    kernel,
+    more_floats,
+    more_ints,
+    prefetching,
+)
+from physics.engine.core.tuning import HUGE, SLEEP_RATE, SLEEP_SPEED, SLEEP_TIME
+from physics.engine.core.union_find import find_root, unite
+from physics.engine.core.vec import inverse, is_zero, norm
+from physics.engine.islands.drives import Drives
+from physics.engine.islands.mechanisms import Mechanisms
+from physics.engine.state.body import DYNAMIC, KINEMATIC, STATIC, BodyState
+from physics.engine.state.contact import ContactPair
+from physics.engine.state.shape import Proxy
+
+AWAKE_ISLAND = 0  # the island of all that must stay awake
+
+
+@cclass
+class Islands:
+    contacts: ContactManager
+    awake: list[BodyState]  # by slot, less 1, in no set order
+    mechanisms: Mechanisms
+    drives: Drives
+    gains: FloatArray  # by island: the most kinetic energy that this step has given to a body or taken from one
+    sums: IntArray  # and what it has added in all, in 2⁻³² of that
+    parents: IntArray  # by slot: a union-find forest
+
+    def __init__(self, contacts: ContactManager) -> None:
+        self.contacts, self.awake, self.mechanisms, self.drives = contacts, [], Mechanisms(), Drives()
+
+    @hot
+    def activate(self, body: BodyState) -> None:
+        self.awake.append(body)
+        body.awake, body.slot = True, len(self.awake)
+        self.contacts.note_awake(body)
+        self.mechanisms.note_body(body)
+
+    @hot
+    def deactivate(self, body: BodyState) -> None:
+        last: BodyState = self.awake.pop()
+        if last is not body:
+            self.awake[body.slot - 1], last.slot = last, body.slot
+        body.awake, body.slot = False, 0
+        body.move = body.last_move = body.acceleration = (0.0, 0.0, 0.0)
+        body.predicted_travel = body.pushed_for = 0.0
+        self.contacts.note_awake(body)
+        self.mechanisms.note_body(body)
+
+    @hot
+    def wake(self, body: BodyState) -> None:
+        """Wake a sleeping body and its island."""
+        if body.awake or body.kind == STATIC:
+            return
+        done = len(self.awake)
+        self.activate(body)
+        while done < len(self.awake):
+            self.awake[done].rest_time = 0.0
+            for joint in self.awake[done].joints:
+                self.wake_one(joint.other_than(self.awake[done]))
+            for proxy in self.awake[done].proxies:
+                for pair in proxy.pairs:
+                    if pair.is_solid():
+                        self.wake_one(pair.other_than(proxy.body))
+            done += 1
+
+    @hot
+    def wake_one(self, body: BodyState) -> None:
+        if not body.awake and body.kind == DYNAMIC:
+            self.activate(body)
+
+    @hot
+    def wake_joined(self) -> None:
+        """No body may sleep while it is joined to one that is awake."""
+        for body in self.mechanisms.dirty:  # which grows as we go
+            if body.kind == DYNAMIC and not body.awake:
+                for joint in body.joints:
+                    if joint.other_than(body).awake:
+                        self.wake(body)
+
+    @hot
+    def disturb(self, body: BodyState) -> None:
+        """Something has changed for the body: wake it, and start its wait for sleep again."""
+        body.rest_time = 0.0
+        self.wake(body)
+
+    @cfunc
+    def disturb_touching(self, body: BodyState, proxies: list[Proxy]) -> None:
+        """Disturb the body, and whatever these proxies of it touch."""
+        self.disturb(body)
+        for proxy in proxies:
+            for pair in proxy.pairs:
+                if not pair.is_blank():
+                    self.disturb(pair.other_than(body))
+
+    @cfunc
+    def wake_around(self, body: BodyState, proxies: list[Proxy]) -> None:
+        """Wake the bodies near a static body that has changed: only awake bodies search for new pairs."""
+        if body.kind == STATIC:
+            broad_phase = self.contacts.broad_phase
+            for proxy in proxies:
+                for i in range(broad_phase.search(proxy.swept_aabb, NO_OWNER, ALL_LAYERS, True, False)):
+                    other = self.contacts.proxies[broad_phase.found[i]]
+                    if overlaps(proxy.swept_aabb, other.swept_aabb):
+                        self.wake(other.body)
+
+    @hot
+    def sleep(self, body: BodyState) -> None:
+        self.deactivate(body)
+        body.velocity, body.angular_velocity, body.rest_time = (0.0, 0.0), 0.0, 0.0
+        body.drop_forces()
+        body.forget_last_move()
+        self.contacts.sweep_aabbs(body)
+
+    @cfunc
+    def sleep_island(self, body: BodyState) -> None:
+        waiting: list[BodyState] = [body]
+        while waiting:
+            sleeper = waiting.pop()
+            if sleeper.awake:
+                self.sleep(sleeper)
+                if sleeper.kind == DYNAMIC:
+                    waiting.extend([other for other in neighbours(sleeper) if other.kind == DYNAMIC])
+
+    @hot
+    def time_rest(self, dt: float, meter: float) -> bool:
+        """Count how long each body has been slow. True if any has rested long enough to sleep."""
+        any_rested = False
+        for body in prefetching(self.awake):
+            if body.kind == KINEMATIC:
+                still = body.velocity[0] == 0.0 and body.velocity[1] == 0.0 and body.angular_velocity == 0.0
+                body.rest_time = SLEEP_TIME if still else 0.0
+            else:
+                body.rest_time = body.rest_time + dt if is_resting(body, dt, meter) else 0.0
+            any_rested = any_rested or body.rest_time >= SLEEP_TIME
+        return any_rested
+
+    @hot
+    def sleep_rested(self, pairs: list[ContactPair]) -> None:
+        """Put to sleep each island whose bodies have all rested long enough, unless it is gathering speed."""
+        count = len(self.awake)
+        self.parents = more_ints(self.parents, count + 1)
+        self.parents[AWAKE_ISLAND] = AWAKE_ISLAND
+        for body in self.awake:
+            self.parents[body.slot] = body.slot if body.rest_time >= SLEEP_TIME else AWAKE_ISLAND
+        for pair in pairs:
+            if pair.is_solid():
+                self.link(pair.body_a, pair.body_b, pair.belt)
+        for mechanism in self.mechanisms.awake:
+            for joint in mechanism.joints:
+                self.link(joint.base, joint.held, joint.is_driven())
+        self.gains, self.sums = more_floats(self.gains, count + 1), more_ints(self.sums, count + 1)
+        for slot in range(count + 1):
+            self.gains[slot], self.sums[slot] = 0.0, 0
+        # A sum of floats would depend on the order of the list, which comes from history. One of integers does not.
+        for body in self.awake:
+            island = find_root(self.parents, body.slot)
+            self.gains[island] = max(self.gains[island], abs(body.energy_gain))
+        for body in self.awake:
+            island = find_root(self.parents, body.slot)
+            self.sums[island] += int(body.energy_gain * inverse(self.gains[island]) * 2.0**32)
+        # From the end, because the last of the list takes the place of each that leaves it.
+        for slot in range(count, 0, -1):
+            island = find_root(self.parents, slot)
+            if island != AWAKE_ISLAND and self.sums[island] <= 0:
+                self.sleep(self.awake[slot - 1])
+
+    @kernel
+    def link(self, a: BodyState, b: BodyState, driven: bool) -> None:
+        """Kinematic bodies join no islands, but keep awake what they move."""
+        if a.kind == DYNAMIC and b.kind == DYNAMIC:
+            unite(self.parents, a.slot, b.slot)
+        if b.kind == DYNAMIC and (driven or (a.kind == KINEMATIC and a.awake and a.rest_time == 0.0)):
+            unite(self.parents, AWAKE_ISLAND, b.slot)
+        if a.kind == DYNAMIC and (driven or (b.kind == KINEMATIC and b.awake and b.rest_time == 0.0)):
+            unite(self.parents, AWAKE_ISLAND, a.slot)
+
+
+@hot
+def neighbours(body: BodyState) -> list[BodyState]:
+    found: list[BodyState] = [joint.other_than(body) for joint in body.joints]
+    for proxy in body.proxies:
+        for pair in proxy.pairs:
+            if pair.is_solid():
+                found.append(pair.other_than(body))
+    return found
+
+
+@kernel
+def is_resting(body: BodyState, dt: float, meter: float) -> bool:
+    """Whether its velocity and its actual move are both small, no force acts on it, and it is not in free fall."""
+    travel = norm((body.move[0], body.move[1])) + abs(body.move[2]) * body.extent
+    speed = max(norm(body.velocity) + abs(body.angular_velocity) * body.extent, 0.5 * travel / dt)
+    if speed > min(SLEEP_SPEED * meter, SLEEP_RATE * (body.extent or HUGE)) or not is_zero(body.force):
+        return False
+    for proxy in body.proxies:
+        for pair in proxy.pairs:
+            if pair.is_solid():
+                return True
+    return (
+        len(body.joints) > 0
+        or body.floor_friction > 0.0
+        or (body.acceleration[0] == 0.0 and body.acceleration[1] == 0.0)
+    )

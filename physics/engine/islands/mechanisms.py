@@ -1,0 +1,145 @@
+"""Mechanisms: the groups of awake dynamic bodies that joints connect.
+
+One is kept until a joint or a body of its own changes, or it falls asleep. So an edit costs in proportion to its own
+mechanism. No two share a dynamic body, so their order does not matter.
+"""
+
+from __future__ import annotations
+
+from physics.engine.core.native import cclass, hot
+from physics.engine.core.tuning import HUGE
+from physics.engine.core.vec import dot
+from physics.engine.direct.block import Block
+from physics.engine.joints.constraint import JointConstraint, constraint_of
+from physics.engine.state.body import DYNAMIC, BodyState, serial_of
+
+
+@cclass
+class Mechanism:
+    index: int  # among the awake ones
+    members: list[BodyState]  # in an order that does not depend on history
+    joints: list[JointConstraint]  # oldest first
+    block: Block  # with the joints that are solved directly
+    is_grounded: bool  # whether any of those is fixed to something that cannot be pushed
+    heaviest: float  # the mass of a member, or HUGE if masses say nothing of how hard it is to stop
+    is_settling: bool  # whether it is slow, and has no motor
+    is_starting: bool  # whether a motor or a range takes a new speed in this step
+    is_in_island: bool  # whether a larger block has taken it in for this step
+
+    def __init__(self) -> None:
+        self.members, self.joints, self.block = [], [], Block()
+
+    @hot
+    def gather(self, first: BodyState) -> None:
+        """Find all that is joined to the body."""
+        self.block.add_member(first)
+        for body in self.block.members:  # which grows as we go
+            for joint in body.joints:
+                if joint.mechanism is not self:
+                    joint.mechanism = self
+                    self.joints.append(constraint_of(joint))
+                    self.block.add_member(joint.other_than(body))
+        self.joints.sort(key=serial_of)
+        self.block.clear()
+        for each in self.joints:
+            self.block.add_member(each.base)
+            self.block.add_member(each.held)
+        self.members.extend(self.block.members)
+
+    @hot
+    def survey(self, slow: float) -> None:
+        """Find `heaviest` and `is_settling` for this step."""
+        self.heaviest, self.is_settling = (HUGE if self.is_starting else 0.0), True
+        for joint in self.joints:
+            self.is_settling &= joint.motor is None
+            if self.is_grounded and (joint.motor is not None or joint.locks_angle()):
+                self.heaviest = HUGE
+        for body in self.members:
+            self.heaviest = max(self.heaviest, body.mass)
+            self.is_settling &= dot(body.velocity, body.velocity) < slow * slow
+
+    @hot
+    def choose_direct_joints(self, welds_only: bool) -> None:
+        """Springy pins are left to iteration, and so are all the joints of a net that is too dense to factor."""
+        block = self.block
+        for joint in self.joints:
+            joint.is_direct = (joint.pin_is_rigid or not joint.pinned) and (joint.locks_angle() or not welds_only)
+            if joint.is_direct:
+                block.joints.append(joint)
+        if len(block.joints) > 0 and not block.set_up():
+            for joint in block.joints:
+                joint.is_direct = False
+            del block.joints[:]
+        self.is_grounded = False
+        for joint in block.joints:
+            self.is_grounded |= joint.is_grounded()
+
+
+@cclass
+class Mechanisms:
+    awake: list[Mechanism]
+    spare: list[Mechanism]
+    dirty: list[BodyState]  # whose joints are to be looked at before the next step
+    has_changed: bool  # whether the joints that are left to iteration have
+
+    def __init__(self) -> None:
+        self.awake, self.spare, self.dirty = [], [], []
+
+    @hot
+    def note_body(self, body: BodyState) -> None:
+        """After it has woken, fallen asleep or changed its kind."""
+        for joint in body.joints:
+            self.note_joint(constraint_of(joint))
+
+    @hot
+    def note_joint(self, joint: JointConstraint) -> None:
+        """After it has come, gone, or changed in how it is solved."""
+        self.mark_dirty(joint.base)
+        self.mark_dirty(joint.held)
+        if joint.mechanism is not None:
+            self.dissolve(joint.mechanism)
+
+    @hot
+    def mark_dirty(self, body: BodyState) -> None:
+        if body.kind == DYNAMIC and not body.is_dirty:
+            body.is_dirty = True
+            self.dirty.append(body)
+            for joint in body.joints:
+                if joint.mechanism is not None:
+                    self.dissolve(joint.mechanism)
+
+    @hot
+    def dissolve(self, mechanism: Mechanism) -> None:
+        self.spare.append(mechanism)
+        last: Mechanism = self.awake.pop()
+        if last is not mechanism:
+            self.awake[mechanism.index], last.index = last, mechanism.index
+        self.has_changed |= len(mechanism.block.joints) < len(mechanism.joints)
+        for joint in mechanism.joints:
+            joint.mechanism = None
+        for body in mechanism.members:
+            self.mark_dirty(body)
+        del mechanism.members[:]
+        del mechanism.joints[:]
+        mechanism.block.clear()
+
+    @hot
+    def rebuild(self, welds_only: bool) -> None:
+        """Once every body that is joined to an awake one is awake too."""
+        for body in self.dirty:
+            body.is_dirty = False
+            if body.awake and body.kind == DYNAMIC and len(body.joints) > 0 and body.joints[0].mechanism is None:
+                mechanism: Mechanism = self.spare.pop() if len(self.spare) > 0 else Mechanism()
+                mechanism.index, mechanism.is_in_island, mechanism.is_starting = len(self.awake), False, False
+                self.awake.append(mechanism)
+                mechanism.gather(body)
+                mechanism.choose_direct_joints(welds_only)
+                self.has_changed |= len(mechanism.block.joints) < len(mechanism.joints)
+        del self.dirty[:]
+
+
+@hot
+def mechanism_of(body: BodyState) -> Mechanism:
+    """Of an awake dynamic body that has joints."""
+    mechanism: Mechanism = body.joints[0].mechanism
+    return mechanism

@@ -1,0 +1,1 @@
+"""Snapshots, copies, pickles and files. All follow from the marks on the records: see core/record.py."""

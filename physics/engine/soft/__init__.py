@@ -1,0 +1,1 @@
+"""SoftSolver's step. Start with step.py."""

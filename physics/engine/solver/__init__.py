@@ -1,0 +1,1 @@
+"""What SoftSolver and LiteSolver share."""

@@ -1,0 +1,69 @@
+"""Resistance: floor friction and rolling resistance. Few worlds have them, so they stay out of the contacts' batches.
+
+Each is a constraint that holds a speed at zero with a bounded impulse, as friction does. So it stops a body dead, and
+holds it against a lesser push.
+"""
+
+from __future__ import annotations
+
+from physics.engine.batches.solver_bodies import SolverBodies
+from physics.engine.contacts.manager import ContactManager
+from physics.engine.core.native import cclass, hot, kernel, sqrt
+from physics.engine.core.vec import add_to_triple, clamp, inverse, mul_add3, norm
+from physics.engine.state.body import BodyState
+from physics.engine.state.contact import ContactPair
+
+
+@cclass
+class Resistance:
+    bodies: SolverBodies
+    sliding: list[BodyState]  # those with floor friction, in no set order: none affects another
+    rolling: list[ContactPair]
+
+    def __init__(self, bodies: SolverBodies) -> None:
+        self.bodies, self.sliding, self.rolling = bodies, [], []
+
+    @hot
+    def prepare(self, contacts: ContactManager) -> None:
+        if contacts.has_rolling:
+            for pair in contacts.active:
+                if pair.is_solid():
+                    most = most_rolling_torque(pair)
+                    pair.rolling_torque = clamp(pair.rolling_torque, -most, most)
+                    if most > 0.0:
+                        self.rolling.append(pair)
+
+    @hot
+    def warm_start(self) -> None:
+        for body in self.sliding:
+            add_to_triple(self.bodies.velocities, body.slot, body.floor_force, self.bodies.h)
+        for pair in self.rolling:
+            self.twist(pair, pair.rolling_torque)
+
+    @hot
+    def solve(self) -> None:
+        bodies = self.bodies
+        for body in self.sliding:
+            old, most = body.floor_force, body.floor_friction
+            x, y, angular = mul_add3(old, bodies.velocity(body.slot), -bodies.rate)
+            share, most_angular = most / max(norm((x, y)), most), most * sqrt(body.mass * body.inverse_inertia)
+            body.floor_force = (x * share, y * share, clamp(angular, -most_angular, most_angular))
+            add_to_triple(bodies.velocities, body.slot, mul_add3(body.floor_force, old, -1.0), bodies.h)
+        for pair in self.rolling:
+            a, b, most = pair.body_a, pair.body_b, most_rolling_torque(pair)
+            spin = bodies.velocity(b.slot)[2] - bodies.velocity(a.slot)[2]
+            wanted = pair.rolling_torque - spin * bodies.rate * inverse(a.inverse_inertia + b.inverse_inertia)
+            self.twist(pair, clamp(wanted, -most, most) - pair.rolling_torque)
+            pair.rolling_torque = clamp(wanted, -most, most)
+
+    @kernel
+    def twist(self, pair: ContactPair, torque: float) -> None:
+        bodies, a, b = self.bodies, pair.body_a, pair.body_b
+        bodies.nudge(a.slot, (0.0, 0.0), 0.0, -torque * bodies.h * a.inverse_inertia)
+        bodies.nudge(b.slot, (0.0, 0.0), 0.0, torque * bodies.h * b.inverse_inertia)
+
+
+@kernel
+def most_rolling_torque(pair: ContactPair) -> float:
+    """By the load of the last step, which is known whichever way the contact is solved."""
+    return pair.rolling_lever * (pair.normal_force[0] + pair.normal_force[1])
