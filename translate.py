@@ -39,8 +39,8 @@ for {index} in range(len({items})):
         prefetch_item({items}, {index} + AHEAD)
 """
 PREFETCHING_CALL = """
-    if len({items}) > max(CACHED_ITEMS, {index} + AHEAD // {nearer}):
-        {call}({items}[{index} + AHEAD // {nearer}])
+    if len({items}) > max(CACHED_ITEMS, {index} + AHEAD // 2):
+        {call}({items}[{index} + AHEAD // 2])
 """
 # An item of the array is itself an array of one, so that indexing gives a pointer and never a copy.
 STRUCT = """
@@ -150,8 +150,7 @@ class Translator(ast.NodeTransformer):
         if isinstance(node.iter, ast.Call) and ast.unparse(node.iter.func) == "prefetching":
             item, (items, *related) = ast.unparse(node.target), map(ast.unparse, node.iter.args)
             text = PREFETCHING_LOOP.format(item=item, items=items, index=f"{item}_index")
-            for level, call in enumerate(related, 1):
-                text += PREFETCHING_CALL.format(items=items, index=f"{item}_index", call=call, nearer=2**level)
+            text += "".join(PREFETCHING_CALL.format(items=items, index=f"{item}_index", call=call) for call in related)
             [loop] = ast.parse(text).body
             assert isinstance(loop, ast.For)
             loop.body += node.body

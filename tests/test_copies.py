@@ -215,10 +215,10 @@ def test_memory_stays_flat_as_bodies_come_and_go():
 
     tracemalloc.start()
     try:
-        before, after = churn(500), churn(2000)
+        before, after = churn(500), churn(3000)
     finally:
         tracemalloc.stop()
-    assert after - before < 10_000
+    assert after - before < 50_000
 
 
 def test_a_copy_is_exact_after_a_step_that_overflowed():

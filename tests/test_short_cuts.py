@@ -86,17 +86,6 @@ def test_a_box_that_slides_off_a_table_tips_over_its_edge(speed):
     assert box.position.y < -1
 
 
-@pytest.mark.parametrize("speed", [0.02, 0.3, 5])
-def test_shapes_that_are_near_for_a_long_time_still_meet(speed):
-    """Their AABBs overlap from the start, and they are not tested again until they could touch."""
-    world = World(gravity=(0, 0), allow_sleep=False)
-    world.add_body(Box(10, 0.2), angle=math.pi / 4, kind="static")
-    way = physics.Vec2(1, -1).normalized()
-    ball = world.add_body(Circle(0.2), way * (-0.3 - speed), velocity=way * speed)
-    run(world, 1.5)
-    assert ball.position.dot(way) == approx(-0.3, abs=0.001)
-
-
 def landed(geometry):
     world = World()
     floor(world)

@@ -235,7 +235,7 @@ class Queries:
         At a seam it is on two faces at once, and the ray's normal becomes that of the outer one.
         """
         ray, tolerance = self.ray, RAY_TOLERANCE * self.contacts.meter
-        if proxy.body.kind == DYNAMIC and proxy.body.only_proxy is not None:
+        if proxy.body.kind == DYNAMIC and len(proxy.body.proxies) == 1:
             return True
         point = ray.point
         others: list[Convex] = []

@@ -63,7 +63,6 @@ class ContactBatch:
     count: int
     colour: int
     has_seconds: bool  # whether any lane has a second point; if none has, the passes leave it out
-    a_moves: bool  # in any lane; terrain is mostly the older body
     vectors: int  # that its lanes take up; blank ones fill the last
     push_rate: float  # 1/s, and the scale of the soft spring that undoes overlap
     push_scale: float

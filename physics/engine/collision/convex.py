@@ -5,7 +5,7 @@ from __future__ import annotations
 from itertools import pairwise
 from typing import Any
 
-from physics.engine.collision.aabb import padded, point_aabb, union
+from physics.engine.collision.aabb import EMPTY_AABB, padded, point_aabb, union
 from physics.engine.core.native import AABB, XY, FloatArray, Pose, cclass, cfunc, kernel, more_floats
 from physics.engine.core.tuning import HUGE
 from physics.engine.core.vec import (
@@ -92,14 +92,8 @@ class Convex:
 
     @kernel
     def place(self, pose: Pose) -> AABB:
-        """Returns its AABB there. Constant counts let the compiler unroll the loop."""
-        if self.count == 1:
-            return self.place_corners(pose, 1)
-        return self.place_corners(pose, 4) if self.count == 4 else self.place_corners(pose, self.count)
-
-    @kernel
-    def place_corners(self, pose: Pose, count: int) -> AABB:
-        numbers, aabb = self.numbers, point_aabb(world_point(pose, self.corner(count)))
+        """Returns its AABB there."""
+        numbers, count, aabb = self.numbers, self.count, EMPTY_AABB
         for i in range(count):
             corner = world_point(pose, self.corner(count + i))
             normal = world_vector(pose, self.normal(count + i))
@@ -107,7 +101,7 @@ class Convex:
             numbers[4 * i + 1] = corner[1]
             numbers[4 * i + 2] = normal[0]
             numbers[4 * i + 3] = normal[1]
-            aabb = union(aabb, point_aabb(corner)) if i > 0 else aabb
+            aabb = union(aabb, point_aabb(corner))
         return padded(aabb, self.radius)
 
     @kernel
@@ -121,8 +115,6 @@ class Convex:
     def support_min(self, axis: XY) -> float:
         """The least projection of a corner on the axis."""
         least = dot(self.corner(0), axis)
-        if self.count == 4:
-            return min(min(least, dot(self.corner(1), axis)), min(dot(self.corner(2), axis), dot(self.corner(3), axis)))
         for i in range(1, self.count):
             least = min(least, dot(self.corner(i), axis))
         return least

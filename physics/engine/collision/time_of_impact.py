@@ -71,10 +71,7 @@ def find_manifold_at(manifold: ContactManifold, a: ConvexPart, b: ConvexPart, fr
     """Find the manifold part of the way through the step."""
     for side in range(2):
         part = a if side == 0 else b
-        if part.sweep.awake and part.count == 1 and part.rotation_radius == 0.0:
-            # The turn of a centred circle does not matter.
-            part.numbers[0], part.numbers[1] = part.sweep.center_after(fraction)
-        elif part.sweep.awake:
+        if part.sweep.awake:
             part.place(part.sweep.pose_after(fraction))
     find_manifold(manifold, a, b, SPECULATIVE * meter + relative_travel(a, b) * (1.0 - fraction), TOUCH * meter)
     for side in range(2):

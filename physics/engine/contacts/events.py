@@ -13,7 +13,6 @@ from physics.engine.core.record import Record, Tape
 from physics.engine.core.tuning import SLOWEST_BOUNCE, SPECULATIVE
 from physics.engine.state.contact import APART, HIT, TOUCHING, ContactPair, in_order
 from physics.engine.state.joint import JointState
-from physics.engine.state.prefetch import proxies_of_pair
 from physics.engine.state.shape import Proxy, ShapeState
 
 BEGAN_EVENT = 0
@@ -109,7 +108,7 @@ def record_events(pairs: list[ContactPair], log: EventLog, meter: float) -> None
     """Log what has changed among the active pairs, and bring their `touching` up to date."""
     end: int = 0
     i: int = -1
-    for pair in prefetching(pairs, proxies_of_pair):
+    for pair in prefetching(pairs):
         i += 1
         if i < end or not has_changed(pair):
             continue

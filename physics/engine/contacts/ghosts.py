@@ -17,7 +17,6 @@ from physics.engine.collision.surface import (
     face_toward,
     face_width,
     is_covered,
-    probe_at,
     rise_at,
 )
 from physics.engine.collision.time_of_impact import relative_move, relative_travel, turning_travel
@@ -85,34 +84,17 @@ def remove_ghost(pair: ContactPair, manifold: ContactManifold, contacts: Contact
     meter = contacts.meter
     for side in range(2):
         part, mover = (pair.a if side == 0 else pair.b), (pair.b if side == 0 else pair.a)
-        if manifold.count == 0 or (part.body.kind == DYNAMIC and part.body.only_proxy is not None):
+        if manifold.count == 0 or (part.body.kind == DYNAMIC and len(part.body.proxies) == 1):
             continue
         normal = manifold.normal if side == 0 else opposite(manifold.normal)
         if mover.body.kind != DYNAMIC and face_toward(mover, opposite(normal)) != NO_FACE:
             continue  # against a face of terrain, every corner of a compound body is real
         tolerance = seam_tolerance(mover, meter)
-        if is_exposed(part, mover, manifold, normal, pair.toi, tolerance):
-            continue
         find_solid_neighbours(part, mover, 2.0 * tolerance, contacts)
         others = contacts.neighbours
         if len(others) > 0 and is_ghost(part, mover, manifold, normal, pair.toi, others, tolerance):
             meet_outer_face(part, mover, manifold, side == 1, pair.toi > 0.0, others, tolerance, meter)
             pair.toi = 0.0
-
-
-@kernel
-def is_exposed(part: Proxy, mover: Proxy, manifold: ContactManifold, normal: XY, toi: float, tolerance: float) -> bool:
-    """A quick answer for most contacts: they are with a face, at a place that is in no other part's AABB."""
-    face = face_toward(part, normal)
-    if face == NO_FACE or len(mover.pairs) > FEW_PAIRS:
-        return len(mover.pairs) == 1
-    x, y = probe_at(part, face, distance_of_contact(part, face, manifold, toi), tolerance)
-    around = padded((x, y, x, y), 2.0 * ROUNDING * tolerance)
-    for pair in mover.pairs:
-        other = pair.a if pair.b is mover else pair.b
-        if other is not part and overlaps(around, other.aabb) and is_one_piece(part, other):
-            return False
-    return True
 
 
 @kernel

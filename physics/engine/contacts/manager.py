@@ -23,12 +23,11 @@ from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import find_manifold
 from physics.engine.collision.tree import ALL_LAYERS
 from physics.engine.contacts.filters import Filter
-from physics.engine.core.native import AABB, XYA, cclass, cfunc, hot, prefetch, prefetching, swap
+from physics.engine.core.native import AABB, XYA, cclass, cfunc, hot, prefetching, swap
 from physics.engine.core.record import Tape
-from physics.engine.core.tuning import AHEAD, HEAD_BYTES, HUGE, SPECULATIVE
+from physics.engine.core.tuning import HUGE, SPECULATIVE
 from physics.engine.state.body import KINEMATIC, STATIC, BodyState
-from physics.engine.state.contact import ACTIVE, ASLEEP, CLOSED, NEAR, ContactPair, in_order, merge
-from physics.engine.state.prefetch import corners_of_pair, parts_of_pair, parts_of_proxy
+from physics.engine.state.contact import ACTIVE, ASLEEP, CLOSED, NEAR, ContactPair, in_order, merge, parts_of_pair
 from physics.engine.state.shape import NO_KEY, Proxy, ShapeState
 
 
@@ -133,10 +132,6 @@ class ContactManager:
         candidates = self.broad_phase.candidates
         count = self.broad_phase.find_meetings(self.filter.met)
         for i in range(count):
-            if i + AHEAD // 4 < count:
-                for side in range(2):
-                    prefetch(self.proxies[candidates.met_key(i + AHEAD // 4, side)], HEAD_BYTES)
-                    parts_of_proxy(self.proxies[candidates.met_key(i + AHEAD // 8, side)])
             one, other = self.proxies[candidates.met_key(i, 0)], self.proxies[candidates.met_key(i, 1)]
             if self.filter.allows(one, other):
                 self.find_or_open(one, other)
@@ -236,7 +231,7 @@ class ContactManager:
         """Update the pairs from `first` on, and compact the list."""
         kept: int = 0
         seen: int = 0
-        for pair in prefetching(pairs, parts_of_pair, corners_of_pair):
+        for pair in prefetching(pairs, parts_of_pair):
             seen += 1
             if kept >= first:
                 if pair.state != CLOSED:

@@ -63,7 +63,7 @@ def solid_side(platform: Proxy) -> XY:
 @hot
 def is_half_through(platform: Proxy, rider: Proxy, normal: XY, meter: float) -> bool:
     """A body must not hang by one part while another, under the platform's surface, is passing through."""
-    if platform.shape.is_one_way() and rider.body.only_proxy is None and rider.body.kind == DYNAMIC:
+    if platform.shape.is_one_way() and len(rider.body.proxies) > 1 and rider.body.kind == DYNAMIC:
         level = platform.support_max(normal) + platform.radius - SPECULATIVE * meter
         for part in rider.body.proxies:
             for pair in part.pairs:

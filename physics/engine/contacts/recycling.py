@@ -28,15 +28,5 @@ def recycle(pair: ContactPair, meter: float) -> bool:
 
 
 @kernel
-def stays_clear(pair: ContactPair) -> bool:
-    """For a pair with no points: whether it is sure to have none in this step too. Moves count double, for safety."""
-    a, b = pair.body_a, pair.body_b
-    if pair.clearance <= 0.0:
-        return False
-    pair.clearance -= 2.0 * travel_bound(a.last_move, b.last_move, a.rotation_radius, b.rotation_radius)
-    return pair.clearance > 2.0 * travel_bound(a.move, b.move, a.rotation_radius, b.rotation_radius)
-
-
-@kernel
 def travel_bound(a: XYA, b: XYA, radius_a: float, radius_b: float) -> float:
     return abs(b[0] - a[0]) + abs(b[1] - a[1]) + abs(a[2]) * radius_a + abs(b[2]) * radius_b

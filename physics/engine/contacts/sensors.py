@@ -34,7 +34,7 @@ class SensorPhase(NarrowPhase):
     @hot
     def find_points(self, pair: ContactPair) -> None:
         if pair.sensor:
-            pair.count, pair.moment, pair.clearance = 0, 0.0, 0.0
+            pair.count, pair.moment = 0, 0.0
             if overlaps(pair.a.swept_aabb, pair.b.swept_aabb):
                 self.sense(pair, self.manifold, self.meter)
 

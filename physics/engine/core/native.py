@@ -160,7 +160,7 @@ def new_side() -> Side:
 
 
 def swap(items: list[Any], i: int, j: int) -> None:
-    """Unlike assigning them, this does not touch the two objects."""
+    """Unlike assigning them, this does not touch the two objects' memory to count references."""
     items[i], items[j] = items[j], items[i]
 
 
@@ -168,10 +168,10 @@ def align_lanes(kind: type) -> None:
     """Have the class's first field begin a cache line, so that no vector lies across two. It must hold no objects."""
 
 
-def prefetching(items: list[_T], *related: Callable[[_T], None]) -> list[_T]:
+def prefetching(items: list[_T], related: Callable[[_T], None] | None = None) -> list[_T]:
     """For a `for` loop over a long list: the compiled loop asks the processor for each item a little ahead.
 
-    Each of `related` is called on each item half as far ahead as the last, to `prefetch` what the item refers to.
+    `related` is called on each item half as far ahead, to `prefetch` what the item refers to.
     """
     return items
 
@@ -182,10 +182,6 @@ def prefetch(thing: object, size: int) -> None:
 
 def prefetch_part(items: list[Any], index: int, part: int, parts: int) -> None:
     """The same for one part of a large item, if there is one. Asking for too much at once makes the processor wait."""
-
-
-def prefetch_floats(numbers: Floats, count: int) -> None:
-    """The same for an array."""
 
 
 def vec2(vector: XY) -> Vec2:

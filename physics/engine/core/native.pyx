@@ -5,8 +5,8 @@ from cpython.list cimport PyList_GET_ITEM, PyList_GET_SIZE
 from cpython.mem cimport PyMem_Calloc, PyMem_Free, PyMem_Realloc
 from cpython.object cimport Py_TYPE, PyObject, PyTypeObject
 from cpython.ref cimport Py_INCREF, Py_XDECREF
+from cpython.sequence cimport PySequence_Fast_ITEMS
 from cpython.time cimport perf_counter
-from cpython.tuple cimport PyTuple_SET_ITEM
 from libc.math cimport fabs, sqrt
 
 from physics.values import Vec2
@@ -31,7 +31,6 @@ ctypedef long long* IntArray
 ctypedef double[::1] Buffer
 
 cdef extern from "Python.h":
-    object PyType_GenericAlloc(PyTypeObject* kind, Py_ssize_t size)
     int check_signals "PyErr_CheckSignals"() except -1
     bint PyGC_Disable()
     bint PyGC_Enable()
@@ -115,9 +114,8 @@ cdef inline object pop_item(list items):
 
 
 cdef inline void swap(list items, Index i, Index j) noexcept:
-    cdef PyObject** slots = (<PyListObject*>items).ob_item
+    cdef PyObject** slots = PySequence_Fast_ITEMS(items)
     slots[i], slots[j] = slots[j], slots[i]
-
 
 cdef PyObject* allocate_aligned(PyTypeObject* kind, Py_ssize_t count) noexcept:
     # The first field follows the object's head and its table of methods. The word before the object names the block.
@@ -138,41 +136,24 @@ cdef void align_lanes(type kind) noexcept:
     (<Allocator*>kind).tp_alloc, (<Allocator*>kind).tp_free = allocate_aligned, free_aligned
 
 
-cdef inline void fetch(char* start, Index size) noexcept:
+cdef inline void prefetch(void* thing, Index size) noexcept:
     cdef Index line
     for line in range(size // $CACHE_LINE + 1):  # objects do not begin where cache lines do
-        PREFETCH(start + line * $CACHE_LINE)
-
-
-cdef inline void prefetch(void* thing, Index size) noexcept:
-    fetch(<char*>thing, size)
-
+        PREFETCH(<char*>thing + line * $CACHE_LINE)
 
 cdef inline void prefetch_item(list items, Index index) noexcept:
     if index < PyList_GET_SIZE(items):
-        fetch(<char*>PyList_GET_ITEM(items, index), $RECORD_BYTES)
-
+        prefetch(PyList_GET_ITEM(items, index), $RECORD_BYTES)
 
 cdef inline void prefetch_part(list items, Index index, Index part, Index parts) noexcept:
     cdef Index size
     if 0 < index < PyList_GET_SIZE(items):
         size = Py_TYPE(<object>PyList_GET_ITEM(items, 0)).tp_basicsize // parts
-        fetch(<char*>PyList_GET_ITEM(items, index) + part * size, size)
-
-
-cdef inline void prefetch_floats(Floats numbers, Index count) noexcept:
-    fetch(<char*>numbers, count * sizeof(double))
+        prefetch(<char*>PyList_GET_ITEM(items, index) + part * size, size)
 
 
 cdef object VEC2 = Vec2
 
-
 cdef inline object vec2(XY vector):
     # What Vec2(x, y) does, without the call into Python.
-    cdef object x = vector[0], y = vector[1]
-    made = PyType_GenericAlloc(<PyTypeObject*>VEC2, 2)
-    Py_INCREF(x)
-    PyTuple_SET_ITEM(made, 0, x)
-    Py_INCREF(y)
-    PyTuple_SET_ITEM(made, 1, y)
-    return made
+    return tuple.__new__(VEC2, (vector[0], vector[1]))

@@ -98,7 +98,7 @@ class LiteStep(Solver):
     @hot
     def find_overlap(self, pair: ContactPair) -> None:
         a, b, manifold = pair.a, pair.b, self.manifold
-        pair.toi, pair.recycle_budget, pair.clearance, pair.ignored_overlap, pair.was_direct = 0.0, 0.0, 0.0, 0.0, False
+        pair.toi, pair.recycle_budget, pair.ignored_overlap, pair.was_direct = 0.0, 0.0, 0.0, False
         if not overlaps(a.swept_aabb, b.swept_aabb):
             manifold.count = 0
         elif a.is_box and b.is_box:

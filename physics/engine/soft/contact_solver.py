@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from physics.engine.batches.constraint_graph import OVERFLOW, ConstraintGraph
 from physics.engine.batches.contact_batch import ContactBatch, most_sink
-from physics.engine.batches.lanes import gather, scatter, set_lane
+from physics.engine.batches.lanes import gather, scatter
 from physics.engine.batches.softness import softness
 from physics.engine.batches.solver_bodies import SolverBodies
 from physics.engine.collision.time_of_impact import NO_HIT
@@ -35,8 +35,7 @@ from physics.engine.core.tuning import (
     VECTOR,
 )
 from physics.engine.core.vec import pack_two
-from physics.engine.state.contact import ContactPair
-from physics.engine.state.prefetch import bodies_of_pair
+from physics.engine.state.contact import ContactPair, bodies_of_pair
 from physics.limits import SMALLEST
 
 DIRECT = 2 * COLOURS + 1  # a last colour, which the passes leave out: its contacts are solved in blocks
@@ -107,7 +106,6 @@ class ContactSolver:
         if colour != DIRECT:  # in the order of the pairs: that in which batches fill up depends on far bodies
             batch.warm_start(pair.lane, self.bodies.warm_start)
         batch.count, batch.has_seconds = pair.lane + 1, batch.has_seconds | (pair.count == 2)
-        batch.a_moves |= pair.body_a.slot != 0
         self.assigned += 1
         if len(self.pool) > CACHED_BATCHES:
             prefetch_part(self.pool, self.assigned // LANES + AHEAD // 2, self.assigned % LANES, LANES)
@@ -119,7 +117,7 @@ class ContactSolver:
         if self.used == len(self.pool):
             self.pool.append(ContactBatch())
         batch = self.pool[self.used]
-        batch.colour, batch.count, batch.has_seconds, batch.a_moves = colour, 0, False, False
+        batch.colour, batch.count, batch.has_seconds = colour, 0, False
         self.filling[colour], self.used = self.used, self.used + 1
 
     @kernel
@@ -183,16 +181,15 @@ def run_pass(
     b: Side = new_side()
     for i in range(len(batches)):
         batch = batches[i]
+        if len(batches) > CACHED_BATCHES:
+            prefetch_part(batches, i + 1, 0, 2)
         if batch.colour == OVERFLOW:
             for k in range(batch.count):
                 run_lanes(kind, batch, k, k + 1, True, a, b, velocities, moves, rate, meter)
+        elif batch.has_seconds:
+            run_lanes(kind, batch, 0, VECTOR * batch.vectors, True, a, b, velocities, moves, rate, meter)
         else:
-            if len(batches) > CACHED_BATCHES:
-                prefetch_part(batches, i + 1, 0, 2)
-            if batch.has_seconds:
-                run_lanes(kind, batch, 0, VECTOR * batch.vectors, True, a, b, velocities, moves, rate, meter)
-            else:
-                run_lanes(kind, batch, 0, VECTOR * batch.vectors, False, a, b, velocities, moves, rate, meter)
+            run_lanes(kind, batch, 0, VECTOR * batch.vectors, False, a, b, velocities, moves, rate, meter)
         if kind == RELAX:
             batch.accumulate()
 
@@ -211,23 +208,17 @@ def run_lanes(
     rate: float,
     meter: float,
 ) -> None:
-    if not batch.a_moves:
-        for k in range(first, end):
-            set_lane(a, k, (0.0, 0.0, 0.0))
     if kind != SOLVE:
-        if batch.a_moves:
-            gather(a, moves, batch.slots_a, first, end)
+        gather(a, moves, batch.slots_a, first, end)
         gather(b, moves, batch.slots_b, first, end)
         batch.measure_gaps(a, b, first, end, both)
     if kind != MEASURE:
-        if batch.a_moves:
-            gather(a, velocities, batch.slots_a, first, end)
+        gather(a, velocities, batch.slots_a, first, end)
         gather(b, velocities, batch.slots_b, first, end)
         if kind == SOLVE:
             batch.solve(a, b, first, end, rate, meter, both)
         else:
             batch.relax(a, b, first, end, rate, TOUCH * meter, both)
         batch.solve_friction(a, b, first, end)
-        if batch.a_moves:
-            scatter(a, velocities, batch.slots_a, first, end)
+        scatter(a, velocities, batch.slots_a, first, end)
         scatter(b, velocities, batch.slots_b, first, end)

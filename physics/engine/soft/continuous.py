@@ -55,7 +55,6 @@ from physics.engine.core.vec import dot, is_zero, left_of, minus, mul_add, norm,
 from physics.engine.islands.mechanisms import mechanism_of
 from physics.engine.state.body import DYNAMIC, BodyState, in_one_mechanism
 from physics.engine.state.contact import ContactPair
-from physics.engine.state.prefetch import proxy_of_body
 from physics.engine.state.shape import Proxy
 
 
@@ -263,7 +262,7 @@ class ContinuousSolver:
     def sweep_in(self, tree: Tree, terrain: bool, may_depenetrate: bool) -> None:
         contacts, searches = self.contacts, self.contacts.broad_phase.searches
         searches.begin(tree)
-        for body in prefetching(self.to_sweep, proxy_of_body):
+        for body in prefetching(self.to_sweep):
             for proxy in body.proxies:
                 layers = contacts.filter.met[contacts.broad_phase.layers[proxy.key]]
                 if searches.add(proxy.key, proxy.swept_aabb, body.id, layers):

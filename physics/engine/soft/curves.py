@@ -40,7 +40,7 @@ class CurveSolver:
         """Record the ball of a pair with terrain that has points."""
         ball = ball_of(pair)
         if ball.rotation_radius == 0.0 and not ball.may_be_on_curve and len(ball.joints) == 0:
-            if ball.only_proxy is not None and len(ball.proxies[0].pairs) > 2:
+            if len(ball.proxies) == 1 and len(ball.proxies[0].pairs) > 2:
                 ball.may_be_on_curve = True
                 self.balls.append(ball)
 

@@ -6,12 +6,12 @@ from physics.engine.batches.contact_batch import most_sink
 from physics.engine.batches.softness import softness
 from physics.engine.collision.aabb import overlaps
 from physics.engine.collision.manifold import ContactManifold
-from physics.engine.collision.narrow_phase import between_circles, find_manifold
+from physics.engine.collision.narrow_phase import find_manifold
 from physics.engine.collision.time_of_impact import relative_travel
 from physics.engine.contacts.events import has_changed
 from physics.engine.contacts.ghosts import is_graze, remove_ghost, stays_on_face
 from physics.engine.contacts.one_way import filter_one_way
-from physics.engine.contacts.recycling import recycle, stays_clear, travel_bound
+from physics.engine.contacts.recycling import recycle, travel_bound
 from physics.engine.core.native import cclass, hot, kernel, prefetching
 from physics.engine.core.tuning import (
     BOUNCY_SLOW_SHARE,
@@ -42,9 +42,8 @@ from physics.engine.soft.impacts import ImpactSolver
 from physics.engine.soft.overlap import OverlapSolver
 from physics.engine.soft.partition import CRUSHED, IMPACT, LIGHT, OVERLOADED, Partition
 from physics.engine.solver.solver import Solver, within_limits
-from physics.engine.state.body import DYNAMIC, BodyState
+from physics.engine.state.body import DYNAMIC, BodyState, proxy_of_body
 from physics.engine.state.contact import ContactPair
-from physics.engine.state.prefetch import bodies_of_pair, corners_of_body, proxy_of_body
 from physics.engine.state.settings import WorldState
 
 
@@ -111,7 +110,7 @@ class SoftStep(Solver):
         self.update_contacts()
         filter_one_way(self.one_way_pairs, self.world.meter, 0.0)
         self.continuous.drop_blocked_impacts(self.bodies.count)
-        for pair in prefetching(self.unsure, bodies_of_pair):
+        for pair in prefetching(self.unsure):
             if pair.is_solid():
                 self.partition.note(pair, self.classify_load(pair))
 
@@ -185,7 +184,7 @@ class SoftStep(Solver):
     @hot
     def move(self) -> None:
         self.bodies.find_rotations()
-        for body in prefetching(self.islands.awake, proxy_of_body, corners_of_body):
+        for body in prefetching(self.islands.awake, proxy_of_body):
             strayed = self.move_body(body)
             if body.is_pushed or body.pushed_for > 0.0:
                 body.pushed_for, body.is_pushed = (body.pushed_for + self.dt if body.is_pushed else 0.0), False
@@ -196,12 +195,10 @@ class SoftStep(Solver):
 
     @hot
     def find_points(self, pair: ContactPair) -> None:
-        if not pair.sensor and not (stays_clear(pair) if pair.count == 0 else recycle(pair, self.world.meter)):
+        if not pair.sensor and not (pair.count > 0 and recycle(pair, self.world.meter)):
             sink = self.overlap.sink_of(pair)
             if not overlaps(pair.a.swept_aabb, pair.b.swept_aabb):
                 pair.count = 0
-            elif pair.a.count + pair.b.count == 2 and not has_parts(pair) and not self.is_fast(pair):
-                collide_circles(pair, self.world.meter)
             else:
                 self.find_speculative_points(pair, self.manifold, self.world.meter)
             self.overlap.note(pair, sink)
@@ -248,15 +245,13 @@ class SoftStep(Solver):
     def find_speculative_points(self, pair: ContactPair, manifold: ContactManifold, meter: float) -> None:
         """The solver hears of a pair before it touches, and lets it close that far and no further."""
         a, b = pair.a, pair.b
-        pair.toi = pair.recycle_budget = pair.clearance = 0.0
+        pair.toi = pair.recycle_budget = 0.0
         is_fast = self.is_fast(pair)
         travel = relative_travel(a, b) if is_fast else 0.0
         margin = SPECULATIVE * meter + travel
         is_known: bool = pair.terrain and pair.count > 0 and stays_on_face(pair, manifold, margin, meter)
         if not is_known:
             find_manifold(manifold, a, b, margin, TOUCH * meter)
-        if manifold.count == 0:
-            pair.clearance = manifold.separation - SPECULATIVE * meter
         if is_fast:
             self.continuous.predict_impact(pair, manifold, travel)
         elif manifold.count == 2 and (pair.restitution == 0.0 or a.radius + b.radius == 0.0):  # one point may rock
@@ -275,17 +270,6 @@ class SoftStep(Solver):
 def has_parts(pair: ContactPair) -> bool:
     """Whether either side may be a part of a larger solid."""
     return pair.terrain or pair.body_a.only_proxy is None or pair.body_b.only_proxy is None
-
-
-@kernel
-def collide_circles(pair: ContactPair, meter: float) -> None:
-    """A short cut for two slow circles, whose one point is quicker to find afresh than to recycle."""
-    if pair.count == 0:
-        pair.drop_forces()
-    last_normal, pair.count, pair.toi, pair.recycle_budget = pair.normal, 0, 0.0, 0.0
-    between_circles(pair, pair.a, pair.b, SPECULATIVE * meter)
-    pair.normal = pair.normal if pair.count > 0 else last_normal
-    pair.clearance = pair.separation - SPECULATIVE * meter
 
 
 @kernel

@@ -12,9 +12,8 @@ from physics.engine.islands.islands import Islands
 from physics.engine.islands.mechanisms import Mechanisms
 from physics.engine.solver.joint_solver import JointSolver
 from physics.engine.solver.resistance import Resistance
-from physics.engine.state.body import DYNAMIC, BodyState
+from physics.engine.state.body import DYNAMIC, BodyState, proxy_of_body
 from physics.engine.state.contact import UNDECIDED, ContactPair
-from physics.engine.state.prefetch import proxy_of_body
 from physics.engine.state.settings import WorldState
 from physics.limits import LARGEST
 

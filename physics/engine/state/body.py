@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any
 
 from physics.engine.collision.mass_data import MassData, area_data
 from physics.engine.collision.time_of_impact import Sweep
-from physics.engine.core.native import XY, XYA, Cached, Four, Pose, Saved, Small, cclass, cfunc, hot, kernel
-from physics.engine.core.tuning import BARE_MASS, BARE_RADIUS, HUGE
+from physics.engine.core.native import XY, XYA, Cached, Four, Pose, Saved, Small, cclass, cfunc, hot, kernel, prefetch
+from physics.engine.core.tuning import BARE_MASS, BARE_RADIUS, HEAD_BYTES, HUGE
 from physics.engine.core.vec import inverse, left_of, minus, mul_add, pose_at, world_point
 
 if TYPE_CHECKING:
@@ -36,7 +36,7 @@ class BodyState(Sweep):
     may_be_on_curve: bool  # in this step, as in curves.py
     rotation_radius: float  # the greatest of its solid proxies'
     inner_radius: float  # the mean of theirs, by area
-    only_proxy: Proxy | None  # if it moves and has just one: a short cut past the list
+    only_proxy: Proxy | None  # if it moves and has just one: reading the list would be one more cache miss
     id: int
     node: Small  # its place in the last set of constraints that listed it
     watch: Small  # its place, from 1, among those that continuous.py has in hand; otherwise 0
@@ -111,7 +111,7 @@ class BodyState(Sweep):
     def stop_recycling(self) -> None:
         for proxy in self.proxies:
             for pair in proxy.pairs:
-                pair.recycle_budget = pair.clearance = 0.0
+                pair.recycle_budget = 0.0
 
     @cfunc
     def shapes(self) -> list[ShapeState]:
@@ -239,3 +239,9 @@ def in_one_mechanism(a: BodyState, b: BodyState) -> bool:
     if len(a.joints) == 0 or len(b.joints) == 0 or a.kind != DYNAMIC or b.kind != DYNAMIC:
         return False
     return a.joints[0].mechanism is b.joints[0].mechanism and a.awake
+
+
+@kernel
+def proxy_of_body(body: BodyState) -> None:
+    """For `prefetching`."""
+    prefetch(body.only_proxy, HEAD_BYTES)

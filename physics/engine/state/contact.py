@@ -5,8 +5,8 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from physics.engine.collision.manifold import ContactManifold
-from physics.engine.core.native import XY, Cached, Small, Two, cclass, hot, kernel, sqrt, swap
-from physics.engine.core.tuning import HUGE
+from physics.engine.core.native import XY, Cached, Small, Two, cclass, hot, kernel, prefetch, sqrt, swap
+from physics.engine.core.tuning import HEAD_BYTES, HUGE
 from physics.engine.core.vec import dot, minus, world_vector
 from physics.engine.state.body import DYNAMIC
 
@@ -59,7 +59,6 @@ class ContactPair(ContactManifold):
     rolling_lever: float  # the torque that resists rolling, for a unit of load
 
     recycle_budget: Cached[float]  # how far it may yet move before its points are made afresh
-    clearance: float  # the same for a pair with no points. It only saves work, so a copy does without it
     ignored_overlap: Cached[float]  # overlap that the solver is not told of, as in overlap.py
     toi: float  # the fraction of the step at which the points hold: 0 but for a fast pair's impact
 
@@ -94,7 +93,7 @@ class ContactPair(ContactManifold):
     @kernel
     def clear(self) -> None:
         self.count, self.side, self.touching, self.is_direct, self.was_direct = 0, UNDECIDED, False, False, False
-        self.clearance = self.ignored_overlap = 0.0
+        self.ignored_overlap = 0.0
 
     @kernel
     def is_solid(self) -> bool:
@@ -133,7 +132,7 @@ class ContactPair(ContactManifold):
         """Take the points of a manifold that has some. One that has the name of an old point takes over its forces."""
         if not self.has_features_of(manifold):
             self.hand_on_forces(manifold)
-        self.count, self.separation, self.clearance = manifold.count, manifold.separation, 0.0
+        self.count, self.separation = manifold.count, manifold.separation
         self.normal = manifold.normal
         for i in range(2):
             if i < manifold.count:
@@ -218,3 +217,18 @@ def in_order(pairs: list[ContactPair]) -> list[ContactPair]:
             swap(pairs, at, at - 1)
             at -= 1
     return pairs
+
+
+@kernel
+def bodies_of_pair(pair: ContactPair) -> None:
+    """For `prefetching`, as is the next."""
+    prefetch(pair.body_a, HEAD_BYTES)
+    prefetch(pair.body_b, HEAD_BYTES)
+
+
+@kernel
+def parts_of_pair(pair: ContactPair) -> None:
+    bodies_of_pair(pair)
+    if pair.recycle_budget <= 0.0:
+        prefetch(pair.a, HEAD_BYTES)
+        prefetch(pair.b, HEAD_BYTES)
