@@ -1,48 +1,52 @@
-"""Compile the engine. translate.py turns its source into one Cython unit."""
+"""Compile the engine. translate.py turns its source into one Cython unit, and compilers.py picks what builds that."""
 
+import hashlib
 import os
 import runpy
+import shutil
 from pathlib import Path
 
+import Cython
 from Cython.Build import cythonize
 from setuptools import Extension, setup
 from setuptools.command.build_ext import build_ext
 
-TRANSLATE = runpy.run_path("translate.py")
+TRANSLATE, COMPILERS = runpy.run_path("translate.py"), runpy.run_path("compilers.py")
 UNIT = Path("build/unit/engine.pyx")
-
-# No fused multiply-add and no fast-math: every build must give the interpreter's bits.
-# MSVC's /fp:precise fuses none from Visual Studio 2022 on.
-MSVC_FLAGS = ["/O2", "/fp:precise"]
-UNIX_FLAGS = [
-    "-O3",
-    "-g0",
-    "-Wno-unused",
-    "-fno-wrapv",
-    "-ffp-contract=off",
-    "-fno-trapping-math",
-    "-fno-math-errno",
-]
-# Without this GCC gives up on the solver's loops, which take twice as long. Clang ignores it.
-UNIX_FLAGS += ["--param=vect-max-version-for-alias-checks=500"]
-UNIX_FLAGS += [
-    "--param=max-inline-insns-single=600",
-    "--param=max-inline-insns-auto=120",
-    "--param=inline-unit-growth=100",
-]
+# If no compiler works the install goes on, and the engine runs interpreted. A wheel for others must not be built so.
+IS_OPTIONAL = os.environ.get("PHYSICS_REQUIRE_COMPILED", "0") in ("", "0")
 
 
-class BuildWithFlags(build_ext):
+class BuildEngine(build_ext):
     def build_extension(self, ext: Extension) -> None:
-        ext.extra_compile_args = MSVC_FLAGS if self.compiler.compiler_type == "msvc" else UNIX_FLAGS
-        super().build_extension(ext)
+        """The result is kept in build/, so that installing the same source again takes no time."""
+        TRANSLATE["write_unit"](UNIT)
+        output, has_compiler = Path(self.get_ext_fullpath(ext.name)), COMPILERS["can_build"]()
+        inputs = [Path(name).read_bytes() for name in (UNIT, "translate.py", "compilers.py")]
+        tools = [Cython.__version__, has_compiler, self.plat_name, *map(os.environ.get, ("CC", "CFLAGS", "LDFLAGS"))]
+        kept = UNIT.with_name(hashlib.sha256(repr([inputs, tools]).encode()).hexdigest()[:16] + output.name)
+        output.parent.mkdir(parents=True, exist_ok=True)
+        if kept.exists():
+            shutil.copy(kept, output)
+            return
+        with TRANSLATE["rules_of_unchecked_code"]():
+            [unit] = cythonize(
+                Extension(ext.name, [UNIT.as_posix()]), compiler_directives=TRANSLATE["DIRECTIVES"], force=True
+            )
+        if has_compiler:
+            is_msvc = self.compiler.compiler_type == "msvc"
+            ext.sources = unit.sources
+            ext.extra_compile_args = (
+                COMPILERS["MSVC_FLAGS"] if is_msvc else COMPILERS["UNIX_FLAGS"] + COMPILERS["GCC_FLAGS"]
+            )
+            super().build_extension(ext)
+        else:
+            COMPILERS["build_with_zig"](unit.sources[0], output)
+        for older in UNIT.parent.glob(f"*{output.name}"):
+            older.unlink()
+        Path(shutil.copy(output, UNIT.with_suffix(".tmp"))).replace(kept)
 
 
-TRANSLATE["write_unit"](UNIT)
-with TRANSLATE["rules_of_unchecked_code"]():
-    [extension] = cythonize(
-        Extension("physics.engine._compiled", [UNIT.as_posix()]), compiler_directives=TRANSLATE["DIRECTIVES"]
-    )
-# With no C compiler the install goes on, and the engine runs interpreted. A wheel for others must not be built so.
-extension.optional = os.environ.get("PHYSICS_REQUIRE_COMPILED", "0") in ("", "0")
-setup(ext_modules=[extension], cmdclass={"build_ext": BuildWithFlags})
+setup(
+    ext_modules=[Extension("physics.engine._compiled", [], optional=IS_OPTIONAL)], cmdclass={"build_ext": BuildEngine}
+)

@@ -225,7 +225,7 @@ class Translator(ast.NodeTransformer):
                 node.body[0] = ast.Expr(ast.Constant(f"{node.name}({arguments})\n--\n\n{ast.get_docstring(node)}"))
         return node
 
-    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST:
+    def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST | list[ast.AST]:
         kind = next((name for name in map(ast.unparse, node.decorator_list) if name in DECORATORS), self.default_kind)
         self.unchecked = kind not in (None, "cfunc")
         if self.unchecked:
@@ -251,7 +251,17 @@ class Translator(ast.NodeTransformer):
             node.decorator_list = [ast.parse(f"cython.{name}", mode="eval").body for name in names]
         if kind in ("kernel", "vectorized") and isinstance(node.returns, ast.Constant):
             node.returns = ast.Name("Void" if kind == "kernel" else "Vectorized")
-        return node
+        return with_avx2(node) if kind == "vectorized" else node
+
+
+def with_avx2(plain: ast.FunctionDef) -> list[ast.AST]:
+    """A copy of the function for AVX2, and under its own name one that calls either."""
+    wide, chooser = copy.deepcopy(plain), copy.deepcopy(plain)
+    wide.name, wide.returns, plain.name = f"{plain.name}_avx2", ast.Name("VectorizedAvx2"), f"{plain.name}_plain"
+    arguments = ", ".join(argument.arg for argument in plain.args.args)
+    chooser.body = ast.parse(f"if HAS_AVX2: {wide.name}({arguments})\nelse: {plain.name}({arguments})").body
+    chooser.returns = ast.Name("Void")
+    return [plain, wide, chooser]
 
 
 def bindings(statements: list[ast.stmt], inside: set[str]) -> Iterator[tuple[str, str | None]]:

@@ -1,16 +1,22 @@
-"""Check that an installed wheel is compiled and gives the pinned hashes. It needs nothing but the wheel."""
+"""Run the quick tests, and so the pinned hashes, on an installed wheel. Any arguments go to pytest instead."""
 
+import shutil
+import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import physics
 
-sys.path.append(str(Path(__file__).parent.parent / "tests"))
-from helpers import PINNED_HASHES, ROOT, busy_world, digest, future
-
+checkout, package = Path(__file__).resolve().parent.parent, Path(physics.__file__).parent
 assert physics.COMPILED, "the wheel has no compiled engine"
-assert Path(physics.__file__).parent != ROOT / "physics", "this is the checkout, not the wheel"
-for solver, pinned in PINNED_HASHES.items():
-    found = digest(future(busy_world(solver), 150))
-    assert found == pinned, f"{solver} gives {found}, not {pinned}"
-print("the wheel gives the pinned hashes")
+assert package != checkout / "physics", "this is the checkout, not the wheel"
+with tempfile.TemporaryDirectory() as folder:
+    # The tests expect a checkout. This one has the wheel's package in place of its own.
+    for name in ("tests", "demos", "benchmarks", "assets", "docs"):
+        shutil.copytree(checkout / name, Path(folder, name))
+    for path in [*checkout.glob("*.py"), checkout / "README.md", checkout / "pyproject.toml"]:
+        shutil.copy(path, folder)
+    shutil.copytree(package, Path(folder, "physics"), ignore=shutil.ignore_patterns("demos", "assets"))
+    done = subprocess.run([sys.executable, "-m", "pytest", "-q", *(sys.argv[1:] or ["-m", "not slow"])], cwd=folder)
+sys.exit(done.returncode)

@@ -79,7 +79,7 @@ __all__ = [
 if not _TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        """`physics.tiled` needs an extra, so it is imported when it is first used."""
+        """`physics.tiled` needs numpy, which is slow to load, so it is imported when it is first used."""
         if name == "tiled":
             return _import_module("physics.tiled")
         raise AttributeError(f"module 'physics' has no attribute {name!r}")

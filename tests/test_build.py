@@ -4,11 +4,13 @@ import os
 import shutil
 import subprocess
 import sys
+from pathlib import Path
 
 import pytest
 from Cython.Compiler.Main import compile as cython_compile
-from helpers import ROOT
+from helpers import ROOT, run_python
 
+import compilers
 import physics
 import translate
 
@@ -29,7 +31,9 @@ def test_an_unusable_compiled_engine_gives_one_warning(fault, tmp_path):
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True)
     assert done.stdout == "False -3.0\n"
     assert done.stderr.count("RuntimeWarning") == 1
-    assert "pip install" in done.stderr
+    assert "500 times" in done.stderr and f"{sys.executable} -m pip install" in done.stderr.replace("'", "").replace(
+        '"', ""
+    )
     assert ("older than its source" in done.stderr) == (fault == "stale")
 
 
@@ -67,3 +71,50 @@ def test_the_build_refuses_integer_division_in_unchecked_code(decorator, stateme
     with translate.rules_of_unchecked_code():
         result = cython_compile(str(tmp_path / "unit.pyx"), compiler_directives=translate.DIRECTIVES)
     assert (result.num_errors > 0, "between two integers" in capsys.readouterr().err) == (refused, refused)
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="there setuptools looks for MSVC, whatever CC says")
+@pytest.mark.parametrize(("script", "asks"), [("exit 0", False), ("exit 1", True), (None, True)])
+def test_zig_is_asked_for_only_if_the_compiler_is_missing_or_broken(script, asks, tmp_path, monkeypatch):
+    if script:
+        (tmp_path / "cc").write_text(f"#!/bin/sh\n{script}\n")
+        (tmp_path / "cc").chmod(0o755)
+    for name in ("CC", "LDSHARED"):
+        monkeypatch.setenv(name, f"'{tmp_path / 'cc'}'")
+    code = "import backend as b; print(b.get_requires_for_build_wheel(), b.get_requires_for_build_editable())"
+    assert run_python(code).count("ziglang") == 2 * asks
+
+
+@pytest.mark.parametrize(
+    ("platform", "wanted", "unwanted"),
+    [
+        ("linux-x86_64", ["-fPIC"], "-target"),
+        ("macosx-14.0-arm64", ["-fPIC", "dynamic_lookup"], "-target"),
+        ("win-amd64", ["x86_64-windows-gnu", "-lpython314", f"-L{Path('Zoë s/libs')}"], "-fPIC"),
+    ],
+)
+def test_zigs_command_line(platform, wanted, unwanted):
+    command = compilers.zig_command("a b.c", "é.so", platform, "Zoë s/include", "Zoë s", "314")
+    assert {"-mcpu=baseline", "-ffp-contract=off", "a b.c", "é.so", "-IZoë s/include", *wanted} <= set(command)
+    assert unwanted not in command
+
+
+def test_every_tuple_that_the_engine_makes_has_the_hash_of_its_items():
+    world = physics.World()
+    world.add_body(physics.Box(9, 1), kind="static")
+    body = world.add_body(physics.Circle(1), (1, 1.5))
+    [contact] = world.step().began
+    ray, near = world.raycast((1, 9), (1, 0)), world.nearest((1, 9), 20)
+    made = [
+        body.position,
+        body.bounds,
+        contact,
+        contact.points,
+        contact.points[0],
+        ray,
+        ray.point,
+        near,
+        world.contacts,
+    ]
+    assert [hash(each) for each in made] == [hash((*each,)) for each in made]
+    assert world.add_body(position=(1, 2)).position in {(1, 2)}

@@ -19,7 +19,7 @@ LAYERS = [
     *([f"physics.engine.{name}"] for name in "solver islands direct joints batches contacts state collision".split()),
     ["physics.engine.core", "physics.engine.sources"],
     ["physics.geometry"],
-    ["physics.checks", "physics.frozen", "physics.limits", "physics.values"],
+    ["physics.checks", "physics.frozen", "physics.limits", "physics.remedy", "physics.values"],
 ]
 DEPTHS = {name: depth for depth, names in enumerate(LAYERS) for name in names}
 

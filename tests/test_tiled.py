@@ -4,26 +4,39 @@ import base64
 import gzip
 import json
 import math
+import os
+import random
+import re
 import struct
+import sys
+import tracemalloc
 import zlib
+from importlib import import_module
+from itertools import product
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 import pytest
-import zstd
 from helpers import ROOT, run
+from PIL import Image
 from pytest import approx
 
 import physics
-from physics import Box, Chain, Circle, Polygon, World
-from physics.tiled import load_map
+from physics import Box, Capsule, Chain, Circle, Polygon, World
+from physics.tiled import documents, load_map
 
+zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "backports.zstd")
 X, Y, DIAGONAL = 1 << 31, 1 << 30, 1 << 29
 FULL, WEDGE, SHELF, COIN = 1, 2, 3, 4
-KINDS = {bool: "bool", int: "int", float: "float", str: "string", dict: "class"}
+PACKERS = {"": bytes, "zlib": zlib.compress, "gzip": gzip.compress, "zstd": zstd.compress}
+KINDS = {bool: "bool", int: "int", float: "float", str: "string", dict: "class", list: "list"}
 
 
 def properties(**values):
-    return [{"name": name, "type": KINDS[type(value)], "value": value} for name, value in values.items()]
+    return [{"name": name} | typed(value) for name, value in values.items()]
+
+
+def typed(value):
+    return {"type": KINDS[type(value)], "value": list(map(typed, value)) if isinstance(value, list) else value}
 
 
 def thing(x=0, y=0, width=0, height=0, **more):
@@ -82,14 +95,12 @@ def as_xml(tag, entry):
             (data if key == "chunks" else element).extend(as_xml(TAGS.get(key) or item["type"], item) for item in value)
         elif key == "properties":
             group = SubElement(element, key)
-            for item in value:
-                nested = item["type"] == "class" and {"properties": properties(**item["value"])}
-                group.append(as_xml("property", {"name": item["name"], "type": "class"} | nested if nested else item))
+            group.extend(property_as_xml("property", item) for item in value)
         elif key == "data":
             data.text = value if isinstance(value, str) else ",".join(map(str, value))
         elif key in ("polygon", "polyline"):
             SubElement(element, key, points=" ".join(f"{point['x']},{point['y']}" for point in value))
-        elif key in ("ellipse", "point"):
+        elif key in ("ellipse", "point", "capsule", "blob"):
             SubElement(element, key)
         elif isinstance(value, dict):
             element.append(as_xml(key, value))
@@ -101,21 +112,31 @@ def as_xml(tag, entry):
     return element
 
 
+def property_as_xml(tag, entry):
+    if entry["type"] == "class":
+        return as_xml(tag, {"name": entry.get("name", ""), "type": "class", "properties": properties(**entry["value"])})
+    if entry["type"] == "list":
+        element = as_xml(tag, {key: value for key, value in entry.items() if key != "value"})
+        element.extend(property_as_xml("item", item) for item in entry["value"])
+        return element
+    return as_xml(tag, entry)
+
+
+def save(path, tag, entry):
+    """In the format that its suffix says."""
+    path.parent.mkdir(exist_ok=True)
+    path.write_text(tostring(as_xml(tag, entry), "unicode") if path.suffix[-1] == "x" else json.dumps(entry), "utf-8")
+    return path
+
+
 @pytest.fixture(params=["tmx", "tmj"])
 def write(request, tmp_path):
-    def save(name, tag, entry):
-        path = tmp_path / name
-        path.write_text(
-            tostring(as_xml(tag, entry), "unicode") if request.param == "tmx" else json.dumps(entry), "utf-8"
-        )
-        return path
-
     def write(*layers, tileset=TILESET, **more):
-        source = save(f"tile set.{request.param.replace('m', 's')}", "tileset", tileset).name
+        source = save(tmp_path / f"tile set.{request.param.replace('m', 's')}", "tileset", tileset).name
         head = {"version": "1.10", "orientation": "orthogonal", "renderorder": "right-down", "nextobjectid": 9}
         size = {"width": 4, "height": 4, "tilewidth": 10, "tileheight": 10}
         parts = {"tilesets": [{"firstgid": 1, "source": source}], "layers": list(layers)}
-        return save(f"level.{request.param}", "map", head | size | parts | more)
+        return save(tmp_path / f"level.{request.param}", "map", head | size | parts | more)
 
     return write
 
@@ -159,10 +180,13 @@ def test_a_tall_tile_stands_on_its_cell_with_its_tilesets_offset(write):
     assert corners(body) == {(4, -17), (10, -17), (4, -14)}
 
 
-@pytest.mark.parametrize(
-    ("name", "pack"), [("", bytes), ("zlib", zlib.compress), ("gzip", gzip.compress), ("zstd", zstd.compress)]
-)
+@pytest.mark.parametrize(("name", "pack"), PACKERS.items())
 def test_compressed_layers(write, name, pack):
+    bomb = base64.b64encode(
+        pack(bytes(16)) + pack(bytes(10**6)) * 50 if name != "zlib" else pack(bytes(10**7))
+    ).decode()
+    with pytest.raises(ValueError, match="does not hold the 2 × 2 cells"):
+        load(write(grid([[0, 0], [0, 0]], data=bomb[: 10**6], encoding="base64", compression=name)))
     data = base64.b64encode(pack(struct.pack("<4I", 0, 0, 0, FULL | Y))).decode()
     [body] = load(write(grid([[0, 0], [0, 0]], data=data, encoding="base64", compression=name)))["ground"]
     assert body.bounds == (10, 10, 20, 20)
@@ -249,11 +273,14 @@ def test_a_box_slides_over_tiles_of_different_bodies(write):
         ([], {"tilesets": [{"firstgid": 1, "source": "lost.tsx"}]}, {}, "cannot open .*lost.tsx"),
         ([], {}, {"layers": ["Ground"]}, "no layer 'Ground'; its layers are 'ground'"),
         ([grid([[0, 0], [0, 9]], "b")], {}, {}, "layer 'b', column 1, row 1: tile 9 is in no tileset"),
-        ([grid([[1, 1]], "b", height=2)], {}, {}, "layer 'b' does not hold"),
+        ([grid([[1, 1]], "b", height=2)], {}, {}, "layer 'b': it does not hold"),
         ([objects(thing(0, 0, 1, 1, properties=properties(friction=-1)))], {}, {}, "'things', object 7: friction"),
         ([objects(thing(0, 0, 1, 1, properties=properties(sensor="yes")))], {}, {}, "object 7: sensor must be"),
         ([objects(thing(polygon=points((0, 0), (4, 4), (4, 0), (0, 5))))], {}, {}, "object 7: points must not cross"),
-        ([grid([[1]], "b", width=10**5, height=10**5)], {}, {}, "layer 'b' takes it past the limit"),
+        ([objects(thing(0, 0, 4, 4, blob=True))], {}, {}, "object 7: it is a blob"),
+        ([grid([[COIN] * 400] * 251, "b")], {}, {}, "layer 'b', column 0, row 0: .* limit of 100000 bodies"),
+        ([grid([[WEDGE] * 1000] * 501, "b")], {}, {}, "layer 'b', column 0, row 0: .* limit of 500000 shapes"),
+        ([grid([[1]], "b", width=10**5, height=10**5)], {}, {}, "layer 'b': it takes the map past the limit"),
     ],
 )
 def test_a_fault_is_named_and_adds_nothing(write, faulty, more, keywords, message):
@@ -281,3 +308,172 @@ def test_a_template_in_a_group(tmp_path):
     group = f'<group name="g"><objectgroup name="walls">{wall}</objectgroup></group>'
     (tmp_path / "level.tmx").write_text(text.replace("</map>", f"{group}</map>"), "utf-8")
     assert load(tmp_path / "level.tmx", layers="walls")["walls"][0].bounds == (1, 2, 9, 8)
+
+
+def test_capsules(write):
+    stretched = TILESET | {"tiles": [{"id": 0, "objectgroup": objects(thing(0, 0, 10, 4, capsule=True))}]}
+    things = thing(0, 0, 40, 10, capsule=True), thing(0, 0, 10, 40, capsule=True), thing(0, 10, 30, 10, gid=FULL | Y)
+    lying, standing, wide = load(write(objects(*things), tileset=stretched))["things"]
+    assert (lying.shapes[0].geometry, standing.shapes[0].geometry) == (
+        Capsule((-15, 0), (15, 0), 5),
+        Capsule((0, -15), (0, 15), 5),
+    )
+    wide.kind = "dynamic"
+    assert (*wide.bounds, wide.mass * 100) == approx((0, 6, 30, 10, 3 * (6 * 4 + math.pi * 4)), rel=0.005, abs=1e-9)
+
+
+@pytest.mark.parametrize("rotation", [0, 33])
+@pytest.mark.parametrize(
+    ("outline", "area"),
+    [
+        ([(0, 0), (8, 0), (8, 8), (16, 8), (16, 16), (8, 16), (8, 8), (0, 8)], 128),  # a pinch
+        ([(0, 0), (9, 0), (9, 9), (0, 9), (0, 0), (3, 3), (3, 6), (6, 6), (6, 3), (3, 3)], 72),  # a keyhole
+        ([(0, 0), (8, 0), (8, 8), (4, 0), (0, 8)], 32),  # a corner on an edge
+        ([(0, 0), (8, 0), (12, 0), (8, 0), (8, 8), (0, 8)], 64),  # a spike
+    ],
+)
+def test_an_outline_may_touch_itself(write, outline, area, rotation):
+    tiles = [{"id": 0, "objectgroup": objects(thing(polygon=points(*outline), rotation=rotation))}]
+    [body] = load(write(grid([[FULL]], properties=properties(kind="dynamic")), tileset=TILESET | {"tiles": tiles}))[
+        "ground"
+    ]
+    assert body.mass * 100 == approx(area)
+
+
+def test_properties_of_every_type(write):
+    special = {"color": "#80ff0001", "file": "../a b.png", "object": 12}
+    listed = [{"name": kind, "type": kind, "value": value} for kind, value in special.items()]
+    plain = {"loot": [3, "key", [True], {"gold": 1.5}], "chest": {"holds": [1, 2], "lid": {"open": False}}}
+    tile = {"id": 0, "properties": [*listed, {"name": "unset", "type": "color", "value": ""}, *properties(**plain)]}
+    [body] = load(write(grid([[FULL]]), tileset=TILESET | {"tiles": [tile]}))["ground"]
+    assert body.data == plain | special | {"color": [255, 0, 1, 128], "unset": ""}
+
+
+@pytest.mark.parametrize("suffix", ["tx", "tj"])
+@pytest.mark.parametrize(
+    ("template", "instance", "bounds"),
+    [
+        ({"width": 20, "height": 10}, {}, (0, 0, 20, 10)),
+        ({"width": 20, "height": 10}, {"width": 60, "height": 30}, (0, 0, 60, 30)),
+        ({"polygon": points((0, 0), (1, 0), (0, 1))}, {"polyline": points((0, 0), (5, 7))}, (0, 0, 5, 7)),
+        ({"gid": 10 + WEDGE}, {}, (1, -8, 7, -5)),
+        ({"gid": 10 + WEDGE}, {"gid": WEDGE | X}, (3, -8, 9, -5)),
+    ],
+)
+def test_an_instance_wins_over_its_template(write, tmp_path, suffix, template, instance, bounds, monkeypatch):
+    save(tmp_path / "its own.tsj", "tileset", TILESET)
+    template = template | {"name": "chest", "properties": properties(gold=1, lid=True)}
+    tileset = {"firstgid": 11, "source": "../its own.tsj"}
+    save(tmp_path / f"sub/t.{suffix}", "template", {"tileset": tileset, "object": template})
+    instance = instance | {"id": 1, "template": f"sub/t.{suffix}", "properties": properties(gold=2)}
+    opened, read = [], documents.Documents.read
+    monkeypatch.setattr(documents.Documents, "read", lambda *given: opened.append(given[1]) or read(*given))
+    bodies = load(write(objects(instance, instance)))["things"]
+    assert [(body.bounds, body.data) for body in bodies] == [(bounds, {"name": "chest", "gold": 2, "lid": True})] * 2
+    assert len(opened) == len(set(opened)) == 4
+
+
+def test_what_a_tileset_leaves_out(write, tmp_path):
+    Image.new("L", (6, 25)).save(tmp_path / "post.png")
+    path = write(grid([[1, 50]]), tileset={"tilewidth": 10, "tileheight": 10})
+    assert load(path)["ground"][0].bounds == (0, 0, 20, 10)
+    save(tmp_path / "posts.tsj", "tileset", {"tiles": [{"id": 0, "image": "post.png"}]})
+    path = write(objects(thing(gid=1)), tilesets=[{"firstgid": 1, "source": "posts.tsj"}])
+    assert load(path)["things"][0].bounds == (0, -25, 6, 0)
+
+
+def test_the_limit_on_bytes_covers_a_tileset(write, monkeypatch):
+    monkeypatch.setattr(documents, "MOST_BYTES", 5000)
+    with pytest.raises(ValueError, match=r"tile set\.ts.: .* limit of 5000 bytes"):
+        load(write(grid([[1]]), tileset=TILESET | {"name": "x" * 5000}))
+
+
+def test_a_solid_layer_of_unlike_tiles_is_one_box_and_takes_little_memory(write):
+    cells = struct.pack("<2I", FULL, FULL | X) * (1000**2 // 2)
+    data = base64.b64encode(zlib.compress(cells)).decode()
+    path = write(grid([[0]], width=1000, height=1000, data=data, encoding="base64", compression="zlib"))
+    tracemalloc.start()
+    try:
+        [body] = load(path)["ground"]
+        assert tracemalloc.get_traced_memory()[1] < 40 * 1000**2
+    finally:
+        tracemalloc.stop()
+    assert [shape.geometry for shape in body.shapes] == [Box(10**4, 10**4, center=(5000, 5000))]
+
+
+def random_map(chance):
+    """A function that writes one map, with its tileset embedded or in a file, and its cells in any encoding."""
+
+    def anything():
+        outline = points(*((9 * math.cos(i) + chance.random(), 9 * math.sin(i)) for i in range(chance.randint(3, 6))))
+        kinds = [{}, {"ellipse": True}, {"capsule": True}, {"point": True}, {"polygon": outline}, {"polyline": outline}]
+        own = properties(**chance.choice([{}, {"friction": 0.25}, {"loot": [1, {"é": "<&>"}], "n": 3}]))
+        sizes = (chance.uniform(1, 20) for _ in range(4))
+        return thing(*sizes, rotation=chance.choice([0, 90, 12.5]), properties=own, **chance.choice(kinds))
+
+    def gid():
+        return chance.randint(1, 4) | chance.choice([0, 0, X, Y, DIAGONAL])
+
+    tiles = [{"id": id, "objectgroup": objects(anything(), anything())} for id in (1, 2)]
+    tileset = TILESET | {"tiles": [*tiles, TILESET["tiles"][2]]}
+    rows = [[gid() * (chance.random() < 0.7) for _ in range(5)] for _ in range(4)]
+    things = objects(*(anything() for _ in range(4)), thing(3, 4, 20, 15, gid=gid()), offsetx=chance.random())
+
+    def write(path, source, compression):
+        data = base64.b64encode(PACKERS[compression or ""](struct.pack("<20I", *cells(rows)["data"]))).decode()
+        packed = {} if compression is None else {"data": data, "encoding": "base64", "compression": compression}
+        own = {"source": save(path.with_name(source), "tileset", tileset).name} if source else tileset
+        layers = [layer("group", "all", layers=[grid(rows, **packed), things])]
+        head = {"orientation": "orthogonal", "tilewidth": 10, "tileheight": 10}
+        return save(path, "map", head | {"tilesets": [own | {"firstgid": 1}], "layers": layers})
+
+    return write
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_every_way_of_saving_a_map_gives_the_same_world(seed, tmp_path):
+    write, worlds = random_map(random.Random(seed)), set()
+    for name, source, compression in product(["m.tmx", "m.tmj"], [None, "a.tsx", "a.tsj"], [None, *PACKERS]):
+        bodies = load(write(tmp_path / name, source, compression))["things"][0].world.bodies
+        shapes = [
+            (shape.geometry, shape.friction, shape.sensor, shape.data) for body in bodies for shape in body.shapes
+        ]
+        worlds.add(repr([shapes, [(body.position, body.angle, body.data) for body in bodies]]))
+    assert len(worlds) == 1 and len(shapes) > 10
+
+
+JUNK = ["", "0", "-1", "1e99", "1e-30", "nan", "4294967296", "x", "[]", "{}", "null", "true", ".", "m.tmx", "\\u0000"]
+JUNK += [
+    "template",
+    "source",
+    "gid",
+    "data",
+    "chunks",
+    "polygon",
+    "objectgroup",
+    "properties",
+    "list",
+    "class",
+    "color",
+]
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", "8"))))
+def test_a_damaged_map_loads_or_raises_a_value_error_and_prints_nothing(seed, tmp_path, capfd):
+    chance, refused = random.Random(seed), 0
+    write = random_map(chance)
+    for _ in range(40):
+        source = chance.choice(["a.tsx", "a.tsj"])
+        path = write(tmp_path / chance.choice(["m.tmx", "m.tmj"]), source, chance.choice([None, *PACKERS]))
+        victim = chance.choice([path, path, path.with_name(source)])
+        pieces = re.split(r"([-.\w+/]+)", victim.read_text("utf-8"))
+        for _ in range(chance.randint(1, 3)):
+            pieces[chance.randrange(1, len(pieces), 2)] = chance.choice(JUNK + chance.sample(pieces[1::2], 9))
+        victim.write_text("".join(pieces), "utf-8")
+        world = World()
+        try:
+            load_map(world, path)
+        except ValueError as error:
+            refused += 1
+            assert str(error).startswith(str(path)) and world.bodies == ()
+    assert 0 < refused < 40 and capfd.readouterr() == ("", "")

@@ -21,11 +21,12 @@ def _compiled_is_usable() -> bool:
         if not os.path.exists(os.path.join(package, "checks.py")) or built_from == fingerprint(package):
             return True
         problem = "has a compiled engine that is older than its source"
+    from physics.remedy import remedy
+
     warnings.warn(
-        f"physics {problem}, so it runs interpreted: the same results, but over 100 times slower. For full speed, "
-        "install a C compiler and the Python headers, then in a checkout run pip install -e . again. "
-        "The name to install by is rigid2d: on PyPI, physics is another project. "
-        "PHYSICS_INTERPRETED=1 silences this warning.",
+        f"physics {problem}, so it runs interpreted: the same results, but about 500 times more slowly. "
+        f"For full speed run: {remedy(package)}\n"
+        "(On PyPI, physics is another project.) PHYSICS_INTERPRETED=1 silences this warning.",
         RuntimeWarning,
         stacklevel=2,
     )

@@ -1,9 +1,4 @@
-"""Maps from the Tiled editor. It needs the `tiled` extra."""
-
-from importlib.util import find_spec
-
-if not find_spec("pytiled_parser"):
-    raise ModuleNotFoundError('physics.tiled needs a parser. Install it with: pip install "pytiled-parser[zstd]"')
+"""Maps from the Tiled editor. The `tiled` extra adds what a few of them need: Zstandard, and the sizes of images."""
 
 from physics.tiled.loading import load_map
 

@@ -10,17 +10,18 @@ import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeAlias
 
-from pytiled_parser import tiled_object
-
-from physics.geometry import Box, Chain, Circle, Geometry, Polygon
+from physics.geometry import Box, Capsule, Chain, Circle, Geometry, Polygon
+from physics.tiled.trapezoids import ROUNDING, trapezoids
 
 Rectangle: TypeAlias = tuple[float, float, float, float]  # left, top, right, bottom
 ELLIPSE_SIDES = 32  # which is true to 0.5% of the radius
 
 
 class Figure(NamedTuple):
-    kind: str  # "box", "ellipse", "polygon" or "line"
-    points: tuple[complex, ...]  # for a box or an ellipse: a corner of its frame, and the two next to that
+    kind: str  # "box", "ellipse", "capsule", "polygon" or "line"
+    # For a box or an ellipse: a corner of its frame, and the two next to that. For a capsule: the centre of one end,
+    # the points of its rim along the axis and across it, and the centre of the other end.
+    points: tuple[complex, ...]
 
     def moved(self, move: Callable[[complex], complex]) -> Figure:
         return Figure(self.kind, tuple(map(move, self.points)))
@@ -39,28 +40,42 @@ class Figure(NamedTuple):
             max(one.imag, other.imag),
         )
 
-    def geometry(self, scale: float) -> Geometry:
+    def geometries(self, scale: float) -> list[Geometry]:
         points = [point * scale for point in self.points]
         if self.kind == "line":
-            return Chain(_pairs(points), loop=len(points) > 3 and points[0] == points[-1])
-        if self.kind == "polygon":
-            return Polygon(_pairs(points))
+            return [Chain(_pairs(points), loop=len(points) > 3 and points[0] == points[-1])]
+        if self.kind != "polygon":
+            return [self._framed(points, ROUNDING * scale)]
+        try:
+            return [Polygon(_pairs(points))]
+        except ValueError:
+            if (pieces := trapezoids(self.points)) is None:
+                raise
+        return [Polygon(_pairs(point * scale for point in piece)) for piece in pieces] or [Chain(_pairs(points))]
+
+    def _framed(self, points: list[complex], thinnest: float) -> Geometry:
         corner, across, down = points[0], points[1] - points[0], points[2] - points[0]
+        if min(abs(across), abs(down)) < thinnest:
+            return Chain(_pairs([corner, points[3] if self.kind == "capsule" else corner + across + down]))
         middle = corner + (across + down) / 2
         square = abs((down / across).real) < 1e-9 * abs(down / across)
+        is_round = square and math.isclose(abs(across), abs(down))
         if self.kind == "box" and square:
-            return Box(
-                abs(across),
-                abs(down),
-                center=(middle.real, middle.imag),
-                angle=math.remainder(cmath.phase(across), math.pi),
-            )
+            angle = math.remainder(cmath.phase(across), math.pi)
+            return Box(abs(across), abs(down), center=(middle.real, middle.imag), angle=angle)
         if self.kind == "box":
             return Polygon(_pairs([corner, corner + across, corner + across + down, corner + down]))
-        if square and math.isclose(abs(across), abs(down)):
-            return Circle(abs(across) / 2, center=(middle.real, middle.imag))
-        turns = (math.tau * i / ELLIPSE_SIDES for i in range(ELLIPSE_SIDES))
-        return Polygon(_pairs(middle + (across * math.cos(turn) + down * math.sin(turn)) / 2 for turn in turns))
+        turns = [math.tau * i / ELLIPSE_SIDES for i in range(ELLIPSE_SIDES + 1)]
+        if self.kind == "ellipse":
+            if is_round:
+                return Circle(abs(across) / 2, center=(middle.real, middle.imag))
+            return Polygon(
+                _pairs(middle + (across * math.cos(turn) + down * math.sin(turn)) / 2 for turn in turns[:-1])
+            )
+        if is_round:
+            return Capsule((corner.real, corner.imag), (points[3].real, points[3].imag), abs(across))
+        end = [down * math.cos(turn) + across * math.sin(turn) for turn in turns[: ELLIPSE_SIDES // 2 + 1]]
+        return Polygon(_pairs([*(corner + way for way in end), *(points[3] - way for way in end)]))
 
 
 def _pairs(points: Iterable[complex]) -> list[tuple[float, float]]:
@@ -71,21 +86,23 @@ def frame(size: complex, kind: str = "box") -> Figure:
     return Figure(kind, (0j, complex(size.real), 1j * size.imag))
 
 
-def figures_of(thing: tiled_object.TiledObject) -> list[Figure]:
-    """In its own frame, before it is turned. A point or a text has none."""
-    size = complex(*thing.size)
-    if isinstance(thing, tiled_object.Polygon | tiled_object.Polyline):
-        kind = "polygon" if isinstance(thing, tiled_object.Polygon) and len(thing.points) > 2 else "line"
-        return [Figure(kind, tuple(complex(*point) for point in thing.points))] if len(set(thing.points)) > 1 else []
-    if isinstance(thing, tiled_object.Text) or size == 0:
+def figures_of(kind: str, size: complex, outline: tuple[complex, ...]) -> list[Figure]:
+    """Of an object of that kind, in its own frame, before it is turned. A point or a text has none."""
+    if kind in ("polygon", "polyline"):
+        return (
+            [Figure(kind if kind == "polygon" and len(outline) > 2 else "line", outline)]
+            if len(set(outline)) > 1
+            else []
+        )
+    if kind in ("point", "text") or size == 0:
         return []
     if size.real == 0 or size.imag == 0:
         return [Figure("line", (0j, size))]
-    return [frame(size, "ellipse" if isinstance(thing, tiled_object.Ellipse) else "box")]
-
-
-def rotation_of(thing: tiled_object.TiledObject) -> complex:
-    return cmath.rect(1, math.radians(thing.rotation))
+    if kind != "capsule" or size.real == size.imag:
+        return [frame(size, "box" if kind == "box" else "ellipse")]
+    radius, way = min(size.real, size.imag) / 2, (1 if size.real > size.imag else 1j)
+    center = complex(radius, radius)
+    return [Figure("capsule", (center, center - way * radius, center + 1j * way * radius, size - center))]
 
 
 def merged(rectangles: Iterable[Rectangle]) -> list[Rectangle]:

@@ -2,25 +2,28 @@
 
 from __future__ import annotations
 
-import math
-from collections import defaultdict
+import cmath
 from collections.abc import Iterable, Iterator
 from copy import deepcopy
-from itertools import groupby
+from itertools import product
 from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from pytiled_parser import Layer, LayerGroup, ObjectLayer, TiledMap, TileLayer, tiled_object
+import numpy as np
 
 from physics.checks import one_or_many, positive
 from physics.engine import Body, World
 from physics.engine.persistence.reading import Place
 from physics.geometry import Geometry
-from physics.tiled.figures import Figure, Rectangle, figures_of, frame, merged, rotation_of
+from physics.tiled.cells import blocks_of
+from physics.tiled.figures import Rectangle, frame, merged
 from physics.tiled.properties import SHAPE_KEYWORDS, split
-from physics.tiled.reading import read_map
-from physics.tiled.tilesets import find_tile, gid_of
+from physics.tiled.reading import Layer, Map, read_map
+from physics.tiled.tilesets import Part, Thing
+
+MOST_BODIES = 100_000
+MOST_SHAPES = 500_000  # a long outline counts once for each 8 points, and properties once for each 1,000 characters
 
 
 class _Plan(NamedTuple):
@@ -39,7 +42,7 @@ class _Plan(NamedTuple):
             body = world.add_body((), (self.position.real, self.position.imag), data=deepcopy(data), **keywords)
             for (geometry, _), (more, shape_data) in zip(self.parts, own, strict=True):
                 more = {name: value for name, value in more.items() if name in SHAPE_KEYWORDS}
-                body.add_shape(geometry, data=shape_data or None, **shared | more)
+                body.add_shape(geometry, data=deepcopy(shape_data) or None, **shared | more)
             body.velocity = keywords.get("velocity", (0, 0))  # shapes have moved its centre
         return body
 
@@ -58,136 +61,173 @@ def load_map(
         raise TypeError(f"path must be text or a Path, not {path!r}")
     wanted = None if layers is None else one_or_many(layers, "layers", str, "a layer name")
     scale = positive(scale, "scale")
+    tiled_map = read_map(Path(path))
     with Place(str(path)):
-        tiled_map = read_map(Path(path))
-        if tiled_map.orientation != "orthogonal":
-            raise ValueError(f"its orientation is {tiled_map.orientation}, and only orthogonal maps are supported")
-        found = list(_flattened(tiled_map.layers, [], 0j, {}))
-        known = {name: None for _, names, _, _ in found for name in names}
+        known = {name: None for layer in tiled_map.layers for name in layer.names}
         for name in wanted or ():
             if name not in known:
                 raise ValueError(f"it has no layer {name!r}; its layers are {', '.join(map(repr, known))}")
 
         plans: dict[str, list[_Plan]] = {}
-        for layer, names, offset, inherited in found:
-            if isinstance(layer, TileLayer | ObjectLayer) and (wanted is None or set(names) & set(wanted)):
-                planner = _Planner(
-                    tiled_map, layer.name, offset, {"kind": "static", "layer": layer.name} | inherited, scale
-                )
-                made = planner.tiles(layer) if isinstance(layer, TileLayer) else map(planner.thing, layer.tiled_objects)
-                plans.setdefault(layer.name, []).extend(plan for plan in made if plan)
-        rehearsal = World()
-        for planned in plans.values():
-            for plan in planned:
-                plan.add_to(rehearsal)
+        planner = _Planner(tiled_map, scale)
+        try:
+            for layer in tiled_map.layers:
+                if (layer.chunks, layer.things) != (None, None) and (wanted is None or set(layer.names) & set(wanted)):
+                    plans.setdefault(layer.names[-1], []).extend(planner.plans(layer))
+            rehearsal = World()
+            for planned in plans.values():
+                for plan in planned:
+                    plan.add_to(rehearsal)
+        except RecursionError:
+            raise ValueError("its properties are nested too deeply") from None
     return {name: [plan.add_to(world) for plan in planned] for name, planned in plans.items()}
 
 
-def _flattened(
-    layers: list[Layer], names: list[str], offset: complex, properties: dict[str, Any]
-) -> Iterator[tuple[Layer, list[str], complex, dict[str, Any]]]:
-    """Each layer, with its name, offset and properties added to those of its groups."""
-    for layer in layers:
-        own = [*names, layer.name], offset + complex(*layer.offset), properties | (layer.properties or {})
-        yield layer, *own
-        if isinstance(layer, LayerGroup):
-            yield from _flattened(layer.layers or [], *own)
+class _Kind(NamedTuple):
+    """Tiles that make the same shapes."""
 
-
-class _Planner(NamedTuple):
-    tiled_map: TiledMap
-    name: str
-    offset: complex
+    place: str  # of the first
+    parts: list[Part]
     properties: dict[str, Any]
-    scale: float
+    is_separate: bool  # whether each is a body of its own
+    blocks: list[list[int]]  # column, row, width and height
 
-    def plan(
-        self, place: str, position: complex, parts: Iterable[tuple[Figure, dict[str, Any]]], properties: dict[str, Any]
-    ) -> _Plan:
-        place = f"layer {self.name!r}{place}"
-        with Place(place):
-            geometries = [(figure.geometry(self.scale), own) for figure, own in parts]
-        return _Plan(place, (self.offset + position) * self.scale, geometries, self.properties | properties)
 
-    def thing(self, thing: tiled_object.TiledObject) -> _Plan | None:
-        if isinstance(thing, tiled_object.Text):
-            return None
-        place, properties, kind = f", object {thing.id}", dict(thing.properties), thing.class_
-        parts: list[tuple[Figure, dict[str, Any]]]
-        if isinstance(thing, tiled_object.Tile):
-            with Place(f"layer {self.name!r}{place}"):
-                tile = find_tile(self.tiled_map, gid_of(self.tiled_map, thing))
-            middle, parts = tile.as_object(complex(*thing.size))
-            properties, kind = tile.properties | properties, kind or tile.kind
+class _Planner:
+    layer: Layer
+    properties: dict[str, Any]
+
+    def __init__(self, tiled_map: Map, scale: float) -> None:
+        self.map, self.scale, self.bodies, self.shapes = tiled_map, scale, 0, 0
+
+    def plans(self, layer: Layer) -> Iterator[_Plan]:
+        self.layer, self.properties = layer, {"kind": "static", "layer": layer.names[-1]} | layer.properties
+        yield from (self.thing(thing) for thing in layer.things or () if thing.kind != "text")
+        yield from self.tiles()
+
+    def named(self, place: str) -> str:
+        return f"layer {self.layer.names[-1]!r}{place}"
+
+    def spend(self, place: str, bodies: int, shapes: int) -> None:
+        """Count them before they are made."""
+        self.bodies, self.shapes = self.bodies + bodies, self.shapes + shapes
+        if self.bodies > MOST_BODIES or self.shapes > MOST_SHAPES:
+            limit = f"{MOST_BODIES} bodies" if self.bodies > MOST_BODIES else f"{MOST_SHAPES} shapes"
+            raise ValueError(f"{self.named(place)}: it takes the map past the limit of {limit}")
+
+    def plan(self, place: str, position: complex, parts: Iterable[Part], properties: dict[str, Any]) -> _Plan:
+        with Place(self.named(place)):
+            geometries = [(geometry, own) for figure, own in parts for geometry in figure.geometries(self.scale)]
+        return _Plan(
+            self.named(place), (self.layer.offset + position) * self.scale, geometries, self.properties | properties
+        )
+
+    def thing(self, thing: Thing) -> _Plan:
+        place, properties, class_name = f", object {thing.id}", thing.properties, thing.class_name
+        if thing.tile:
+            with Place(self.named(place)):
+                tile = thing.tile[0].tile(thing.tile[1])
+            middle, parts = tile.as_object(thing.size)
+            properties, class_name = tile.properties | properties, class_name or tile.class_name
         else:
-            middle = 0j if isinstance(thing, tiled_object.Polygon | tiled_object.Polyline) else complex(*thing.size) / 2
-            parts = [(figure.moved(lambda point: point - middle), {}) for figure in figures_of(thing)]
-        labels = {key: value for key, value in (("name", thing.name), ("class", kind)) if value}
-        position = complex(*thing.coordinates) + middle * rotation_of(thing)
-        return self.plan(place, position, parts, {"angle": math.radians(thing.rotation), **labels, **properties})
+            middle = thing.size / 2
+            parts = [(figure.moved(lambda point: point - middle), {}) for figure in thing.figures]
+        labels = {key: value for key, value in (("name", thing.name), ("class", class_name)) if value}
+        self.spend(place, 1, _cost(parts, self.properties | properties))
+        position = thing.position + middle * cmath.rect(1, thing.angle)
+        return self.plan(place, position, parts, {"angle": thing.angle, **labels, **properties})
 
-    def tiles(self, layer: TileLayer) -> Iterator[_Plan]:
+    def tiles(self) -> Iterator[_Plan]:
         """Tiles with the same properties share a body. But a sensor or a dynamic tile is a thing of its own."""
-        cell = complex(*self.tiled_map.tile_size)
+        cell = self.map.cell
         crowds: dict[str, _Crowd] = {}
-        for gid, runs in self.runs(layer).items():
-            first = f", column {runs[0][0]}, row {runs[0][1]}"
-            with Place(f"layer {self.name!r}{first}"):
-                tile = find_tile(self.tiled_map, gid)
-                keywords, _ = split(self.properties | tile.properties)
-            parts, properties = tile.in_cell(cell), ({"class": tile.kind} if tile.kind else {}) | tile.properties
-            if keywords.get("sensor") or keywords["kind"] == "dynamic":
-                centred = [(figure.moved(lambda point: point - cell / 2), own) for figure, own in parts]
-                for x, y in ((column + i, row) for column, row, count in runs for i in range(count)):
+        for kind in self.kinds():
+            if kind.is_separate:
+                count = sum(width * height for _, _, width, height in kind.blocks)
+                self.spend(kind.place, count, count * _cost(kind.parts, self.properties | kind.properties))
+                centred = [(figure.moved(lambda point: point - cell / 2), own) for figure, own in kind.parts]
+                cells = (product(range(y, y + height), range(x, x + width)) for x, y, width, height in kind.blocks)
+                for y, x in sorted(each for block in cells for each in block):
                     middle = complex(x * cell.real, y * cell.imag) + cell / 2
-                    yield self.plan(f", column {x}, row {y}", middle, centred, properties)
+                    yield self.plan(f", column {x}, row {y}", middle, centred, kind.properties)
             else:
-                self.plan(first, 0j, parts, properties)  # so that a fault in its shapes is named by this cell
-                crowds.setdefault(repr(properties), _Crowd(first, properties)).add(parts, runs, cell)
+                self.plan(kind.place, 0j, kind.parts, kind.properties)  # so that a fault in its shapes names a cell
+                crowd = crowds.setdefault(repr(kind.properties), _Crowd(kind.place, kind.properties, [], {}))
+                for part in kind.parts:
+                    self.add_to_crowd(crowd, part, kind)
         for crowd in crowds.values():
+            self.spend(crowd.place, 1, _cost([], self.properties | crowd.properties))
             yield self.plan(crowd.place, 0j, crowd.parts(), crowd.properties)
 
-    def runs(self, layer: TileLayer) -> dict[int, list[tuple[int, int, int]]]:
-        """For each tile, the column, row and length of each of its runs."""
-        grids = [(chunk.coordinates, chunk.size, chunk.data) for chunk in layer.chunks or ()]
-        found = defaultdict(list)
-        for (left, top), size, rows in grids or [((0, 0), layer.size, layer.data or [])]:  # type: ignore[list-item]
-            if rows and (len(rows[-1]), len(rows)) != size:
-                raise ValueError(
-                    f"layer {self.name!r} does not hold the {size[0]} × {size[1]} cells that its size says"
-                )
-            for row, gids in enumerate(rows, int(top)):
-                column = int(left)
-                for gid, run in groupby(gids):
-                    count = len(list(run))
-                    if gid:
-                        found[gid].append((column, row, count))
-                    column += count
-        return found
+    def kinds(self) -> list[_Kind]:
+        """In the order in which they first appear."""
+        kinds: list[_Kind] = []
+        by_shapes: dict[object, int] = {}
+        by_gid, found = {0: 0}, 0
+        for left, top, grid in self.layer.chunks or ():
+            gids, firsts = np.unique(grid, return_index=True)
+            if len(gids) > MOST_SHAPES:
+                self.spend("", 0, len(gids))
+            for first, gid in sorted(zip(firsts.tolist(), gids.tolist(), strict=True)):
+                if gid not in by_gid:
+                    kind = self.kind_of(
+                        gid, f", column {left + first % grid.shape[1]}, row {top + first // grid.shape[1]}"
+                    )
+                    shapes = [(figure.upright() or figure, own) for figure, own in kind.parts]
+                    by_gid[gid] = by_shapes.setdefault(
+                        gid if kind.is_separate else repr((shapes, kind.properties)), len(kinds) + 1
+                    )
+                    kinds += [kind] if by_gid[gid] > len(kinds) else []
+            blocks = blocks_of(np.array([by_gid[gid] for gid in gids.tolist()], np.int32)[np.searchsorted(gids, grid)])
+            found += len(blocks)
+            if self.shapes + found > MOST_SHAPES:
+                self.spend("", 0, found)
+            for number, column, row, width, height in blocks.tolist():
+                kinds[number - 1].blocks.append([left + column, top + row, width, height])
+        return kinds
+
+    def kind_of(self, gid: int, place: str) -> _Kind:
+        with Place(self.named(place)):
+            tile = self.map.tilesets.tile(gid)
+            keywords, _ = split(self.properties | tile.properties)
+        properties = ({"class": tile.class_name} if tile.class_name else {}) | tile.properties
+        parts = tile.in_cell(self.map.cell)
+        self.spend(place, 0, _cost(parts, properties))
+        return _Kind(place, parts, properties, bool(keywords.get("sensor")) or keywords["kind"] == "dynamic", [])
+
+    def add_to_crowd(self, crowd: _Crowd, part: Part, kind: _Kind) -> None:
+        """A box that reaches right across its cell, or right down it, makes one box that way for a whole block."""
+        (figure, own), cell, cost = part, self.map.cell, _cost([part], {})
+        box = figure.upright()
+        joins_across = box is not None and box[2] - box[0] >= cell.real
+        joins_down = box is not None and box[3] - box[1] >= cell.imag
+        rectangles = crowd.boxes.setdefault(repr(own), ([], own))[0]
+        for column, row, width, height in kind.blocks:
+            across, down = (1 if joins_across else width), (1 if joins_down else height)
+            self.spend(kind.place, 0, across * down * cost)
+            for y, x in product(range(row, row + down), range(column, column + across)):
+                at = complex(x * cell.real, y * cell.imag)
+                if box is None:
+                    crowd.others.append((figure.moved(at.__add__), own))
+                else:
+                    right, bottom = (x + width - across) * cell.real, (y + height - down) * cell.imag
+                    rectangles.append((at.real + box[0], at.imag + box[1], right + box[2], bottom + box[3]))
 
 
-class _Crowd:
+def _cost(parts: list[Part], properties: dict[str, Any]) -> int:
+    text = len(repr(properties)) + sum(len(repr(own)) for _, own in parts)
+    return text // 1000 + sum(len(figure.points) // 8 or 1 for figure, _ in parts)
+
+
+class _Crowd(NamedTuple):
     """The shapes of the tiles that share a body."""
 
-    def __init__(self, place: str, properties: dict[str, Any]) -> None:
-        self.place, self.properties = place, properties
-        self.others: list[tuple[Figure, dict[str, Any]]] = []
-        self.boxes: dict[str, tuple[list[Rectangle], dict[str, Any]]] = {}
+    place: str
+    properties: dict[str, Any]
+    others: list[Part]
+    boxes: dict[str, tuple[list[Rectangle], dict[str, Any]]]
 
-    def add(self, parts: list[tuple[Figure, dict[str, Any]]], runs: list[tuple[int, int, int]], cell: complex) -> None:
-        for figure, own in parts:
-            box = figure.upright()
-            for column, row, count in runs:
-                corners = [complex(x * cell.real, row * cell.imag) for x in range(column, column + count)]
-                if box is None:
-                    self.others += [(figure.moved(corner.__add__), own) for corner in corners]
-                else:
-                    left, top, right, bottom = box
-                    self.boxes.setdefault(repr(own), ([], own))[0].extend(
-                        (at.real + left, at.imag + top, at.real + right, at.imag + bottom) for at in corners
-                    )
-
-    def parts(self) -> Iterator[tuple[Figure, dict[str, Any]]]:
+    def parts(self) -> Iterator[Part]:
         for rectangles, own in self.boxes.values():
             for left, top, right, bottom in merged(rectangles):
                 yield frame(complex(right - left, bottom - top)).moved(complex(left, top).__add__), own

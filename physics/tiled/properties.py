@@ -1,12 +1,10 @@
 """From Tiled's custom properties to keywords and `data`."""
 
 import json
-from pathlib import Path
 from typing import Any
 
 from physics.engine import Body, World
 from physics.engine.persistence.reading import keywords_of
-from physics.tiled.reading import NESTED
 
 BODY_KEYWORDS = keywords_of(World.add_body).keys() - {"self", "geometry", "position", "data"}
 SHAPE_KEYWORDS = keywords_of(Body.add_shape).keys() & BODY_KEYWORDS
@@ -14,20 +12,14 @@ UP = (0, -1)
 
 
 def split(properties: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The keywords, and the rest as values that a saved world can hold."""
+    """The keywords, and the rest."""
     keywords, data = {}, {}
     for name, value in properties.items():
         if name in BODY_KEYWORDS:
-            keywords[name] = _argument(name, _plain(value))
+            keywords[name] = _argument(name, value)
         else:
-            data[name] = _plain(value)
+            data[name] = value
     return keywords, data
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, str) and value.startswith(NESTED):
-        return json.loads(value[1:])
-    return value.as_posix() if isinstance(value, Path) else list(value) if isinstance(value, tuple) else value
 
 
 def _argument(name: str, value: Any) -> Any:
@@ -35,7 +27,7 @@ def _argument(name: str, value: Any) -> Any:
     if isinstance(value, str) and name not in ("kind", "layer"):
         try:
             numbers = json.loads(f"[{value.strip('()[] ').lower()}]")
-        except json.JSONDecodeError:
+        except (json.JSONDecodeError, RecursionError):
             raise ValueError(f"{name} must be a number such as 0.5, true, false, or x, y; not {value!r}") from None
         value = numbers[0] if len(numbers) == 1 else numbers
     if isinstance(value, dict) and value.keys() <= {"x", "y"}:

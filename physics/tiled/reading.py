@@ -1,132 +1,241 @@
-"""From a .tmx or .tmj file to pytiled-parser's map.
+"""From Tiled's documents to checked values, with its defaults for what it leaves out and its templates filled in."""
 
-That parser takes only a path, decodes layers of any size, and fails on some things that Tiled writes, such as an empty
-layer of an infinite map. So it is given a checked and tidied copy.
-"""
+from __future__ import annotations
 
-import base64
-import json
-import tempfile
-import zlib
+import math
 from collections.abc import Iterator
-from pathlib import Path
-from typing import Any
-from xml.etree import ElementTree
+from contextlib import contextmanager
+from pathlib import Path, PurePosixPath
+from typing import Any, NamedTuple, TypeAlias
 
-import pytiled_parser
+from physics.checks import number
+from physics.engine.persistence.reading import Place
+from physics.tiled.cells import Grid, decoded
+from physics.tiled.documents import Documents
+from physics.tiled.figures import Figure, figures_of
+from physics.tiled.tilesets import Thing, TileEntry, Tileset, Tilesets
 
-LARGEST_FILE = 64 * 2**20  # bytes
 MOST_CELLS = 4_000_000  # in all layers together
-NESTED = "\ue000"  # begins a property that has members, as JSON: the parser would drop them
 
-_DEFAULTS = {
-    "map": {"infinite": "0", "nextlayerid": "0", "nextobjectid": "0", "renderorder": "", "tiledversion": ""},
-    "object": {"id": "0", "x": "0", "y": "0"},
-}
+Entry: TypeAlias = dict[str, Any]
+_KINDS = ("ellipse", "capsule", "point", "polygon", "polyline", "text")
+_OTHER_KEYS = ("visible", "properties", "propertytypes")  # those of an object that may be true, a list or a dict
 
 
-def read_map(path: Path) -> pytiled_parser.TiledMap:
-    with path.open("rb") as file:
-        content = file.read(LARGEST_FILE + 1)
-    if len(content) > LARGEST_FILE:
-        raise ValueError(f"it is larger than the limit of {LARGEST_FILE} bytes")
-    try:
-        tidy = _tidy_xml if path.suffix.lower() in (".tmx", ".xml") else _tidy_json
-        with tempfile.TemporaryDirectory() as folder:
-            copy = Path(folder, "map")
-            copy.write_text(tidy(content, path.parent.absolute()), "utf-8")
-            return pytiled_parser.parse_map(copy, "utf-8-sig")
-    except OSError as error:
-        raise ValueError(f"cannot open {error.filename}, which it refers to: {error.strerror}") from None
-    except KeyError as error:
-        raise ValueError(f"{error} is missing from it or from a tileset: save it again with Tiled") from None
-    except (ValueError, MemoryError):
-        raise
-    except Exception as error:  # the parser checks nothing, so a damaged file can fail in any way
-        raise ValueError(f"it or a tileset is damaged, or is not from Tiled: {error}") from None
+class Layer(NamedTuple):
+    names: list[str]  # of its groups, and last its own
+    offset: complex  # with theirs, as are its properties
+    properties: dict[str, Any]
+    chunks: list[tuple[int, int, Grid]] | None  # of a tile layer: each with its first column and row
+    things: list[Thing] | None  # of an object layer
 
 
-def _tidy_xml(content: bytes, folder: Path) -> str:
-    root = ElementTree.fromstring(content)
-    if root.tag != "map":
-        raise ValueError(f"it is a {root.tag}, not a map")
-    grids = []
-    for element in list(root.iter()):
-        keys = element.attrib
-        keys |= {} if "template" in keys else _DEFAULTS.get(element.tag, {}) | keys
-        for pair in (("offsetx", "offsety"), ("width", "height")):
-            if any(key in keys for key in pair) and "template" not in keys:
-                keys |= dict.fromkeys(pair, "0") | keys
-        _anchor(keys, "source" if element.tag == "tileset" else "template", folder)
-        if element.tag == "imagelayer":
-            element.tag = "group"
-        elif element.tag == "property" and keys.get("type") == "class":
-            keys["value"] = NESTED + json.dumps(_members(element))
-        elif element.tag == "property" and not keys.get("value"):
-            keys.pop("type", None)
-        elif element.tag == "layer" and (data := element.find("data")) is not None:
-            if data.find("tile") is not None or data.find("chunk/tile") is not None:
-                raise ValueError(f"layer {keys.get('name')!r} is in the XML tile format: save it as CSV or Base64")
-            if len(data) == 0 and not (data.text or "").strip():
-                element.remove(data)
+class Map(NamedTuple):
+    cell: complex
+    tilesets: Tilesets
+    layers: list[Layer]
+
+
+def read_map(path: Path) -> Map:
+    reader = _Reader()
+    with _place(str(path)):
+        root = reader.documents.read(path, "map")
+        if root.get("orientation") != "orthogonal":
+            raise ValueError(f"its orientation is {root.get('orientation')}, and only orthogonal maps are supported")
+        tilesets = reader.tilesets(root.get("tilesets", ()), path.parent)
+        layers = list(reader.layers(root, Layer([], 0j, {}, None, None), tilesets, path.parent))
+        return Map(_pair(root, "tilewidth", "tileheight"), tilesets, layers)
+
+
+@contextmanager
+def _place(name: str) -> Iterator[None]:
+    """A part that is not of the form that Tiled writes fails as it is first used."""
+    with Place(name):
+        try:
+            yield
+        except (AttributeError, LookupError, OverflowError, RecursionError) as error:
+            raise ValueError(f"it is damaged, or is not from Tiled: {error!r}") from None
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.documents, self.cells = Documents(), 0
+        self.files: dict[tuple[Path, str], Any] = {}
+        self.paths: dict[tuple[Path, str], Path] = {}
+
+    def external(self, folder: Path, source: str, kind: str) -> Any:
+        """A Tileset, or for a template its object, properties, tilesets and size. Each file is read once."""
+        if (folder, source) not in self.paths:
+            path = folder / source.replace("\\", "/")
+            try:
+                self.paths[folder, source] = path.resolve(strict=True)
+            except (OSError, RuntimeError) as error:
+                raise ValueError(
+                    f"cannot open {path}, which it refers to: {getattr(error, 'strerror', error)}"
+                ) from None
+        path = self.paths[folder, source]
+        if (path, kind) not in self.files:
+            with _place(source):
+                try:
+                    if not path.is_file():
+                        raise ValueError("it is not a file")
+                    root = self.documents.read(path, kind)
+                except OSError as error:
+                    raise ValueError(f"cannot open it: {error.strerror}") from None
+                if kind == "tileset":
+                    self.files[path, kind] = self.tileset(root, path.parent)
+                else:
+                    thing = {} if root["object"] is True else root["object"]
+                    tilesets = self.tilesets([root["tileset"]] if "tileset" in root else [], path.parent)
+                    self.files[path, kind] = thing, _properties(thing), tilesets, len(repr(thing))
+        return self.files[path, kind]
+
+    def tilesets(self, entries: Any, folder: Path) -> Tilesets:
+        found = {}
+        for entry in entries:
+            if entry.get("source", "").startswith((":/", "qrc:")):  # built into Tiled, for its automapping rules
+                tileset = self.tileset({"tilewidth": 32, "tileheight": 32}, folder)
+            elif "source" in entry:
+                tileset = self.external(folder, entry["source"], "tileset")
             else:
-                parts = [(chunk.attrib, chunk.text) for chunk in data] or [(keys, data.text)]
-                grids += [(keys.get("name"), size, text, data.get("compression")) for size, text in parts]
-    _check_size(grids)
-    return ElementTree.tostring(root, encoding="unicode")
+                with _place(f"tileset {entry.get('name', '')!r}"):
+                    tileset = self.tileset(entry, folder)
+            found[int(entry.get("firstgid", 1))] = tileset
+        return Tilesets(found)
+
+    def tileset(self, entry: Entry, folder: Path) -> Tileset:
+        size, listed, tiles = _pair(entry, "tilewidth", "tileheight"), entry.get("tiles", []), {}
+        if isinstance(listed, dict):  # as before Tiled 1.2
+            own = entry.get("tileproperties", {})
+            listed = [listed.get(id, {}) | {"id": id, "properties": own.get(id, {})} for id in listed | own]
+        for tile in listed:
+            with _place(f"tile {tile['id']}"):
+                group = tile.get("objectgroup", {})
+                things = [
+                    self.thing(thing, Tilesets({}), folder)
+                    for thing in ({} if group is True else group).get("objects", ())
+                ]
+                own_size = _pair(tile, "width", "height") or _pair(tile, "imagewidth", "imageheight")
+                image = folder / tile["image"].replace("\\", "/") if "image" in tile else None
+                tiles[int(tile["id"])] = TileEntry(things, _properties(tile), _class_of(tile), image, own_size)
+        count = _number(entry, "tilecount") or math.inf
+        image_size, margin, spacing = (
+            _pair(entry, "imagewidth", "imageheight"),
+            _number(entry, "margin"),
+            _number(entry, "spacing"),
+        )
+        if count == math.inf and image_size and min(size.real, size.imag) + spacing > 0:
+            spans = (image_size.real, size.real), (image_size.imag, size.imag)
+            count = math.prod((whole - margin + spacing) // (side + spacing) for whole, side in spans)
+        offset = entry.get("tileoffset", {})
+        return Tileset(
+            name=str(entry.get("name", "")),
+            size=size,
+            count=count,
+            offset=0j if offset is True else _pair(offset, "x", "y"),
+            alignment=str(entry.get("objectalignment", "unspecified")).replace("unspecified", "bottomleft"),
+            fills_cell=entry.get("tilerendersize") == "grid",
+            keeps_aspect=entry.get("fillmode") == "preserve-aspect-fit",
+            properties=_properties(entry),
+            tiles=tiles,
+        )
+
+    def layers(self, group: Entry, outer: Layer, tilesets: Tilesets, folder: Path) -> Iterator[Layer]:
+        """Each layer, with the names, offsets and properties of its groups added to its own."""
+        for entry in group.get("layers", ()):
+            name = str(entry.get("name", ""))
+            with _place(f"layer {name!r}"):
+                self.documents.spend(10 * (len(outer.properties) + len(outer.names)))  # as if each were written out
+                objects = entry.get("objects", ()) if entry["type"] == "objectgroup" else None
+                layer = Layer(
+                    [*outer.names, name],
+                    outer.offset + _pair(entry, "offsetx", "offsety"),
+                    outer.properties | _properties(entry),
+                    list(self.chunks(entry)) if entry["type"] == "tilelayer" else None,
+                    None if objects is None else [self.thing(thing, tilesets, folder) for thing in objects],
+                )
+            yield layer
+            yield from self.layers(entry, layer, tilesets, folder)
+
+    def chunks(self, layer: Entry) -> Iterator[tuple[int, int, Grid]]:
+        for chunk in layer.get("chunks", [layer | {"x": 0, "y": 0}]):
+            if chunk.get("data"):
+                width, height = (max(int(_number(chunk, side)), 0) for side in ("width", "height"))
+                self.cells += width * height
+                if self.cells > MOST_CELLS:
+                    raise ValueError(f"it takes the map past the limit of {MOST_CELLS} cells")
+                cells = decoded(chunk["data"], layer.get("encoding"), layer.get("compression"), width * height)
+                if len(cells) != width * height or len(cells) == 0:
+                    raise ValueError(f"it does not hold the {width} × {height} cells that its size says")
+                yield int(_number(chunk, "x")), int(_number(chunk, "y")), cells.reshape(height, width)
+
+    def thing(self, entry: Entry, tilesets: Tilesets, folder: Path) -> Thing:
+        with _place(f"object {entry.get('id', 0)}"):
+            properties = _properties(entry)
+            if "template" in entry:
+                template, inherited, its_tilesets, length = self.external(folder, entry["template"], "template")
+                self.documents.spend(length)
+                own = {
+                    key: value for key, value in entry.items() if value or key not in ("name", "type", "class", "gid")
+                }
+                replaced = _KINDS if own.keys() & _KINDS else ()
+                entry = {key: value for key, value in template.items() if key not in replaced} | own
+                properties, tilesets = inherited | properties, (tilesets if "gid" in own else its_tilesets)
+            for key, value in entry.items():
+                if (value is True or isinstance(value, list | dict)) and key not in _KINDS + _OTHER_KEYS:
+                    raise ValueError(f"it is a {key}, which is a kind of object that this release does not know")
+            kind = next((kind for kind in _KINDS if entry.get(kind, False) is not False), "box")
+            size, gid = _pair(entry, "width", "height"), int(_number(entry, "gid"))
+            outline = entry[kind] if kind.startswith("poly") else ()
+            figures: list[Figure] = figures_of(kind, size, tuple(_pair(point, "x", "y") for point in outline))
+            return Thing(
+                id=entry.get("id", 0),
+                kind=kind,
+                name=str(entry.get("name", "")),
+                class_name=_class_of(entry),
+                position=_pair(entry, "x", "y"),
+                size=0j if kind.startswith("poly") else size,
+                angle=math.radians(_number(entry, "rotation")),
+                figures=figures,
+                tile=(tilesets, gid) if gid else None,
+                properties=properties,
+            )
 
 
-def _members(owner: ElementTree.Element) -> dict[str, Any]:
-    found: dict[str, Any] = {}
-    for member in owner.findall("properties/property"):
-        kind, text = member.get("type"), member.get("value", member.text or "")
-        plain = json.loads(text) if kind in ("int", "float", "bool") else text
-        found[member.attrib["name"]] = _members(member) if kind == "class" else plain
-    return found
+def _number(entry: Entry, key: str) -> float:
+    value = entry.get(key, 0)
+    try:
+        return number(float(value or 0) if isinstance(value, str) else value, key)
+    except ValueError:
+        raise ValueError(f"{key} must be a number, and not a huge one, but is {value!r:.40}") from None
 
 
-def _tidy_json(content: bytes, folder: Path) -> str:
-    root = json.loads(content)
-    if not isinstance(root, dict) or "layers" not in root:
-        raise ValueError("it is not a map: it has no layers")
-    for tileset in root["tilesets"]:
-        _anchor(tileset, "source", folder)
-    grids = []
-    for layer in _json_layers(root):
-        for thing in layer.get("objects", ()):
-            _anchor(thing, "template", folder)
-        for owner in (layer, *layer.get("objects", ())):
-            for entry in owner.get("properties", ()):
-                if isinstance(entry, dict) and entry.get("value") == "":
-                    entry["type"] = "string"
-        if layer["type"] == "tilelayer":
-            parts = layer.get("chunks", [layer])
-            grids += [(layer.get("name"), part, part.get("data"), layer.get("compression")) for part in parts]
-    _check_size(grids)
-    return json.dumps(root)
+def _pair(entry: Entry, x: str, y: str) -> complex:
+    return complex(_number(entry, x), _number(entry, y))
 
 
-def _json_layers(group: dict[str, Any]) -> Iterator[dict[str, Any]]:
-    for layer in group.get("layers", ()):
-        yield layer
-        yield from _json_layers(layer)
+def _class_of(entry: Entry) -> str:
+    return str(entry.get("class") or entry.get("type") or "")
 
 
-def _anchor(keys: dict[str, Any], name: str, folder: Path) -> None:
-    """The copy is in another folder."""
-    if name in keys:
-        keys[name] = str(folder / keys[name].replace("\\", "/"))
+def _properties(owner: Entry) -> dict[str, Any]:
+    listed = owner.get("properties", ())
+    if isinstance(listed, dict):  # as before Tiled 1.2
+        types = owner.get("propertytypes", {})
+        listed = [{"name": name, "type": types.get(name), "value": value} for name, value in listed.items()]
+    return {str(entry["name"]): _value(entry) for entry in listed}
 
 
-def _check_size(grids: list[tuple[Any, dict[str, Any], Any, Any]]) -> None:
-    """Each is a layer's name, what has its width and height, its data and its compression."""
-    total = 0
-    for name, size, data, compression in grids:
-        cells = max(int(size["width"]), 0) * max(int(size["height"]), 0)
-        total += cells
-        if total > MOST_CELLS:
-            raise ValueError(f"layer {name!r} takes it past the limit of {MOST_CELLS} cells")
-        if compression in ("zlib", "gzip"):
-            either_header = zlib.MAX_WBITS + 32
-            if len(zlib.decompressobj(either_header).decompress(base64.b64decode(data), 4 * cells + 1)) != 4 * cells:
-                raise ValueError(f"layer {name!r} does not hold the {cells} cells that its size says")
+def _value(entry: Entry) -> Any:
+    """Of a property or an item of a list. The members of a class come with no type, so a colour among them is text."""
+    kind, value = entry.get("type"), entry.get("value", "")
+    if isinstance(value, dict):
+        return {name: _value({"value": member}) for name, member in value.items()}
+    if isinstance(value, list):
+        return [_value(item if isinstance(item, dict) and "value" in item else {"value": item}) for item in value]
+    if kind == "color" and value:
+        alpha, red, green, blue = bytes.fromhex(value.removeprefix("#").rjust(8, "f"))
+        return [red, green, blue, alpha]
+    if kind == "file" and value:
+        return PurePosixPath(value).as_posix()
+    return round(value or 0) if kind in ("int", "object") else float(value or 0) if kind == "float" else value

@@ -67,7 +67,7 @@ def kernel(function: _T) -> _T:
 
 
 def vectorized(function: _T) -> _T:
-    """A kernel that is built once for each set of vector instructions. The loader picks what the processor has."""
+    """A kernel that is built twice on x86-64, with AVX2 and without. Each call picks what the processor has."""
     return function
 
 

@@ -46,10 +46,21 @@ cdef extern from "Python.h":
 
 cdef extern from *:
     """
-    #if defined(__x86_64__) && defined(__GLIBC__) && !defined(__clang__)
-    #define VECTORIZED __attribute__((target_clones("avx2", "default"), flatten)) void
+    #if defined(__GNUC__) && defined(__x86_64__)
+    #include <cpuid.h>
+    #define VECTORIZED __attribute__((flatten, noinline)) void
+    #define VECTORIZED_AVX2 __attribute__((flatten, target("avx2"))) void
+    /* The processor must have AVX2, and the system must save its registers. Zig's runtime cannot tell. */
+    static int find_avx2(void) {
+        unsigned a, b, c, d;
+        if (!__get_cpuid(1, &a, &b, &c, &d) || !(c & bit_OSXSAVE)) return 0;
+        __asm__ volatile("xgetbv" : "=a"(a), "=d"(d) : "c"(0));
+        return (a & 6) == 6 && __get_cpuid_count(7, 0, &a, &b, &c, &d) && (b & bit_AVX2);
+    }
     #else
     #define VECTORIZED void
+    #define VECTORIZED_AVX2 void
+    #define find_avx2() 0
     #endif
     #if defined(__GNUC__)
     /* The empty asm keeps GCC from dropping a loop that does nothing but prefetch. */
@@ -60,9 +71,13 @@ cdef extern from *:
     """
     void PREFETCH(char* address)
     ctypedef void Vectorized "VECTORIZED"
+    ctypedef void VectorizedAvx2 "VECTORIZED_AVX2"
+    bint find_avx2()
     ctypedef void Void "void"
     ctypedef bint Flag "unsigned char"
 
+
+cdef bint HAS_AVX2 = find_avx2()
 
 cdef Floats grow(Floats array, Index count) except NULL:
     # The item before the first holds the array's length.
