@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING as _TYPE_CHECKING
 from physics.character import Character
 from physics.engine import (
     COMPILED,
+    Attractor,
     Body,
     Contact,
     ContactPoint,
@@ -13,7 +14,9 @@ from physics.engine import (
     Distance,
     Drag,
     Events,
+    Fluid,
     Gear,
+    Gravity,
     Hinge,
     Joint,
     LiteSolver,
@@ -38,6 +41,7 @@ from physics.values import Manifold, Vec2
 
 __all__ = [
     "COMPILED",
+    "Attractor",
     "Body",
     "Box",
     "Capsule",
@@ -50,8 +54,10 @@ __all__ = [
     "Distance",
     "Drag",
     "Events",
+    "Fluid",
     "Gear",
     "Geometry",
+    "Gravity",
     "Hinge",
     "Joint",
     "LiteSolver",

@@ -1,6 +1,7 @@
 """The build refuses its own traps, and falling back to the interpreter is never silent."""
 
 import os
+import shlex
 import shutil
 import subprocess
 import sys
@@ -31,9 +32,8 @@ def test_an_unusable_compiled_engine_gives_one_warning(fault, tmp_path):
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True)
     assert done.stdout == "False -3.0\n"
     assert done.stderr.count("RuntimeWarning") == 1
-    assert "500 times" in done.stderr and f"{sys.executable} -m pip install" in done.stderr.replace("'", "").replace(
-        '"', ""
-    )
+    assert "500 times" in done.stderr
+    assert (subprocess.list2cmdline if os.name == "nt" else shlex.join)([sys.executable, "-m", "pip"]) in done.stderr
     assert ("older than its source" in done.stderr) == (fault == "stale")
 
 

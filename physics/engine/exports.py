@@ -17,6 +17,7 @@ from physics.engine.api.results import Contact, ContactPoint, Contacts, Nearest,
 from physics.engine.api.shape import Shape
 from physics.engine.api.snapshot import Snapshot
 from physics.engine.api.world import World
+from physics.engine.core.force_fields import Attractor, Fluid, Gravity
 from physics.engine.core.settings import LiteSolver, Motor, SoftSolver, Spring
 from physics.engine.persistence.copying import (
     find_member,

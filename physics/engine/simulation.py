@@ -54,14 +54,14 @@ class Simulation:
     state: WorldState
     frame: BodyState  # what a joint to the world is fixed to
     bodies: dict[int, BodyState]  # by id, oldest first
-    joints: dict[int, JointConstraint]  # by serial
-    serial: int  # the last that was given to a shape or a joint
+    joints: dict[int, JointConstraint]  # by id
+    serial: int  # the last that was given to a shape
     end_events: list[EndEvent]  # contacts that edits have ended, for the next step to report
 
     contacts: ContactManager
     sensors: SensorPhase
     islands: Islands
-    any_breakable: bool  # whether any joint has had a break force
+    any_breakable: bool  # whether any joint has had a break force or torque
     breaking: list[JointConstraint]  # scratch
     solver: Solver
     solver_settings: Any  # that the solver was made for
@@ -134,9 +134,9 @@ class Simulation:
 
     @cfunc
     def add_joint(self, joint: JointConstraint) -> None:
-        self.serial += 1
-        joint.serial, joint.alive = self.serial, True
-        self.joints[joint.serial] = joint
+        self.state.last_joint_id += 1
+        joint.id, joint.alive = self.state.last_joint_id, True
+        self.joints[joint.id] = joint
         for body in joint.bodies():
             body.add_joint(joint)
         self.rejoin(joint)
@@ -182,9 +182,9 @@ class Simulation:
     @cfunc
     def remove_joint(self, joint: JointState) -> None:
         joint.alive = False
-        del self.joints[joint.serial]
+        del self.joints[joint.id]
         for body in joint.bodies():
-            del body.joints[body.find_joint(joint.serial)]
+            del body.joints[body.find_joint(joint.id)]
         self.rejoin(constraint_of(joint))
 
     @cfunc
@@ -203,7 +203,7 @@ class Simulation:
         if joint.retune():
             self.islands.mechanisms.note_joint(joint)
         self.islands.drives.note(joint)
-        self.any_breakable |= joint.break_force != HUGE
+        self.any_breakable |= joint.break_force != HUGE or joint.break_torque != HUGE
 
     @cfunc
     def update_mass(self, body: BodyState) -> None:

@@ -7,7 +7,7 @@ from physics.engine.core.native import XYA, cclass, cfunc, check_signals, hot, k
 from physics.engine.core.vec import clamp, is_zero, mul_add3
 from physics.engine.joints.constraint import JointConstraint
 from physics.engine.simulation import Simulation
-from physics.engine.state.body import serial_of
+from physics.engine.state.body import id_of
 from physics.engine.state.settings import WorldState
 from physics.limits import HEAVIEST
 
@@ -30,6 +30,7 @@ def take_step(simulation: Simulation, dt: float, force_share: float, log: EventL
     changed_pairs = solver.solve()
     clock[3] = perf_counter()
 
+    solver.fields.finish()
     solver.move()
     if contacts.has_sensors:
         contacts.find_new_pairs()
@@ -39,6 +40,8 @@ def take_step(simulation: Simulation, dt: float, force_share: float, log: EventL
     report_end_events(simulation.end_events, log)
     record_events(contacts.active if contacts.has_sensors else changed_pairs, log, state.meter)
     any_rested = state.allow_sleep and islands.time_rest(dt, state.meter)
+    if contacts.has_fields and state.allow_sleep:
+        islands.follow_fields(contacts.active)
     if simulation.any_breakable:
         break_joints(simulation, log)
     if any_rested:
@@ -55,12 +58,11 @@ def break_joints(simulation: Simulation, log: EventLog) -> None:
     for mechanism in simulation.islands.mechanisms.awake:
         worst: JointConstraint | None = None
         for joint in mechanism.joints:
-            if joint.load() > joint.break_force:
-                if worst is None or joint.load() * worst.break_force > worst.load() * joint.break_force:
-                    worst = joint
+            if joint.overload() > (1.0 if worst is None else worst.overload()):
+                worst = joint
         if worst is not None:
             broken.append(worst)
-    broken.sort(key=serial_of)
+    broken.sort(key=id_of)
     for joint in broken:
         simulation.remove_joint(joint)
         log.note_broken(joint)

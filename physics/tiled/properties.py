@@ -3,12 +3,18 @@
 import json
 from typing import Any
 
-from physics.engine import Body, World
+from physics.engine import Attractor, Body, Fluid, Gravity, World
 from physics.engine.persistence.reading import keywords_of
 
-BODY_KEYWORDS = keywords_of(World.add_body).keys() - {"self", "geometry", "position", "data"}
-SHAPE_KEYWORDS = keywords_of(Body.add_shape).keys() & BODY_KEYWORDS
+BODY_KEYWORDS = keywords_of(World.add_body).keys() - {"self", "geometry", "position", "data", "field"}
+SHAPE_KEYWORDS = keywords_of(Body.add_shape).keys() & BODY_KEYWORDS | {"field"}
 UP = (0, -1)
+# The properties that make a field: its class, and the argument.
+FIELD_PROPERTIES: dict[str, tuple[Any, str]] = {
+    f"{kind.__name__.lower()}_{name}": (kind, name)
+    for kind in (Fluid, Gravity, Attractor)
+    for name in keywords_of(kind)
+}
 
 
 def split(properties: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
@@ -19,6 +25,16 @@ def split(properties: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
             keywords[name] = _argument(name, value)
         else:
             data[name] = value
+    if given := [name for name in data if name in FIELD_PROPERTIES]:
+        kind = FIELD_PROPERTIES[given[0]][0]
+        if any(FIELD_PROPERTIES[name][0] is not kind for name in given):
+            raise ValueError(f"{', '.join(given)} are of different fields, and a shape can have only one")
+        arguments = {FIELD_PROPERTIES[name][1]: _argument(name, data[name]) for name in given}
+        if kind is Fluid:
+            arguments.setdefault("density", 0)
+        if kind is Attractor and "strength" not in arguments:
+            raise ValueError("attractor_radius needs an attractor_strength")
+        keywords = {"sensor": True, "field": kind(**arguments)} | keywords
     return keywords, data
 
 

@@ -11,6 +11,7 @@ from physics.engine.api.queries import checked_geometry
 from physics.engine.api.results import Contacts
 from physics.engine.api.shape import new_shapes, with_mass
 from physics.engine.collision.aabb import EMPTY_AABB, union
+from physics.engine.core.force_fields import Attractor, Fluid, Gravity
 from physics.engine.core.native import AABB, XY, XYA, Four, cclass, cfunc, edits, final, guarded, hot, vec2
 from physics.engine.core.record import public_fields
 from physics.engine.core.tuning import DEFAULT_FRICTION
@@ -261,7 +262,7 @@ class Body:
 
     @property
     def gravity_scale(self) -> float:
-        """The multiple of the world's gravity that acts on it."""
+        """The multiple of gravity that acts on it: the world's, a `Gravity`'s and an `Attractor`'s."""
         return self._record.gravity_scale
 
     @gravity_scale.setter
@@ -338,7 +339,11 @@ class Body:
     @property
     def ground(self) -> Contact | None:
         """The contact that holds it up, or None: the most level one within 60° of level. `b` is the ground."""
-        ground: Contact | None = ground_of(self._record, self._world._idle().state)
+        simulation = self._world._idle()
+        gravity = simulation.state.gravity
+        if simulation.contacts.has_fields and self._record.alive:
+            gravity = simulation.current_solver().fields.felt_gravity(self._record)
+        ground: Contact | None = ground_of(self._record, gravity, simulation.state.meter)
         return ground
 
     @edits
@@ -354,6 +359,7 @@ class Body:
         one_way: Point | None = None,
         surface_velocity: Point = (0.0, 0.0),
         rolling_resistance: float = 0.0,
+        field: Fluid | Gravity | Attractor | None = None,
         data: Any = None,
     ) -> Shape:
         """Add one geometry, given in the body's frame. The keywords are the attributes of `Shape`."""

@@ -13,7 +13,6 @@ from physics.engine.core.tuning import GROUND_SLOPE, SLOP
 from physics.engine.core.vec import dot, norm, plus, scaled, unit
 from physics.engine.state.body import BodyState
 from physics.engine.state.contact import ContactPair, in_order
-from physics.engine.state.settings import WorldState
 from physics.engine.state.shape import Proxy
 
 if TYPE_CHECKING:
@@ -59,7 +58,7 @@ class Events:
 
     @property
     def broken(self) -> tuple[Joint, ...]:
-        """Joints whose reaction passed their `break_force`. They have been removed."""
+        """Joints whose reaction passed their `break_force` or `break_torque`. They have been removed."""
         return tuple(self._log.broken or ())
 
     @cfunc
@@ -105,6 +104,8 @@ def read_contacts(written: Tape) -> list[Any]:
         a, b = one.shape.handle, other.shape.handle
         fields = a.body, b.body, a, b, vec2(normal), tuple(points), vec2(point), speed, impulse
         contacts.append(tuple.__new__(Contact, fields))
+    if len(contacts) == 1:
+        return contacts
     return [contacts[i] for i in sorted(range(len(times)), key=times.__getitem__)]
 
 
@@ -131,16 +132,16 @@ def pairs_of(body: BodyState) -> list[ContactPair]:
 
 
 @cfunc
-def ground_of(body: BodyState, world: WorldState) -> Any:
-    gravity = scaled(world.gravity, body.gravity_scale or 1.0)
+def ground_of(body: BodyState, felt: XY, meter: float) -> Any:
+    gravity = scaled(felt, body.gravity_scale or 1.0)
     if norm(gravity) == 0.0:
         return None
     best: list[ContactPair] = []
     best_slope = GROUND_SLOPE
     for pair in in_order(pairs_of(body)):
         # The gap at the end of the step, so that a body that has just jumped is already off the ground.
-        if pair.touching and pair.is_solid() and pair.least_end_gap() <= SLOP * world.meter:
+        if pair.touching and pair.is_solid() and pair.least_end_gap() <= SLOP * meter:
             slope = dot(pair.normal, unit(gravity)) * (1.0 if pair.body_a is body else -1.0)
             if slope > best_slope:
                 best, best_slope = [pair], slope
-    return contacts_among(best, body.handle, world.meter)[0] if best else None
+    return contacts_among(best, body.handle, meter)[0] if best else None

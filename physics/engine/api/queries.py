@@ -71,13 +71,26 @@ class Queries:
     layers: Any  # a set of names, or None for all but sensors
     ignored: Any  # a set of bodies and shapes, or None
     enclosing: set[ShapeState]  # that the ray starts inside
+    cast_before: dict[int, Any]  # by id, a few geometries with their parts: a game casts the same ones in every step
     stack: IntArray
     nearest: Proxy | None
     nearest_fraction: float
 
     def __init__(self, contacts: ContactManager) -> None:
         self.contacts, self.enclosing = contacts, set()
+        self.cast_before = {}
         self.ray = Ray(self.contacts.meter)
+
+    @cfunc
+    def parts_of(self, geometry: Any) -> list[Convex]:
+        known = self.cast_before.get(id(geometry))
+        if known is None:
+            if len(self.cast_before) >= 32:
+                self.cast_before.clear()
+            known = geometry, placed_parts(checked_geometry(geometry, "geometry"), (0.0, 0.0, 1.0, 0.0))
+            self.cast_before[id(geometry)] = known
+        parts: list[Convex] = known[1]
+        return parts
 
     @hot
     def wants(self, shape: ShapeState) -> bool:

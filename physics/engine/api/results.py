@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from physics.engine.core.native import cfunc
+from physics.engine.core.native import cfunc, vec2
 from physics.engine.core.portable import portable
 from physics.values import Vec2
 
@@ -64,7 +64,8 @@ class Contact(NamedTuple):
     impulse: float
 
     def _flipped(self) -> Contact:
-        return Contact(self.b, self.a, self.shape_b, self.shape_a, -self.normal, *self[5:])
+        a, b, shape_a, shape_b, (x, y), points, point, speed, impulse = self
+        return tuple.__new__(Contact, (b, a, shape_b, shape_a, vec2((-x, -y)), points, point, speed, impulse))
 
 
 @portable

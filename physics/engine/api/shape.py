@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from physics.checks import direction, flag, layer_name, not_negative, positive, vector
 from physics.engine.api.queries import checked_geometry
+from physics.engine.core.force_fields import Attractor, Fluid, Gravity
 from physics.engine.core.native import XY, cclass, cfunc, final, guarded, vec2
 from physics.engine.core.record import public_fields
 from physics.engine.core.tuning import DEFAULT_FRICTION
@@ -55,6 +56,7 @@ class Shape:
     @geometry.setter
     def geometry(self, geometry: Geometry) -> None:
         with_mass(self._record.body.kind, [checked_geometry(geometry, "geometry")])
+        require_inside(geometry, self._record.field)
         proxies = new_proxies(self._record, geometry)
         self._body._world._simulation.reshape(self._editable(), geometry, proxies)
 
@@ -158,11 +160,33 @@ class Shape:
     def sensor(self, sensor: bool) -> None:
         checked = flag(sensor, "sensor")
         self._editable()
+        if not checked and self._record.field is not None:
+            raise ValueError("sensor cannot be False for a shape with a field: set its field to None first")
         if checked != self._record.sensor:
             self._resurfaced()
             self._record.sensor = checked
             self._body._world._simulation.contacts.has_sensors |= checked
             self._restructured()
+
+    @property
+    def field(self) -> Fluid | Gravity | Attractor | None:
+        """What a sensor does to the dynamic bodies that it senses, or None. Changing it wakes them."""
+        field: Fluid | Gravity | Attractor | None = self._record.field
+        return field
+
+    @field.setter
+    def field(self, field: Fluid | Gravity | Attractor | None) -> None:
+        if field is not None and not isinstance(field, (Fluid, Gravity, Attractor)):
+            raise TypeError(f"field must be a Fluid, Gravity or Attractor, or None, not {brief(field)}")
+        if field is not None and not self._record.sensor:
+            raise ValueError("field is for a sensor: give the shape sensor=True, and put what is solid in another")
+        require_inside(self._record.geometry, field)
+        if field != self._editable().field:
+            self._record.field = field
+            self._resurfaced()
+            if self._record.alive:
+                self._body._world._simulation.contacts.has_fields = True
+                self._body._world._simulation.islands.wake_around(self._record.body, self._record.proxies)
 
     @property
     def layer(self) -> str:
@@ -234,6 +258,12 @@ def with_mass(kind: int, geometries: list[Any]) -> list[Any]:
         if kind == DYNAMIC and isinstance(geometry, Chain):
             raise ValueError("geometry: a Chain has no mass, so it needs a body with kind='static' or 'kinematic'")
     return geometries
+
+
+@cfunc
+def require_inside(geometry: Any, field: Any) -> None:
+    if field is not None and isinstance(geometry, Chain):
+        raise ValueError("a field needs a geometry with an inside, and a Chain has none: use a Polygon")
 
 
 SHAPE_SETTINGS = public_fields(ShapeState, Shape)  # each is a keyword of `add_body` and `add_shape`, and a key in files

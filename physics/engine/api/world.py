@@ -20,12 +20,12 @@ from physics.engine.api.errors import SimulationError
 from physics.engine.api.events import Events, contacts_among
 from physics.engine.api.joints.joint import Joint
 from physics.engine.api.nearest import find_nearest
-from physics.engine.api.queries import Queries, checked_geometry, checked_layers, query_parts
+from physics.engine.api.queries import Queries, checked_layers, query_parts
 from physics.engine.api.results import Contacts
 from physics.engine.api.shape import Shape, new_shapes, with_mass
 from physics.engine.api.snapshot import Snapshot
 from physics.engine.api.steps import Steps
-from physics.engine.collision.convex import placed_parts
+from physics.engine.core.force_fields import Attractor, Fluid, Gravity
 from physics.engine.core.native import cclass, cfunc, edits, guarded, hot, vec2
 from physics.engine.core.portable import set_subclass_state, subclass_state
 from physics.engine.core.settings import LiteSolver, SoftSolver
@@ -243,6 +243,14 @@ class World:
         body: Body = found.handle
         return body
 
+    def joint(self, id: int) -> Joint:
+        """The joint with this id."""
+        found: JointConstraint | None = self._simulation.joints.get(whole(id, "id", 0, 2**53))
+        if found is None:
+            raise ValueError(f"id {id} is that of no joint in this world")
+        joint: Joint = found.handle
+        return joint
+
     @edits
     def add_body(
         self,
@@ -270,6 +278,7 @@ class World:
         one_way: Point | None = None,
         surface_velocity: Point = (0.0, 0.0),
         rolling_resistance: float = 0.0,
+        field: Fluid | Gravity | Attractor | None = None,
     ) -> Body:
         """Add a body with one geometry, several or none.
 
@@ -429,7 +438,8 @@ class World:
 
         A shape that it starts on, as a body rests on the ground, is hit at once if it moves into it.
         """
-        parts = placed_parts(checked_geometry(geometry, "geometry"), (0.0, 0.0, 1.0, 0.0))
+        self._idle()
+        parts = self._queries.parts_of(geometry)
         first, last, rotation = vector(start, "start"), vector(end, "end"), rotation_of(number(angle, "angle"))
         hit: RayHit | None = self._ask(layers, ignore).first_hit_of(parts, rotation, first, last)
         return hit
@@ -477,7 +487,7 @@ class World:
         apply_state(self._simulation, array, self._own_all(bodies))
 
     def copy(self) -> World:
-        """A separate world that goes on exactly as this one would. Bodies keep their ids, and share their `data`."""
+        """A separate world that goes on exactly as this one would. It keeps the ids, and shares the `data`."""
         from copy import copy
 
         return copy(self)
@@ -576,7 +586,7 @@ class World:
             raise ValueError(f"joint, a {type(handle).__name__}, was never set up")
         for body in joint.bodies():
             self._own(body.handle, "joint")._editable()
-        if joint.serial != 0:
+        if joint.id != 0:
             raise ValueError(f"joint {handle!r} has been added before: make a new one")
         self._simulation.add_joint(joint)
 

@@ -70,8 +70,9 @@ class SolverBodies:
         dynamic: bool = body.kind == DYNAMIC
         self.start(slot, (body.velocity[0], body.velocity[1], body.angular_velocity))
         set_triple(self.gains, slot, (h * push[0], h * push[1], h * push[2]))
-        linear = decay(h * body.damping) if dynamic else 1.0
-        set_triple(self.decays, slot, (linear, linear, decay(h * body.angular_damping) if dynamic else 1.0))
+        linear = decay(h * (body.damping + body.drag)) if dynamic else 1.0
+        angular = decay(h * (body.angular_damping + body.drag)) if dynamic else 1.0
+        set_triple(self.decays, slot, (linear, linear, angular))
         top_spin = self.top_spin if dynamic and body.rotation_radius > 0.0 else HUGE
         if 0.0 < body.rotation_radius * top_spin < self.top_rim_speed:
             top_spin = self.top_rim_speed / body.rotation_radius  # a small body cannot reach far

@@ -51,6 +51,7 @@ class ContactManager:
     spare: list[ContactPair]  # closed ones, reused so that a step gives the garbage collector no work
     has_compounds: bool  # whether any shape has had several proxies
     has_sensors: bool  # whether any shape has been a sensor
+    has_fields: bool  # whether any has had a field
     has_kinematic: bool  # whether any shape has been on a kinematic body
     has_rolling: bool  # whether any pair has had rolling resistance
 
@@ -63,6 +64,7 @@ class ContactManager:
     def add_proxy(self, proxy: Proxy) -> None:
         self.has_compounds |= proxy.index > 0
         self.has_sensors |= proxy.shape.sensor
+        self.has_fields |= proxy.shape.field is not None
         self.has_kinematic |= proxy.body.kind == KINEMATIC
         proxy.follow(proxy.body.pose)
         proxy.swept_aabb = padded(proxy.aabb, 0.5 * SPECULATIVE * self.meter)

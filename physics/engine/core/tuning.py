@@ -117,13 +117,14 @@ LITE_ABSOLUTE = 0.01  # plus this share of its box's half extent
 # Joints.
 DRAG_HERTZ = 5.0
 DRAG_DAMPING = 0.7
-PULLEY_STOP = 0.05  # m of rope that cannot be drawn over a wheel: a shorter end would have no direction
+PULLEY_STOP = 0.05  # m of rope that a pulley or a winch cannot draw in: a shorter end would have no direction
 
 # Events and sleep.
 HIT_SPEED = 1.0  # m/s of approach, unless the world says otherwise; a resting load stays far below it
 SLEEP_SPEED = 0.05  # m/s, at a body's furthest point
 SLEEP_RATE = 0.2  # 1/s; a small body must also be slower than this times its own radius
 SLOWEST_GROWTH = 0.1  # 1/s; kinetic energy that grows faster, as a toppling pole's does, keeps an island awake
+SLEEP_ACCELERATION = 0.05  # m/s², in a fluid: it then sleeps within half a percent of its true draught
 SLEEP_TIME = 0.5  # s that a whole island must stay that slow
 
 # The processor.
@@ -137,3 +138,8 @@ AHEAD = 16  # items: how far ahead a loop asks for memory
 CACHED_ITEMS = 64  # for `prefetching`: a shorter list of bodies or pairs is near at hand already
 LONGEST_KEPT_LIST = 2000  # items; growing a longer one again takes no time beside going through it
 CACHED_BATCHES = 16  # about as many as stay in the processor's cache from one pass to the next
+
+# Fluids.
+STIFF_LIFT = 0.25  # (ω dt)² of bobbing, from which lift is implicit; an explicit step would be unstable from about 1
+LIFT_SAMPLES = 40  # the most places at which a stiff body's lift is tried in a step
+LIFT_TOLERANCE = 0.001  # of gravity, the error in its acceleration at which that search stops

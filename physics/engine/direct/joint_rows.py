@@ -276,6 +276,7 @@ def add_reaction(system: Constraints, joint: JointConstraint, link: Link) -> Non
     for k in range(link.first, link.end):
         row = system.rows[k]
         joint.impulse = mul_add3(joint.impulse, (row.jacobian_b[0], row.jacobian_b[1], row.torque_share), row.total)
+        joint.motor_impulse += row.total if row.role == MOTOR else 0.0
         row.total = 0.0
 
 
@@ -287,6 +288,13 @@ def add_reactions(system: Constraints) -> None:
         joint.impulse = mul_add3(joint.impulse, (pin.total[0], pin.total[1], 0.0), 1.0)
     for i in range(len(system.joints) if system.row_count > 0 else 0):
         add_reaction(system, system.joints[i], system.links[i])
+
+
+@kernel
+def is_stalled(motor: Row) -> bool:
+    """Against a limit. `set_target` spares it that fight, but a real one would push with all its force."""
+    room = motor.highest - motor.value if motor.setting > 0.0 else motor.value - motor.lowest
+    return motor.setting != 0.0 and room < 0.1 * SLOP * motor.unit and abs(motor.target) < 0.5 * abs(motor.setting)
 
 
 @hot
@@ -306,5 +314,7 @@ def store_joints(system: Constraints) -> None:
                 axis.holding_force = bodies.next_force(axis.holding_force, row.impulse)
             elif row.role == MOTOR:
                 axis.driving_force = bodies.next_force(axis.driving_force, row.impulse)
+                if is_stalled(row) and axis.motor_force < HUGE:
+                    joint.motor_reaction = axis.motor_force if row.setting > 0.0 else -axis.motor_force
             else:
                 axis.limit_force = row.impulse * bodies.base_rate

@@ -37,12 +37,14 @@ class Islands:
     awake: list[BodyState]  # by slot, less 1, in no set order
     mechanisms: Mechanisms
     drives: Drives
+    stirred: list[BodyState]  # scratch
     gains: FloatArray  # by island: the most kinetic energy that this step has given to a body or taken from one
     sums: IntArray  # and what it has added in all, in 2⁻³² of that
     parents: IntArray  # by slot: a union-find forest
 
     def __init__(self, contacts: ContactManager) -> None:
         self.contacts, self.awake, self.mechanisms, self.drives = contacts, [], Mechanisms(), Drives()
+        self.stirred = []
 
     @hot
     def activate(self, body: BodyState) -> None:
@@ -110,14 +112,29 @@ class Islands:
 
     @cfunc
     def wake_around(self, body: BodyState, proxies: list[Proxy]) -> None:
-        """Wake the bodies near a static body that has changed: only awake bodies search for new pairs."""
-        if body.kind == STATIC:
-            broad_phase = self.contacts.broad_phase
-            for proxy in proxies:
+        """Wake the bodies near a static body that has changed, since only awake bodies search for new pairs.
+
+        So too near a field, whose touch wakes nothing.
+        """
+        broad_phase = self.contacts.broad_phase
+        for proxy in proxies:
+            if body.kind == STATIC or proxy.shape.field is not None:
                 for i in range(broad_phase.search(proxy.swept_aabb, NO_OWNER, ALL_LAYERS, True, False)):
                     other = self.contacts.proxies[broad_phase.found[i]]
                     if overlaps(proxy.swept_aabb, other.swept_aabb):
                         self.wake(other.body)
+
+    @hot
+    def follow_fields(self, pairs: list[ContactPair]) -> None:
+        """Keep awake what is in a field that moves."""
+        for i in range(len(pairs)):
+            a, b = pairs[i].a, pairs[i].b
+            if pairs[i].sensor and is_moving_field(a) and b.body.kind == DYNAMIC:
+                self.stirred.append(b.body)
+            if pairs[i].sensor and is_moving_field(b) and a.body.kind == DYNAMIC:
+                self.stirred.append(a.body)
+        while len(self.stirred) > 0:
+            self.disturb(self.stirred.pop())
 
     @hot
     def sleep(self, body: BodyState) -> None:
@@ -202,12 +219,20 @@ def neighbours(body: BodyState) -> list[BodyState]:
 
 
 @kernel
+def is_moving_field(proxy: Proxy) -> bool:
+    body = proxy.body
+    return proxy.shape.field is not None and body.awake and body.rest_time == 0.0 and not is_zero(body.move)
+
+
+@kernel
 def is_resting(body: BodyState, dt: float, meter: float) -> bool:
     """Whether its velocity and its actual move are both small, no force acts on it, and it is not in free fall."""
     travel = norm((body.move[0], body.move[1])) + abs(body.move[2]) * body.extent
     speed = max(norm(body.velocity) + abs(body.angular_velocity) * body.extent, 0.5 * travel / dt)
     if speed > min(SLEEP_SPEED * meter, SLEEP_RATE * (body.extent or HUGE)) or not is_zero(body.force):
         return False
+    if body.is_in_fluid:
+        return not body.is_adrift
     for proxy in body.proxies:
         for pair in proxy.pairs:
             if pair.is_solid():

@@ -11,7 +11,7 @@ from physics.engine.core.tuning import HUGE
 from physics.engine.core.vec import dot
 from physics.engine.direct.block import Block
 from physics.engine.joints.constraint import JointConstraint, constraint_of
-from physics.engine.state.body import DYNAMIC, BodyState, serial_of
+from physics.engine.state.body import DYNAMIC, BodyState, id_of
 
 
 @cclass
@@ -39,7 +39,7 @@ class Mechanism:
                     joint.mechanism = self
                     self.joints.append(constraint_of(joint))
                     self.block.add_member(joint.other_than(body))
-        self.joints.sort(key=serial_of)
+        self.joints.sort(key=id_of)
         self.block.clear()
         for each in self.joints:
             self.block.add_member(each.base)

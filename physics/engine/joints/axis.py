@@ -6,7 +6,7 @@ from typing import Any
 
 from physics.engine.batches.softness import lookahead, spring_terms
 from physics.engine.batches.solver_bodies import SolverBodies
-from physics.engine.core.native import XY, XYA, Cached, cclass, cfunc, kernel, sqrt
+from physics.engine.core.native import XY, XYA, Cached, Saved, cclass, cfunc, kernel, sqrt
 from physics.engine.core.record import Record
 from physics.engine.core.tuning import HUGE, LARGEST_PENALTY, TAU
 from physics.engine.core.vec import dot, inverse, mul_add
@@ -32,8 +32,8 @@ class AxisConstraint(Record):
     damping_ratio: float
     stiffness: float  # for one that does not, in kg/s² along a length and kg·m²/s² on an angle
     damping: float
-    motor_speed: float
-    motor_force: float  # 0 for no motor
+    motor_speed: Saved[float]
+    motor_force: Saved[float]  # 0 for no motor
     low: float  # -HUGE if that end is open
     high: float
 
@@ -50,15 +50,13 @@ class AxisConstraint(Record):
     limit_force: Cached[float]
 
     @cfunc
-    def tune(self, locked: bool, spring: Any, motor: Any, limits: Any) -> None:
+    def tune(self, locked: bool, spring: Any, limits: Any) -> None:
         self.locked, self.sprung = locked, spring is not None
         self.omega = self.damping_ratio = self.stiffness = self.damping = 0.0
         if spring is not None and spring.hertz is not None:
             self.omega, self.damping_ratio = TAU * spring.hertz, spring.damping_ratio
         elif spring is not None:
             self.stiffness, self.damping = spring.stiffness, spring.damping
-        self.motor_speed = 0.0 if motor is None else motor.speed
-        self.motor_force = 0.0 if motor is None else HUGE if motor.max_force is None else motor.max_force
         self.low = -HUGE if limits is None or limits[0] is None else limits[0]
         self.high = HUGE if limits is None or limits[1] is None else limits[1]
         if not locked and spring is None:

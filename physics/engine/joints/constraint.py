@@ -33,6 +33,7 @@ class JointConstraint(JointState):
     damping_ratio: float
 
     axes: Cached[list[AxisConstraint]]  # locked ones first
+    driven: AxisConstraint  # the one that a motor would drive, or None
     pin_axes: list[AxisConstraint]  # a rigid pin as two locked axes, along x and y
     has_rows: bool  # whether anything acts on its axes
     is_curved: bool  # whether any of them is a length, whose Jacobian changes as the bodies move
@@ -41,6 +42,7 @@ class JointConstraint(JointState):
     is_retuned: bool  # whether Drives lists it
     is_direct: bool  # whether it is solved directly
     impulse: XYA  # as `reaction`, so far in this step
+    motor_impulse: float
 
     # At the start of the step.
     start_arm_a: XY  # from each centre of mass to its anchor
@@ -95,6 +97,11 @@ class JointConstraint(JointState):
         """What `break_force` is compared with."""
         return norm((self.reaction[0], self.reaction[1]))
 
+    @hot
+    def overload(self) -> float:
+        """Over 1, it breaks."""
+        return max(self.load() / max(self.break_force, 1e-100), abs(self.reaction[2]) / max(self.break_torque, 1e-100))
+
     @cfunc
     def retune(self) -> bool:
         """After a change of settings. True if it may have to be solved in another way."""
@@ -122,6 +129,7 @@ class JointConstraint(JointState):
     @hot
     def forget(self) -> None:
         self.pin_force, self.reaction, self.impulse = (0.0, 0.0), (0.0, 0.0, 0.0), (0.0, 0.0, 0.0)
+        self.motor_reaction = self.motor_impulse = 0.0
         for axis in self.axes:
             axis.holding_force = axis.driving_force = axis.limit_force = 0.0
 
@@ -173,7 +181,8 @@ class JointConstraint(JointState):
         """A step that is shorter than a standard substep has only its share in the mean, as in `next_force`."""
         share = min(bodies.dt * bodies.base_rate, 1.0)
         self.reaction = mul_add3(scaled3(self.reaction, 1.0 - share), self.impulse, share / bodies.dt)
-        self.impulse = (0.0, 0.0, 0.0)
+        self.motor_reaction = self.motor_reaction * (1.0 - share) + self.motor_impulse * share / bodies.dt
+        self.impulse, self.motor_impulse = (0.0, 0.0, 0.0), 0.0
 
     @kernel
     def assign_lane(self, bodies: SolverBodies, bias: XY, is_lite: bool) -> None:

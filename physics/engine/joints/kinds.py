@@ -19,10 +19,11 @@ class HingeConstraint(JointConstraint):
     def __init__(self) -> None:
         self.pinned, self.turning = True, self.new_axis(True)
         self.turning.set_jacobian((0.0, 0.0), 1.0, 1.0, 0.0)
+        self.driven = self.turning
 
     @cfunc
     def tune(self) -> None:
-        self.turning.tune(False, self.spring, self.motor, self.limits)
+        self.turning.tune(False, self.spring, self.limits)
         self.turning.rest = self.rest
 
     @hot
@@ -34,7 +35,7 @@ class HingeConstraint(JointConstraint):
 class WeldConstraint(HingeConstraint):
     @cfunc
     def tune(self) -> None:
-        self.turning.tune(self.spring is None, self.spring, None, None)
+        self.turning.tune(self.spring is None, self.spring, None)
         turning = self.turning
         self.omega, self.damping_ratio, self.damping = turning.omega, turning.damping_ratio, turning.damping
         self.stiffness = max(turning.stiffness, SMALLEST) if turning.sprung and turning.omega == 0.0 else 0.0
@@ -57,14 +58,20 @@ class DistanceConstraint(JointConstraint):
     """One axis, along the line between the anchors."""
 
     length: Saved[float]
+    stop: float  # the shortest that a motor draws it, if it has no limit there
     stretching: AxisConstraint
 
     def __init__(self) -> None:
         self.stretching, self.swings, self.is_rod = self.new_axis(False), True, True
+        self.driven = self.stretching
 
     @cfunc
     def tune(self) -> None:
-        self.stretching.tune(self.spring is None and self.limits is None, self.spring, None, self.limits)
+        limits = self.limits
+        if self.motor is not None and (limits is None or not limits[0]):  # a length of 0 has no direction
+            high = None if limits is None else limits[1]
+            limits = (self.stop if high is None or high > self.stop else high, high)
+        self.stretching.tune(self.spring is None and limits is None, self.spring, limits)
         self.stretching.rest = self.length
 
     @hot
@@ -83,7 +90,7 @@ class GearConstraint(JointConstraint):
 
     def __init__(self) -> None:
         self.meshing = self.new_axis(True)
-        self.meshing.tune(True, None, None, None)
+        self.meshing.tune(True, None, None)
 
     @hot
     def compute_jacobians(self) -> None:
@@ -107,7 +114,7 @@ class RailConstraint(JointConstraint):
         self.straying = self.new_axis(False)
         self.turning = self.new_axis(True)
         self.sliding = self.new_axis(False)
-        self.straying.tune(True, None, None, None)
+        self.straying.tune(True, None, None)
 
     @hot
     def compute_jacobians(self) -> None:
@@ -124,11 +131,15 @@ class RailConstraint(JointConstraint):
 
 @cclass
 class SliderConstraint(RailConstraint):
+    def __init__(self) -> None:
+        RailConstraint.__init__(self)
+        self.driven = self.sliding
+
     @cfunc
     def tune(self) -> None:
-        self.sliding.tune(False, self.spring, self.motor, self.limits)
+        self.sliding.tune(False, self.spring, self.limits)
         self.sliding.rest = self.rest
-        self.turning.tune(True, None, None, None)
+        self.turning.tune(True, None, None)
 
     @hot
     def locks_angle(self) -> bool:
@@ -137,8 +148,12 @@ class SliderConstraint(RailConstraint):
 
 @cclass
 class WheelConstraint(RailConstraint):
+    def __init__(self) -> None:
+        RailConstraint.__init__(self)
+        self.driven = self.turning
+
     @cfunc
     def tune(self) -> None:
-        self.sliding.tune(False, self.spring, None, self.limits)
+        self.sliding.tune(False, self.spring, self.limits)
         self.sliding.rest = self.rest
-        self.turning.tune(False, None, self.motor, None)
+        self.turning.tune(False, None, None)

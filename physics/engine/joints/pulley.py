@@ -39,9 +39,9 @@ class PulleyConstraint(JointConstraint):
     @cfunc
     def tune(self) -> None:
         stop = min(self.stop, 0.1 * self.length / (self.base_share + self.held_share))
-        self.paying_out.tune(False, None, None, (None, self.length))
-        self.base_reach.tune(False, None, None, (None, (self.length - self.held_share * stop) / self.base_share))
-        self.held_reach.tune(False, None, None, (None, (self.length - self.base_share * stop) / self.held_share))
+        self.paying_out.tune(False, None, (None, self.length))
+        self.base_reach.tune(False, None, (None, (self.length - self.held_share * stop) / self.base_share))
+        self.held_reach.tune(False, None, (None, (self.length - self.base_share * stop) / self.held_share))
 
     @hot
     def compute_jacobians(self) -> None:

@@ -24,7 +24,7 @@ class Checkpoint:
     tape: Tape  # the marked fields of the world, the bodies, the shapes, the joints and the pairs
     paired: list[Proxy]  # two for each pair that is not blank, in the order of the tape
     end_events: list[EndEvent]
-    data: list[Any]  # of each body, and then of each shape
+    data: list[Any]  # of each body, then of each shape, and then of each joint
 
 
 @cfunc
@@ -54,6 +54,8 @@ def take_checkpoint(simulation: Simulation) -> Checkpoint:
                     checkpoint.paired.append(pair.a)
                     checkpoint.paired.append(pair.b)
                     pair.transfer(tape)
+    for joint in registry.joints:
+        checkpoint.data.append(joint.data)
     return checkpoint
 
 
@@ -91,7 +93,10 @@ def restore_checkpoint(simulation: Simulation, checkpoint: Checkpoint) -> list[A
             body.compute_mass(simulation.state.meter)
             restore_proxies(contacts, body)
         simulation.place_at_rest(body)
-    for joint in registry.joints:
+    for i in range(len(registry.joints)):
+        joint = registry.joints[i]
+        replaced.append(joint.data)
+        joint.data = checkpoint.data[len(registry.bodies) + len(registry.shapes) + i]
         simulation.retune(joint)
 
     for i in range(len(registry.shapes)):
@@ -140,7 +145,7 @@ def restore_members(simulation: Simulation, registry: Registry) -> None:
         shape.alive, shape.geometry, shape.proxies = True, registry.geometries[i], registry.proxies[i]
         shape.body.proxies.extend(shape.proxies)
     for joint in registry.joints:
-        joint.alive, simulation.joints[joint.serial] = True, joint
+        joint.alive, simulation.joints[joint.id] = True, joint
         for body in joint.bodies():
             body.add_joint(joint)
     for proxy in contacts.proxies:

@@ -75,7 +75,7 @@ def body_from_outline(world: World, outline: Any, shapes: dict[int, ShapeState])
 def outline_joint(joint: JointConstraint) -> Any:
     """Our own classes go by name: a pickle may be read by the other build of the engine."""
     kind, own_class = kind_of_joint(joint.handle), type(joint.handle)
-    return kind.__name__, (None if own_class is kind else own_class), joint.serial, [body.id for body in ends_of(joint)]
+    return kind.__name__, (None if own_class is kind else own_class), joint.id, [body.id for body in ends_of(joint)]
 
 
 @cfunc
@@ -88,7 +88,7 @@ def joint_from_outline(outline: Any, ends: list[Any], kinds: dict[str, Any]) -> 
     kind = kinds[outline[0]]
     joint: Joint = kind.__new__(outline[1] or kind)
     joint._adopt(ends[0], ends[1] if len(ends) == 2 else None)
-    joint._constraint.serial = outline[2]
+    joint._constraint.id = outline[2]
     return joint._constraint
 
 
@@ -110,7 +110,8 @@ def image_of(world: World) -> tuple[Any, Any]:
         packed(removed_among(members) + checkpoint.end_events),
     )
     states = [joint.handle.__getstate__() for joint in registry.joints]
-    return tuple(image), ([handle.data for handle in handles_among(members)], states, world.__getstate__())
+    data = [handle.data for handle in handles_among(members)] + [joint.data for joint in registry.joints]
+    return tuple(image), (data, states, world.__getstate__())
 
 
 @cfunc
@@ -158,7 +159,10 @@ def world_from_image(fields: Any, subclass: Any) -> World:
     kinds = joint_kinds()
     registry.joints = [joint_from_outline(joint, [handles[id] for id in joint[3]], kinds) for joint in image.joints]
 
-    checkpoint.registry, checkpoint.data = registry, [None] * (len(registry.bodies) + len(registry.shapes))
+    checkpoint.registry, checkpoint.data = (
+        registry,
+        [None] * (len(registry.bodies) + len(registry.shapes) + len(registry.joints)),
+    )
     checkpoint.tape = tape_of(image.tape[0], image.tape[1], False)
     checkpoint.paired = [proxy_of(shapes[serial], index) for serial, index in image.paired]
     checkpoint.end_events = [
@@ -182,9 +186,12 @@ def proxy_of(shape: ShapeState, index: int) -> Proxy:
 def finish_world(world: World, users: Any) -> None:
     twin: World = world
     data, joint_states, state = users
-    for handle, value in zip(handles_among(contents(twin._simulation)), data, strict=True):
+    handles = handles_among(contents(twin._simulation))
+    for handle, value in zip(handles, data, strict=False):
         handle.data = value
-    for joint, joint_state in zip(list(twin._simulation.joints.values()), joint_states, strict=True):
+    joints = list(twin._simulation.joints.values())
+    for joint, value, joint_state in zip(joints, data[len(handles) :], joint_states, strict=True):
+        constraint_of(joint).data = value
         finish_handle(constraint_of(joint).handle, joint_state)
     finish_handle(world, state)
 
@@ -254,8 +261,8 @@ def reduce_shape(shape: Shape) -> tuple[Any, ...]:
 def reduce_joint(handle: Joint) -> tuple[Any, ...]:
     joint = handle._constraint
     if joint.alive:
-        return find_member, (handle._world, "joint", joint.serial)
-    return loose_joint, (outline_joint(joint), ends_of(joint), packed([joint])), handle.__getstate__()
+        return find_member, (handle._world, "joint", joint.id)
+    return loose_joint, (outline_joint(joint), ends_of(joint), packed([joint]), joint.data), handle.__getstate__()
 
 
 @portable
@@ -290,8 +297,9 @@ def removed_shape(body: Body, serial: int, geometry: Any, fields: Any) -> Shape:
 
 
 @portable
-def loose_joint(outline: Any, ends: list[Any], fields: Any) -> Any:
+def loose_joint(outline: Any, ends: list[Any], fields: Any, data: Any) -> Any:
     """One that has not been added yet, or has been removed."""
     joint = joint_from_outline(outline, ends, joint_kinds())
     unpack([joint], fields)
+    joint.data = data
     return joint.handle

@@ -1,6 +1,6 @@
 """From a world to a document: dicts and lists with the keys of docs/file-format.md.
 
-Geometry, solvers, motors, springs and `data` stay the objects that they are.
+Geometry, solvers, motors, springs, fields and `data` stay the objects that they are.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ from physics.engine.core.vec import origin_of
 from physics.engine.joints.constraint import JointConstraint
 from physics.engine.persistence.checkpoint import contents
 from physics.engine.persistence.reading import keywords_of
+from physics.engine.persistence.versions import is_newer_joint_key
 from physics.engine.simulation import Simulation
 from physics.engine.state.body import STATIC, BodyState
 from physics.engine.state.contact import PASSING, UNDECIDED, in_order
@@ -46,7 +47,7 @@ def describe(world: World, blank: Body) -> dict[str, Any]:
     layers = sorted([[a, b] for a, others in filter.layers.items() for b in others if a <= b])
     ids = sorted([[one, other] for one, others in filter.bodies.items() for other in others if one < other])
     mixes = sorted([(key, mix) for key, mix in filter.mixes.items() if key[0] <= key[1]], key=itemgetter(0))
-    document = {
+    document: dict[str, Any] = {
         "units_per_meter": simulation.state.meter,
         **{name: getattr(World, name).__get__(world) for name in public_fields(WorldState, World)},
         "unstepped_time": simulation.state.unstepped_time,
@@ -66,6 +67,11 @@ def describe(world: World, blank: Body) -> dict[str, Any]:
         "cache": describe_cache(simulation, places),
     }
     # Newer keys are left out where they say nothing, so that the file has the oldest version that can hold it.
+    if list(simulation.joints) != list(range(1, simulation.state.last_joint_id + 1)):
+        document["next_joint_id"] = simulation.state.last_joint_id + 1
+        document["joints"] = [
+            {"id": id} | entry for id, entry in zip(simulation.joints, document["joints"], strict=True)
+        ]
     if not mixes:
         del document["mix"]
     if simulation.state.hit_threshold == HIT_SPEED * simulation.state.meter:
@@ -120,7 +126,9 @@ def describe_joint(joint: JointConstraint, index_of: dict[BodyState, int]) -> di
         elif name == "b":
             entry[name] = None if joint.to_world else index_of[joint.held]
         elif name not in PLACING and (name != "rest" or joint.rest != 0.0):
-            entry[name] = getattr(kind, name).__get__(joint.handle)
+            value = getattr(kind, name).__get__(joint.handle)
+            if value is not None or not is_newer_joint_key(kind.__name__, name):
+                entry[name] = value
     entry["local"] = {
         "anchor_a": joint.held_anchor if joint.to_world else joint.base_anchor,
         "anchor_b": joint.base_anchor if joint.to_world else joint.held_anchor,

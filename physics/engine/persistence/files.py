@@ -18,7 +18,7 @@ from physics.frozen import Frozen
 
 LARGEST_FILE = 256 * 2**20  # bytes
 DEEPEST_DATA = 64  # lists and objects, one inside another
-CACHE_LAYOUT = 7  # raise it when a Cached field comes, goes or changes its meaning: older caches are then discarded
+CACHE_LAYOUT = 8  # raise it when a Cached field comes, goes or changes its meaning: older caches are then discarded
 
 
 def write(document: dict[str, Any], path: str | os.PathLike[str]) -> None:
@@ -32,6 +32,8 @@ def write(document: dict[str, Any], path: str | os.PathLike[str]) -> None:
                 if entry.get("alive", True) and owner.get("alive", True):
                     raise
                 del owner["data"]  # what has been removed is listed only for the next events
+    for index, entry in enumerate(document["joints"]):
+        _check_data(entry.get("data"), f"the data of joint {entry.get('id', index + 1)}")
     document = {"version": version_of(document), **document}
     document["cache"] = {"checksum": _checksum(document), **document["cache"]}
     content = (_layout(document, "") + "\n").encode(errors="backslashreplace")  # a lone surrogate, as JSON escapes it
@@ -87,6 +89,8 @@ def _built(document: Any, build: Callable[[Any], Any]) -> Any:
         _check_data(entry.get("data"), f"bodies[{index}]: data")
         for number, shape in enumerate(entry.get("shapes", [])):
             _check_data(shape.get("data"), f"bodies[{index}]: shapes[{number}]: data")
+    for index, entry in enumerate(document.get("joints", [])):
+        _check_data(entry.get("data"), f"joints[{index}]: data")
     return world
 
 
@@ -120,7 +124,7 @@ def _check_data(value: Any, name: str, depth: int = 0) -> None:
 
 
 def _keywords(value: Frozen) -> dict[str, Any]:
-    """A geometry, solver, motor or spring, as JSON."""
+    """A geometry, solver, motor, spring or field, as JSON."""
     kind = next(kind for kind in type(value).__mro__ if Frozen in kind.__bases__)
     return {"type": kind.__name__} | value._keywords()
 

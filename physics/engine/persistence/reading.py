@@ -97,17 +97,17 @@ def geometries_in(entry: Any) -> list[Any]:
     return found
 
 
-def body_ids(document: dict[str, Any]) -> tuple[dict[int, int], int]:
-    """The index of the body with each id, and the next id. A body that has none gets a new one."""
+def ids_in(document: dict[str, Any], section: str, next_key: str, first: int) -> tuple[dict[int, int], int]:
+    """The index of the body or joint with each id, and the next id. One that has none gets a new one."""
     ids: dict[int, int] = {}
     unnamed = []
-    for index, (place, entry) in enumerate(each(document, "bodies")):
+    for index, (place, entry) in enumerate(each(document, section)):
         with place:
             if not isinstance(entry, dict) or "id" not in entry:
                 unnamed.append(index)
-            elif ids.setdefault(id := whole(entry["id"], "id", 0, LARGEST_ID - 1), index) != index:
-                raise ValueError(f"id {id} is also that of bodies[{ids[id]}]; leave it out to get a new one")
-    spare = max([whole(document.get("next_id", 0), "next_id", 0, LARGEST_ID), *(id + 1 for id in ids)])
+            elif ids.setdefault(id := whole(entry["id"], "id", first, LARGEST_ID - 1), index) != index:
+                raise ValueError(f"id {id} is also that of {section}[{ids[id]}]; leave it out to get a new one")
+    spare = max([whole(document.get(next_key, first), next_key, first, LARGEST_ID), *(id + 1 for id in ids)])
     return ids | dict(enumerate(unnamed, spare)), spare + len(unnamed)
 
 

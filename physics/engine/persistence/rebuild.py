@@ -15,6 +15,7 @@ from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import find_manifold
 from physics.engine.contacts.events import EndEvent
 from physics.engine.contacts.manager import ContactManager
+from physics.engine.core.force_fields import Attractor, Fluid, Gravity
 from physics.engine.core.native import XYA, cfunc
 from physics.engine.core.record import Record, public_fields, tape_of
 from physics.engine.core.settings import LiteSolver, Motor, SoftSolver, Spring
@@ -25,11 +26,11 @@ from physics.engine.persistence.copying import proxy_of
 from physics.engine.persistence.describe import PLACING, cached_numbers, cached_records, touching_shapes
 from physics.engine.persistence.reading import (
     Place,
-    body_ids,
     checked_keys,
     chosen,
     each,
     geometries_in,
+    ids_in,
     keywords_of,
     made,
     pick,
@@ -49,6 +50,7 @@ SECTIONS = (
     "units_per_meter",
     "unstepped_time",
     "next_id",
+    "next_joint_id",
     "bodies",
     "joints",
     "ignore",
@@ -94,7 +96,7 @@ def rebuild(document: Any) -> World:
     state.time = in_range(document.get("time", 0.0), "time", 0.0, HEAVIEST)
     state.unstepped_time = in_range(document.get("unstepped_time", 0.0), "unstepped_time", 0.0, LONGEST_STEP)
 
-    entries, (ids, next_id) = list(each(document, "bodies")), body_ids(document)
+    entries, (ids, next_id) = list(each(document, "bodies")), ids_in(document, "bodies", "next_id", 0)
     pieces = saved_pieces(document.get("cache"))
     found: list[Any] = [None] * len(entries)
     for id, index in sorted(ids.items()):
@@ -103,9 +105,12 @@ def rebuild(document: Any) -> World:
     state.next_id = next_id
     bodies, kinds = [body for body, _ in found], joint_kinds().values()
 
-    for place, entry in each(document, "joints"):
-        with place:
-            world.add_joint(build_joint(entry, bodies, kinds))
+    joints, (ids, next_id) = list(each(document, "joints")), ids_in(document, "joints", "next_joint_id", 1)
+    for id, index in sorted(ids.items()):
+        with joints[index][0]:
+            state.last_joint_id = id - 1
+            world.add_joint(build_joint(joints[index][1], bodies, kinds))
+    state.last_joint_id = next_id - 1
     for place, entry in each(document, "ignore"):
         with place:
             if not isinstance(entry, list) or len(entry) != 2:
@@ -134,7 +139,7 @@ def build_body(world: World, entry: Any, id: int, pieces: dict[int, Any]) -> Any
     checked_keys(entry, (*keywords, "shapes", "id", "alive", "awake", *HIDDEN_STATE))
     simulation.state.next_id = id
     body: Body = world.add_body(
-        **{name: value for name, value in entry.items() if name in keywords and name != "geometry"}
+        **{name: value for name, value in entry.items() if name in keywords and name not in ("geometry", "field")}
     )
 
     shapes = build_shapes(body, entry.get("geometry", []), entry, True, None)
@@ -165,6 +170,8 @@ def build_shapes(body: Body, geometry: Any, entry: dict[str, Any], alive: bool, 
     geometries = geometries_in(geometry)
     for item in geometries if pieces is not None else ():
         recut(item, pieces)
+    if "field" in entry:
+        entry = entry | {"field": made(entry["field"], "field", Fluid, Gravity, Attractor)}
     return new_shapes(body, with_mass(body._record.kind, geometries) if alive else geometries, entry)
 
 
@@ -197,7 +204,7 @@ def build_joint(entry: Any, bodies: list[Any], kinds: Any) -> Joint:
     names = keywords_of(kind)
     placing = [name for name in names if name in PLACING]
     required = [name for name in names if names[name] and name != "b" and not ("local" in entry and name in placing)]
-    checked_keys(entry, ("type", *names, "local", *(["target"] if hasattr(kind, "target") else [])), required)
+    checked_keys(entry, ("type", "id", *names, "local", *(["target"] if hasattr(kind, "target") else [])), required)
 
     keywords = {name: entry.get(name) for name in names if name in entry or name == "b"}
     for name, value in keywords.items():

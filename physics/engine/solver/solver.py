@@ -10,6 +10,7 @@ from physics.engine.core.tuning import HUGE, SLOWEST_GROWTH, SPECULATIVE
 from physics.engine.core.vec import dot, mul_add, mul_add3, scaled
 from physics.engine.islands.islands import Islands
 from physics.engine.islands.mechanisms import Mechanisms
+from physics.engine.solver.field_solver import FieldSolver
 from physics.engine.solver.joint_solver import JointSolver
 from physics.engine.solver.resistance import Resistance
 from physics.engine.state.body import DYNAMIC, BodyState, proxy_of_body
@@ -29,6 +30,7 @@ class Solver(NarrowPhase):
     islands: Islands
     joints: JointSolver
     resistance: Resistance
+    fields: FieldSolver
     mechanisms: Mechanisms
     is_lite: bool  # whether it solves only welds directly, and other joints oldest first
     bodies: SolverBodies
@@ -39,6 +41,7 @@ class Solver(NarrowPhase):
     force_share: float  # of the step, for which the forces act
     furthest: float  # a bound on the bodies' coordinates and angles
     longest_arm: float  # and on the way from their origins to their centres
+    runaway: BodyState | None  # the oldest whose predicted move is beyond the limits
     sleepers: list[BodyState]  # that the narrow phase has found touched
     one_way_pairs: list[ContactPair]  # that it has given points
 
@@ -47,6 +50,7 @@ class Solver(NarrowPhase):
         self.world, self.contacts, self.islands, self.mechanisms = world, islands.contacts, islands, islands.mechanisms
         self.bodies, self.manifold, self.sleepers, self.one_way_pairs = SolverBodies(), ContactManifold(), [], []
         self.joints, self.resistance = JointSolver(self.bodies), Resistance(self.bodies)
+        self.fields = FieldSolver(world, self.bodies)
         for body in islands.awake:  # another solver may have shared out their joints
             self.mechanisms.note_body(body)
 
@@ -72,7 +76,7 @@ class Solver(NarrowPhase):
         """The predicted move is `ahead` seconds at the velocity that the body will have in `lead` seconds."""
         self.bodies.make_room(len(self.islands.awake))
         self.furthest = self.longest_arm = 0.0
-        runaway: BodyState | None = None
+        del self.fields.immersed[:]
         del self.resistance.sliding[:]
         del self.resistance.rolling[:]
         for body in prefetching(self.islands.awake, proxy_of_body):
@@ -82,22 +86,40 @@ class Solver(NarrowPhase):
                 body.last_move = (0.0, 0.0, 0.0)  # undoing overlap does not count as motion
             body.start = (x, y, body.angle)
             self.load_body(body)
-            push = body.acceleration
-            vx, vy = mul_add(body.velocity, (push[0], push[1]), lead)
-            spin = body.angular_velocity + lead * push[2]
-            if within_limits((vx, vy, spin)):
-                body.move = (ahead * vx, ahead * vy, ahead * spin)
-                self.contacts.sweep_aabbs(body)
-            elif runaway is None or body.id < runaway.id:
-                runaway = body
+            self.predict_move(body, lead, ahead)
             self.furthest = max(self.furthest, abs(x), abs(y), abs(body.angle))
             self.longest_arm = max(self.longest_arm, abs(body.local_center[0]) + abs(body.local_center[1]))
-        if runaway is not None:
-            self.abandon(runaway)
+        if self.contacts.has_fields and self.runaway is None:
+            self.apply_fields(lead, ahead)
+        if self.runaway is not None:
+            self.abandon(self.runaway)
+
+    @kernel
+    def predict_move(self, body: BodyState, lead: float, ahead: float) -> None:
+        push = body.acceleration
+        vx, vy = mul_add(body.velocity, (push[0], push[1]), lead)
+        spin = body.angular_velocity + lead * push[2]
+        if within_limits((vx, vy, spin)):
+            body.move = (ahead * vx, ahead * vy, ahead * spin)
+            self.contacts.sweep_aabbs(body)
+        elif self.runaway is None or body.id < self.runaway.id:
+            self.runaway = body
+
+    @hot
+    def apply_fields(self, lead: float, ahead: float) -> None:
+        """To the bodies that are in one, or will come to one in this step."""
+        if ahead == 0.0:
+            for body in self.islands.awake:
+                self.predict_move(body, lead, self.dt)
+        self.contacts.find_new_pairs()
+        for body in self.islands.awake:
+            if (body.kind == DYNAMIC and self.fields.apply(body)) or ahead == 0.0:
+                self.predict_move(body, lead, ahead)
 
     @hot
     def load_body(self, body: BodyState) -> None:
         body.acceleration = self.acceleration_of(body)
+        body.drag, body.is_in_fluid, body.is_adrift = 0.0, False, False
         self.bodies.load(body)
         if body.floor_friction > 0.0 and body.kind == DYNAMIC:
             self.resistance.sliding.append(body)
@@ -133,6 +155,8 @@ class Solver(NarrowPhase):
         self.bodies.make_room(len(awake))
         for i in range(loaded, len(awake)):
             self.load_body(awake[i])
+            if contacts.has_fields and awake[i].kind == DYNAMIC:
+                self.fields.apply(awake[i])
             self.furthest = HUGE
 
     @hot
@@ -184,6 +208,7 @@ class Solver(NarrowPhase):
             body.floor_force, body.is_pushed = (0.0, 0.0, 0.0), False
         for pair in self.resistance.rolling:
             pair.rolling_torque = 0.0
+        self.runaway = None
         raise Runaway(runaway)
 
     @hot

@@ -54,6 +54,9 @@ class BodyState(Sweep):
     gravity_scale: Saved[float]
     damping: Saved[float]
     angular_damping: Saved[float]
+    drag: float  # 1/s, of fluids in this step
+    is_in_fluid: bool
+    is_adrift: bool  # whether a fluid is still moving it
     floor_friction: Saved[float]
     floor_force: Cached[XYA]  # its warm start, as accelerations
     pushed_for: Cached[float]  # s for which it has been pushed in every step
@@ -147,8 +150,8 @@ class BodyState(Sweep):
         self.joints.append(joint)
 
     @cfunc
-    def find_joint(self, serial: int) -> int:
-        index: int = bisect_left(self.joints, serial, key=serial_of)
+    def find_joint(self, id: int) -> int:
+        index: int = bisect_left(self.joints, id, key=id_of)
         return index
 
     @cfunc
@@ -198,7 +201,7 @@ class BodyState(Sweep):
                 self.rotation_radius = max(self.rotation_radius, proxy.rotation_radius)
             if not proxy.shape.sensor and self.kind == DYNAMIC:
                 self.extent = max(self.extent, proxy.rotation_radius + proxy.radius)
-                part = 1.0 if len(self.proxies) == 1 else area_data(proxy).amount
+                part = 1.0 if len(self.proxies) == 1 else proxy.area
                 area += part
                 mean += (proxy.inner_radius - mean) * (part / area if part < area else 1.0)
         self.inner_radius = mean if area > 0.0 else HUGE
@@ -220,9 +223,9 @@ class BodyState(Sweep):
         self.velocity = mul_add(self.velocity, left_of(minus(self.center, old_center)), self.angular_velocity)
 
 
-def serial_of(given: JointState) -> int:
+def id_of(given: JointState) -> int:
     joint: JointState = given
-    return joint.serial
+    return joint.id
 
 
 @cfunc

@@ -19,18 +19,21 @@ class JointState(Record):
     held: BodyState
     to_world: bool
     alive: bool
-    serial: int  # orders the joints; 0 until it is added
+    id: int  # orders the joints; 0 until it is added
     base_anchor: Saved[XY]  # in each body's frame
     held_anchor: Saved[XY]
     axis: Saved[XY]  # in the base's frame, or zero
     reference_angle: Saved[float]  # of the held body against the base, as built
     collide: Saved[bool]
     break_force: Saved[float]  # or HUGE
+    break_torque: Saved[float]
     spring: Saved[Any]  # a Spring or None
     rest: Saved[float]  # the angle or translation that the spring pulls to
     limits: Saved[Any]  # (low, high), either of which may be None; or None
-    motor: Saved[Any]  # a Motor or None
+    motor: Saved[Any]  # the last Motor given, or None; its axis has the present numbers
     reaction: Cached[XYA]  # the last step's mean force and torque on the held body, at its anchor
+    motor_reaction: Cached[float]  # and its motor's own, along its axis
+    data: Any  # as a body's
     mechanism: Any  # the Mechanism that it is in while its bodies are awake, or None
     handle: Any  # the public Joint
 

@@ -22,4 +22,5 @@ class WorldState(Record):
     unstepped_time: Saved[float]  # s that `advance` has been given and no step has used
     lag: Cached[float]  # how far drawing is behind the last step, as a share of it
     next_id: Saved[int]
+    last_joint_id: Saved[int]
     has_forces: Saved[bool]  # it only saves work, so it may be true without cause

@@ -10,7 +10,9 @@ from physics.engine.collision.time_of_impact import ConvexPart
 from physics.engine.core.native import AABB, XY, Pose, Saved, Small, cclass, cfunc, kernel
 from physics.engine.core.record import Record
 from physics.engine.core.tuning import HUGE
+from physics.engine.core.vec import norm
 from physics.engine.state.body import DYNAMIC
+from physics.engine.state.field import FieldState
 from physics.geometry import Box, Polygon
 
 if TYPE_CHECKING:
@@ -36,6 +38,8 @@ class ShapeState(Record):
     one_way: Saved[XY]  # the way that its solid side faces, or zero
     surface_velocity: Saved[XY]
     rolling_resistance: Saved[float]
+    field: Saved[Any]  # a Fluid, Gravity or Attractor, or None
+    field_state: FieldState  # made from that when a step needs it
     data: Any  # as a body's
     handle: Any  # the public Shape
 
@@ -57,6 +61,7 @@ class Proxy(ConvexPart):
     swept_aabb: AABB
     aabb: AABB
     index: int  # among the shape's proxies
+    area: float
 
     @kernel
     def follow(self, pose: Pose) -> None:
@@ -96,15 +101,19 @@ def new_proxies(shape: ShapeState, geometry: Any) -> list[Proxy]:
         proxy.key, proxy.pairs, proxy.is_box = NO_KEY, [], isinstance(geometry, Box)
         proxy.is_part = len(parts) > 1
         proxy.set_outline(corners, radius)
-        proxy.inner_radius = proxy.inner_radius_at(area_data(proxy).center)
+        data = area_data(proxy)
+        proxy.area, proxy.inner_radius = data.amount, proxy.inner_radius_at(data.center)
         proxy.rotation_radius = proxy.furthest_from(body.local_center)
         proxies.append(proxy)
     if len(parts) > 1 and isinstance(geometry, Polygon):
         # A piece's inner radius is at least that of the whole polygon, however it was cut.
         # Area over perimeter is half the width of a strip.
-        area: float = sum([area_data(proxy).amount for proxy in proxies])
-        rings = (geometry.points, *geometry.holes)
-        perimeter: float = sum([(ring[i] - ring[i - 1]).length() for ring in rings for i in range(len(ring))])
+        area, perimeter = 0.0, 0.0  # summed here, since `sum` rounds differently from Python 3.12 on
+        for proxy in proxies:
+            area += proxy.area
+        for ring in (geometry.points, *geometry.holes):
+            for i in range(len(ring)):
+                perimeter += norm((ring[i].x - ring[i - 1].x, ring[i].y - ring[i - 1].y))
         for proxy in proxies:
             proxy.inner_radius = max(proxy.inner_radius, area / perimeter)
     return proxies[:]  # a copy has no spare capacity

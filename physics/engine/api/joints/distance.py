@@ -6,9 +6,10 @@ from typing import Any
 
 from physics.checks import not_negative, vector
 from physics.engine.api.body import Body
-from physics.engine.api.joints.options import LimitedJoint
+from physics.engine.api.joints.options import DrivenJoint
 from physics.engine.core.native import cclass, cfunc, guarded
-from physics.engine.core.settings import Spring
+from physics.engine.core.settings import Motor, Spring
+from physics.engine.core.tuning import PULLEY_STOP
 from physics.engine.core.vec import minus, norm
 from physics.engine.joints.constraint import JointConstraint
 from physics.engine.joints.kinds import DistanceConstraint
@@ -17,10 +18,11 @@ from physics.values import Limits, Point
 
 @cclass
 @guarded
-class Distance(LimitedJoint):
+class Distance(DrivenJoint):
     """Keeps two world points, one on each body, `length` apart: a rod.
 
-    With `limits` alone it is a rope, free between them. With a `spring` it gives, within any limits.
+    With `limits` alone it is a rope, free between them. With a `spring` it gives, within any limits. With a `motor`
+    it is a ram or a winch: the length is free within the limits, and the motor drives it.
     """
 
     def __init__(
@@ -32,14 +34,18 @@ class Distance(LimitedJoint):
         *,
         length: float | None = None,
         limits: Limits | None = None,
+        motor: Motor | None = None,
         spring: Spring | None = None,
         collide: bool = False,
         break_force: float | None = None,
+        break_torque: float | None = None,
+        data: Any = None,
     ) -> None:
-        self._join(a, b, collide, break_force)
+        self._join(a, b, collide, break_force, break_torque, data)
         on_a, on_b = vector(anchor_a, "anchor_a"), vector(anchor_b, "anchor_b")
         self._anchor_each(on_a, on_b, "anchor_a")
         self.length, self.limits, self.spring = (norm(minus(on_b, on_a)) if length is None else length), limits, spring
+        self.motor = motor
 
     @property
     def length(self) -> float:
@@ -60,7 +66,9 @@ class Distance(LimitedJoint):
 
     @cfunc
     def _new_constraint(self) -> JointConstraint:
-        return DistanceConstraint()
+        rod = DistanceConstraint()
+        rod.stop = PULLEY_STOP * self._world._simulation.state.meter
+        return rod
 
     @cfunc
     def _rod(self) -> DistanceConstraint:

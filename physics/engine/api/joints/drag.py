@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from physics.checks import vector
 from physics.engine.api.body import Body, checked_body
 from physics.engine.api.joints.joint import Joint, checked_force
@@ -25,8 +27,10 @@ class Drag(Joint):
         max_force: float | None = None,
         collide: bool = False,
         break_force: float | None = None,
+        break_torque: float | None = None,
+        data: Any = None,
     ) -> None:
-        self._join(checked_body(body, "body"), None, collide, break_force)
+        self._join(checked_body(body, "body"), None, collide, break_force, break_torque, data)
         self._anchor_at(anchor)
         self.max_force = max_force
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from physics.checks import number
 from physics.engine.api.body import Body
 from physics.engine.api.joints.joint import Joint
@@ -16,9 +18,17 @@ class Gear(Joint):
     """Makes b turn `ratio` times as far as a. Wheels whose teeth mesh have a negative ratio: -radius a / radius b."""
 
     def __init__(
-        self, a: Body, b: Body | None, ratio: float, *, collide: bool = False, break_force: float | None = None
+        self,
+        a: Body,
+        b: Body | None,
+        ratio: float,
+        *,
+        collide: bool = False,
+        break_force: float | None = None,
+        break_torque: float | None = None,
+        data: Any = None,
     ) -> None:
-        self._join(a, b, collide, break_force)
+        self._join(a, b, collide, break_force, break_torque, data)
         self.ratio = ratio
 
     @property

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from physics.checks import in_range
 from physics.engine.api.body import Body
-from physics.engine.api.joints.options import DrivenJoint
+from physics.engine.api.joints.options import ServoJoint
 from physics.engine.core.native import cclass, cfunc, guarded
 from physics.engine.core.settings import Motor, Spring
 from physics.engine.joints.constraint import JointConstraint
@@ -15,7 +17,7 @@ from physics.values import Limits, Point, Vec2
 
 @cclass
 @guarded
-class Hinge(DrivenJoint):
+class Hinge(ServoJoint):
     """Pins two bodies together at the world point `anchor`. `limits`, `motor` and `spring` act on its angle.
 
     If b's side of the pin does not start there, `anchor_b` is the world point where it does. The two are drawn
@@ -37,8 +39,10 @@ class Hinge(DrivenJoint):
         damping: float = 0.0,
         collide: bool = False,
         break_force: float | None = None,
+        break_torque: float | None = None,
+        data: Any = None,
     ) -> None:
-        self._join(a, b, collide, break_force)
+        self._join(a, b, collide, break_force, break_torque, data)
         self._anchor_each(anchor, anchor if anchor_b is None else anchor_b, "anchor")
         self.limits, self.motor, self.spring, self.rest = limits, motor, spring, rest
         self.stiffness, self.damping = stiffness, damping

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from physics.checks import flag, in_range, vector
+from physics.checks import flag, in_range, number, vector
 from physics.engine.api.body import checked_body
 from physics.engine.core.native import cclass, cfunc, guarded, vec2
 from physics.engine.core.portable import set_subclass_state, subclass_state
 from physics.engine.core.tuning import HUGE
 from physics.engine.core.vec import local_point, world_point
+from physics.engine.joints.axis import AxisConstraint
 from physics.engine.joints.constraint import JointConstraint
 from physics.engine.state.body import BodyState
 from physics.limits import HEAVIEST
@@ -54,6 +55,20 @@ class Joint:
 
     def __setstate__(self, state: Any) -> None:
         set_subclass_state(self, state)
+
+    @property
+    def id(self) -> int:
+        """A number that no other joint of its world has, and that copies and saved files keep. 0 until it is added."""
+        return self._constraint.id
+
+    @property
+    def data(self) -> Any:
+        """Anything of yours. Copies and files treat it as they do a body's."""
+        return self._constraint.data
+
+    @data.setter
+    def data(self, data: Any) -> None:
+        self._constraint.data = data
 
     @property
     def a(self) -> Body:
@@ -113,8 +128,59 @@ class Joint:
         self._editable().break_force = checked_force(break_force, "break_force")
         self._retune()
 
+    @property
+    def break_torque(self) -> float | None:
+        """It breaks when its reaction torque passes this, either way, in kg·units²/s². None never breaks."""
+        return None if self._constraint.break_torque == HUGE else self._constraint.break_torque
+
+    @break_torque.setter
+    def break_torque(self, break_torque: float | None) -> None:
+        self._editable().break_torque = checked_force(break_torque, "break_torque")
+        self._retune()
+
+    @property
+    def motor_speed(self) -> float:
+        """Its motor's speed. Setting this is quicker than making a new `Motor`. With no motor it is a ValueError."""
+        return self._motor("motor_speed").motor_speed
+
+    @motor_speed.setter
+    def motor_speed(self, motor_speed: float) -> None:
+        checked, axis = number(motor_speed, "motor_speed"), self._motor("motor_speed")
+        joint, islands = self._editable(), self._world._simulation.islands
+        if checked != axis.motor_speed:
+            axis.motor_speed = checked
+            if joint.alive:
+                islands.drives.note(joint)
+                islands.disturb(joint.base)
+                islands.disturb(joint.held)
+
+    @property
+    def max_motor_force(self) -> float | None:
+        """The same for its motor's `max_force`."""
+        force = self._motor("max_motor_force").motor_force
+        return None if force == HUGE else force
+
+    @max_motor_force.setter
+    def max_motor_force(self, max_motor_force: float | None) -> None:
+        checked, axis = checked_force(max_motor_force, "max_motor_force"), self._motor("max_motor_force")
+        self._editable()
+        if checked != axis.motor_force:
+            axis.motor_force = checked
+            self._retune()
+
+    @property
+    def motor_force(self) -> float:
+        """The force or torque of its motor alone in the last step, without that of a limit or a spring."""
+        return self._constraint.motor_reaction
+
     @cfunc
-    def _join(self, a: Any, b: Any, collide: Any, break_force: Any) -> None:
+    def _motor(self, name: str) -> AxisConstraint:
+        if self._constraint.motor is None:
+            raise ValueError(f"{self!r} has no motor, and so no {name}")
+        return self._constraint.driven
+
+    @cfunc
+    def _join(self, a: Any, b: Any, collide: Any, break_force: Any, break_torque: Any, data: Any) -> None:
         if self._constraint is not None:
             raise TypeError("a joint can be set up only once")
         first = checked_body(a, "a")
@@ -127,7 +193,9 @@ class Joint:
             if second._world is not first._world:
                 raise ValueError(f"b, {b!r}, is in another world than a")
         collides, strength = flag(collide, "collide"), checked_force(break_force, "break_force")
+        torque = checked_force(break_torque, "break_torque")
         self._adopt(first, second)
+        self._constraint.break_torque, self._constraint.data = torque, data
         self._constraint.collide, self._constraint.break_force = collides, strength
 
     @cfunc
@@ -165,7 +233,7 @@ class Joint:
 
     @cfunc
     def _editable(self) -> JointConstraint:
-        if self._constraint.serial != 0 and not self._constraint.alive:
+        if self._constraint.id != 0 and not self._constraint.alive:
             raise ValueError(f"{self!r} has been removed or has broken, so it cannot be changed")
         self._world._idle()
         return self._constraint

@@ -1,4 +1,4 @@
-"""The settings that several joints share: a spring, then limits too, then a motor too."""
+"""The settings that several joints share: a spring, then limits too, then a motor, and then a place of rest."""
 
 from __future__ import annotations
 
@@ -7,8 +7,10 @@ from typing import Any
 
 from physics.checks import number, optional, require_length
 from physics.engine.api.joints.joint import Joint
-from physics.engine.core.native import cclass, cfunc, guarded
+from physics.engine.core.native import XY, cclass, cfunc, guarded
 from physics.engine.core.settings import Motor, Spring
+from physics.engine.core.tuning import HUGE
+from physics.engine.joints.axis import AxisConstraint
 from physics.values import Limits
 
 
@@ -67,17 +69,40 @@ class DrivenJoint(LimitedJoint):
     @property
     def motor(self) -> Motor | None:
         """The motor that drives it, or None."""
-        motor: Motor | None = self._constraint.motor
+        joint = self._constraint
+        if joint.motor is not None and not has_numbers_of(joint.driven, joint.motor):
+            joint.motor = Motor(self.motor_speed, self.max_motor_force)
+        motor: Motor | None = joint.motor
         return motor
 
     @motor.setter
     def motor(self, motor: Motor | None) -> None:
         optional(motor, "motor", Motor)
-        old = self._editable().motor
-        self._constraint.motor = motor
-        if (motor is not old) if motor is None or old is None else motor.__dict__ != old.__dict__:
+        joint = self._editable()
+        is_same: bool = (motor is None) == (joint.motor is None) and has_numbers_of(joint.driven, motor)
+        joint.motor = motor
+        if not is_same:
+            joint.driven.motor_speed, joint.driven.motor_force = motor_numbers(motor)
             self._retune()
 
+
+@cfunc
+def motor_numbers(motor: Any) -> XY:
+    """Its speed and force, as an axis keeps them."""
+    if motor is None:
+        return 0.0, 0.0
+    return motor.speed, (HUGE if motor.max_force is None else motor.max_force)
+
+
+@cfunc
+def has_numbers_of(axis: AxisConstraint, motor: Any) -> bool:
+    speed, force = motor_numbers(motor)
+    return axis.motor_speed == speed and axis.motor_force == force
+
+
+@cclass
+@guarded
+class ServoJoint(DrivenJoint):
     @property
     def rest(self) -> float:
         """The angle or translation that its spring pulls to. Changing it makes a servo."""

@@ -37,8 +37,10 @@ class Pulley(Joint):
         length: float | None = None,
         collide: bool = False,
         break_force: float | None = None,
+        break_torque: float | None = None,
+        data: Any = None,
     ) -> None:
-        self._join(a, b, collide, break_force)
+        self._join(a, b, collide, break_force, break_torque, data)
         self._anchor_each(anchor_a, anchor_b, "anchor_a")
         first, second, pulley = vector(over_a, "over_a"), vector(over_b, "over_b"), self._pulley()
         pulley.base_over, pulley.held_over = (second if b is None else first), (first if b is None else second)

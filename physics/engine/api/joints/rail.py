@@ -6,7 +6,7 @@ from typing import Any
 
 from physics.checks import direction
 from physics.engine.api.body import Body
-from physics.engine.api.joints.options import DrivenJoint
+from physics.engine.api.joints.options import ServoJoint
 from physics.engine.core.native import cclass, cfunc, guarded, vec2
 from physics.engine.core.settings import Motor, Spring
 from physics.engine.core.vec import dot, local_vector, minus, unit, world_point, world_vector
@@ -17,7 +17,7 @@ from physics.values import Limits, Point, Vec2
 
 @cclass
 @guarded
-class RailJoint(DrivenJoint):
+class RailJoint(ServoJoint):
     @property
     def anchor(self) -> Vec2:
         """Where its travel is 0, as a world point."""
@@ -68,8 +68,10 @@ class Slider(RailJoint):
         rest: float = 0.0,
         collide: bool = False,
         break_force: float | None = None,
+        break_torque: float | None = None,
+        data: Any = None,
     ) -> None:
-        self._join(a, b, collide, break_force)
+        self._join(a, b, collide, break_force, break_torque, data)
         self._lay(anchor, axis)
         self.limits, self.motor, self.spring, self.rest = limits, motor, spring, rest
 
@@ -96,8 +98,10 @@ class Wheel(RailJoint):
         rest: float = 0.0,
         collide: bool = False,
         break_force: float | None = None,
+        break_torque: float | None = None,
+        data: Any = None,
     ) -> None:
-        self._join(a, b, collide, break_force)
+        self._join(a, b, collide, break_force, break_torque, data)
         self._lay(anchor, axis)
         self.limits, self.motor, self.spring, self.rest = limits, motor, spring, rest
 

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 from physics.engine.api.body import Body
 from physics.engine.api.joints.options import SprungJoint
 from physics.engine.core.native import cclass, cfunc, guarded
@@ -29,8 +31,10 @@ class Weld(SprungJoint):
         spring: Spring | None = None,
         collide: bool = False,
         break_force: float | None = None,
+        break_torque: float | None = None,
+        data: Any = None,
     ) -> None:
-        self._join(a, b, collide, break_force)
+        self._join(a, b, collide, break_force, break_torque, data)
         self._anchor_each(anchor, anchor if anchor_b is None else anchor_b, "anchor")
         self.spring = spring
 

@@ -1,0 +1,197 @@
+"""Character: a player for platform games. It needs only the public interface, so copy it and make it your own.
+
+It is a box with no friction that cannot turn. The engine makes it push, weigh and get pushed. This package looks one
+step ahead with `World.cast`, and sets its velocity to follow the ground.
+
+It keeps all that it knows in its shape's `data`, and replaces that rather than changing it. So it goes wherever its
+world goes: into copies, snapshots and files. Saved worlds hold those keys, so one that is added needs a default.
+"""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Callable
+from typing import Any
+
+from physics.character.moves import Moves
+from physics.character.senses import LAUNCH_SPEED, Senses
+from physics.checks import flag, in_range, not_negative, number, positive, vector
+from physics.engine import Body, Shape, World
+from physics.geometry import Box
+from physics.values import Point, Vec2
+
+CRUSHING_DEPTH, CRUSHING_LOAD = 0.05, 25.0  # as a share of its size, and in its own weights
+
+_CHECKS: dict[str, Callable[[Any, str], float]] = {
+    "step_height": not_negative,
+    "max_slope": lambda value, name: in_range(value, name, 0, 1.5),
+    "acceleration": positive,
+    "air_control": lambda value, name: in_range(value, name, 0, 1),
+    "early_jump": not_negative,
+    "late_jump": not_negative,
+}
+
+
+def _setting(name: str, doc: str) -> Any:
+    """A property for a number in its memory."""
+
+    def write(character: Character, value: float) -> None:
+        shape = character.body.shapes[0]
+        shape.data = shape.data | {name: _CHECKS[name](value, name)}
+
+    return property(lambda character: character.body.shapes[0].data[name], write, doc=doc)
+
+
+def _checked_size(size: Point) -> tuple[float, float]:
+    width, height = vector(size, "size")
+    return positive(width, "size"), positive(height, "size")
+
+
+class Character:
+    """A player whose middle is at `position`, and whose `size` is (width, height). Call `control` before each step.
+
+    The keywords from `step_height` on are attributes, and can be changed in play.
+    """
+
+    __slots__ = ("__weakref__", "_body")
+
+    step_height: float = _setting(
+        "step_height", "The highest step that it climbs: a quarter of its height unless given."
+    )
+    max_slope: float = _setting("max_slope", "The steepest slope that it walks on, in radians.")
+    acceleration: float = _setting(
+        "acceleration", "How fast it gains and loses speed, and so how hard it pushes: 50 heights/s² unless given."
+    )
+    air_control: float = _setting("air_control", "The share of its `acceleration` that it has in the air.")
+    early_jump: float = _setting("early_jump", "A jump counts up to this many seconds before it lands.")
+    late_jump: float = _setting("late_jump", "A jump counts up to this many seconds after it leaves the ground.")
+
+    def __init__(
+        self,
+        world: World,
+        position: Point,
+        size: Point,
+        *,
+        mass: float | None = None,
+        layer: str = "default",
+        step_height: float | None = None,
+        max_slope: float = 0.87,
+        acceleration: float | None = None,
+        air_control: float = 0.5,
+        early_jump: float = 0.1,
+        late_jump: float = 0.1,
+    ) -> None:
+        if not isinstance(world, World):
+            raise TypeError(f"world must be a World, not {world!r}")
+        if world.gravity == (0, 0):
+            raise ValueError("world must have gravity for a Character. Seen from above, use a body's floor_friction")
+        width, height = _checked_size(size)
+        given = {
+            "step_height": height / 4 if step_height is None else in_range(step_height, "step_height", 0, height),
+            "max_slope": max_slope,
+            "acceleration": 50 * height if acceleration is None else acceleration,
+            "air_control": air_control,
+            "early_jump": early_jump,
+            "late_jump": late_jump,
+        }
+        settings = {"width": width, "height": height} | {name: _CHECKS[name](given[name], name) for name in given}
+        angle = math.atan(-world.gravity.x / world.gravity.y) if world.gravity.y else math.pi / 2
+        self._body = world.add_body(
+            Box(width, height), position, angle=angle, mass=mass, fixed_rotation=True, friction=0, layer=layer
+        )
+        # As `control` last left it: `rise` is its upward speed, and `carry` the ground's along the level.
+        memory = {"time": world.time - world.dt, "grounded": False, "rise": 0.0, "carry": 0.0, "facing": 1}
+        self._body.shapes[0].data = settings | memory | {"jump": 0.0, "jump_until": -1.0, "may_jump_until": -1.0}
+
+    def __getstate__(self) -> Any:
+        return object.__getstate__(self)  # the oldest protocols of pickle ask a class with slots to say so
+
+    @classmethod
+    def of(cls, body: Body) -> Character:
+        """The character whose body this is: in a world from `World.copy` or `load`, say."""
+        if not isinstance(body, Body):
+            raise TypeError(f"body must be a body, not {body!r}")
+        if not (body.shapes and isinstance(body.shapes[0].data, dict) and "may_jump_until" in body.shapes[0].data):
+            raise ValueError(f"body must be that of a Character, but {body!r} is not")
+        character = cls.__new__(cls)
+        character._body = body
+        return character
+
+    @property
+    def body(self) -> Body:
+        """Its body, whose `data` is yours. To move it or throw it, set the position or the velocity."""
+        return self._body
+
+    @property
+    def size(self) -> Vec2:
+        """Its width and height. Setting it keeps its feet where they are; ask `fits` before it grows."""
+        box = Senses(self.body).box
+        return Vec2(box.width, box.height)
+
+    @size.setter
+    def size(self, size: Point) -> None:
+        box, shape = Box(*_checked_size(size)), self.body.shapes[0]
+        if shape.geometry != box:
+            shape.geometry = box
+            Senses(self.body, keep_feet=True)
+
+    def fits(self, size: Point) -> bool:
+        """Whether it could take that size here, as when standing up."""
+        (width, height), senses = _checked_size(size), Senses(self.body)
+        box, slack = senses.box, senses.skin / 4
+        wider, taller = (width - box.width) / 2 - slack, height - box.height - slack
+        narrow = min(width, box.width)
+        if taller > 0 and senses.cast(0.0, taller, box=Box(narrow, box.height, center=box.center)):
+            return False
+        slim, start = (
+            Box(narrow, height - min(2 * slack, height / 2), center=box.center),
+            (0.0, (height - box.height) / 2),
+        )
+        return wider <= 0 or not any(senses.cast(side * wider, 0.0, start=start, box=slim) for side in (-1, 1))
+
+    @property
+    def ground(self) -> Shape | None:
+        """The shape that it stands or walks on, or None."""
+        ground = Senses(self.body).find_ground()
+        return ground.shape if ground else None
+
+    @property
+    def on_ground(self) -> bool:
+        """Whether it stands or walks on something."""
+        return self.ground is not None
+
+    @property
+    def wall(self) -> int:
+        """The side on which it is against something that it cannot climb: -1, 1, or 0 for neither."""
+        senses = Senses(self.body)
+        for side in (senses.memory["facing"], -senses.memory["facing"]):
+            hit = senses.cast(side * senses.skin, 0.0)
+            if hit and hit.normal_up < senses.level:
+                if not (senses.find_ground() and senses.step_over(side * senses.skin)):
+                    return int(side)
+        return 0
+
+    @property
+    def crushed(self) -> bool:
+        """Whether it is squeezed from opposite sides: into what it touches, or steadily by 25 times its weight."""
+        senses = Senses(self.body)
+        solid = [contact for contact in senses.solid if contact.points]
+        depth = max(CRUSHING_DEPTH * min(senses.box.width, senses.box.height), 3 * senses.skin)
+        load = CRUSHING_LOAD * self.body.mass * senses.gravity * senses.world.dt
+        return any(
+            -min(p.separation for p in one.points) - min(p.separation for p in other.points) > depth
+            or (min(one.impulse, other.impulse) > load and max(one.speed, other.speed) < LAUNCH_SPEED * senses.meter)
+            for i, one in enumerate(solid)
+            for other in solid[:i]
+            if one.normal.dot(other.normal) < -0.5
+        )
+
+    def control(self, speed: float, *, jump: float = 0.0, drop: bool = False) -> None:
+        """Walk at `speed` along the level, toward +x, relative to what it stands on.
+
+        `jump` is a take-off speed, or 0. `drop` takes it down through the one-way shapes that it stands on.
+        """
+        speed, jump, drop, body = number(speed, "speed"), not_negative(jump, "jump"), flag(drop, "drop"), self._body
+        if not body.alive or body.kind != "dynamic":
+            raise ValueError(f"{body!r} cannot be controlled: a character's body must be dynamic, and in its world")
+        Moves(body).control(speed, jump, drop)

@@ -1,0 +1,162 @@
+"""Buoyancy: the lift and drag that fluids give one body for one step.
+
+Lift is a spring, whose stiffness S = (ω dt)² is the greater the lighter and thinner the body. A mild one is taken part
+of the way along the coming move, which keeps energy. A stiff one, such as a cork in mercury, is taken at the end of the
+move that it causes (implicit Euler), which can only lose energy. That takes a search, of bounded length.
+"""
+
+from __future__ import annotations
+
+from physics.engine.batches.solver_bodies import SolverBodies, decay
+from physics.engine.collision.intersection import Intersection
+from physics.engine.core.native import XY, XYA, Pose, cclass, hot, kernel
+from physics.engine.core.tuning import LIFT_SAMPLES, LIFT_TOLERANCE, STIFF_LIFT
+from physics.engine.core.vec import (
+    cross,
+    dot,
+    inverse,
+    minus,
+    mul_add,
+    norm,
+    opposite,
+    plus,
+    rotate,
+    rotation_of,
+    scaled,
+    unit,
+)
+from physics.engine.state.body import BodyState
+from physics.engine.state.contact import ContactPair, in_order
+
+
+@cclass
+class Buoyancy:
+    bodies: SolverBodies
+    intersection: Intersection
+    wet: list[ContactPair]  # in order, of a solid proxy of the body and a fluid's
+    solid: list[ContactPair]  # scratch
+
+    body: BodyState
+    gravity: float  # on the fluid
+    down: XY
+
+    # As last sampled.
+    displaced: float  # kg
+    moment: XY  # of that, about the centre of mass
+    drag: float  # times the area inside
+    flow: XY  # times both
+
+    # For the search, whose unknowns are the body's whole acceleration upward and its angular one.
+    mass: float  # with what it bears
+    others: XY  # what all but the lift adds to the two
+    lead: float  # s² by which an acceleration moves it in the step
+    samples: int
+
+    def __init__(self, bodies: SolverBodies) -> None:
+        self.bodies, self.intersection, self.wet, self.solid = bodies, Intersection(), [], []
+
+    @hot
+    def apply(self, body: BodyState, gravity: XY, kick: float) -> None:
+        """Add to the body's acceleration, and set its drag. `kick` is as in field_solver.py."""
+        self.body, self.gravity = body, norm(gravity)
+        self.down = scaled(gravity, 1.0 / self.gravity) if self.gravity > 1e-100 else unit(body.velocity)
+        dt, density, area = self.bodies.dt, 0.0, 0.0
+        for pair in self.wet:
+            density = max(density, (pair.b if pair.body_a is body else pair.a).shape.field_state.density)
+        for proxy in body.proxies:
+            area += 0.0 if proxy.shape.sensor else proxy.area
+        inverse_mass = max(body.inverse_mass, body.inverse_inertia * body.extent * body.extent * (1.0 / 3.0))
+        stiffness = density * area * self.gravity * inverse_mass * dt * dt * inverse(2.0 * body.inner_radius)
+        if stiffness < STIFF_LIFT:
+            # Looking a little further damps it by as much as crossing the surface within one step could excite it.
+            ahead = kick + (dt - kick) * stiffness * (1.0 / STIFF_LIFT)
+            self.sample(scaled(body.velocity, ahead), body.angular_velocity * ahead)
+            lift: XY = (self.displaced * self.gravity, cross(gravity, self.moment))
+        else:
+            lift = self.search((dt - kick) * dt)
+        body.drag, body.is_in_fluid = self.drag * inverse(area), self.displaced > 0.0 or self.drag > 0.0
+        x, y = mul_add((body.acceleration[0], body.acceleration[1]), self.down, -lift[0] * body.inverse_mass)
+        if self.flow[0] != 0.0 or self.flow[1] != 0.0:  # at the speed of the flow, this just makes up for the drag
+            x, y = mul_add((x, y), self.flow, (1.0 - decay(self.bodies.h * body.drag)) * self.bodies.rate / self.drag)
+        body.acceleration = (x, y, body.acceleration[2] + lift[1] * body.inverse_inertia)
+
+    @hot
+    def sample(self, shift: XY, turn: float) -> None:
+        """What is inside, with the body moved by that much."""
+        body, inside = self.body, self.intersection
+        rotation = rotate((body.pose[2], body.pose[3]), rotation_of(turn))
+        x, y = opposite(rotate(body.local_center, rotation))
+        pose: Pose = (x, y, rotation[0], rotation[1])
+        self.displaced, self.moment, self.drag, self.flow = 0.0, (0.0, 0.0), 0.0, (0.0, 0.0)
+        for pair in self.wet:
+            part, region = (pair.a if pair.body_a is body else pair.b), (pair.b if pair.body_a is body else pair.a)
+            reach, fluid = part.rotation_radius + 1.01 * part.radius, region.shape.field_state
+            inside.measure(part, pose, reach, region, plus(body.center, shift), self.down)
+            if inside.area > 0.0:
+                self.displaced += fluid.density * inside.area
+                self.moment = mul_add(self.moment, inside.moment, fluid.density)
+                self.drag += fluid.drag * inside.area
+                self.flow = mul_add(self.flow, fluid.flow, fluid.drag * inside.area)
+
+    @hot
+    def search(self, lead: float) -> XY:
+        """The lift and its torque, by steepest descent. Each line is searched by false position (Illinois)."""
+        body, push = self.body, self.body.acceleration
+        self.sample((0.0, 0.0), 0.0)
+        borne = min(max(self.load() * inverse(self.gravity), 0.0), max(self.displaced - body.mass, 0.0))
+        self.mass, self.lead, self.samples = body.mass + borne, lead, 0
+        weight = body.mass * dot((push[0], push[1]), self.down) + borne * self.gravity
+        self.others = (-weight / self.mass, push[2])
+
+        found: XY = (0.0, 0.0)
+        way = self.residual(found)
+        enough = LIFT_TOLERANCE * LIFT_TOLERANCE * self.mass * self.gravity * self.gravity
+        while self.samples < LIFT_SAMPLES and self.product(way, way) > enough:
+            start = self.product(way, way)
+            low, high, at_low, step = 0.0, 1.0, start, 1.0
+            left = self.residual(plus(found, way))
+            at_high = slope = self.product(way, left)
+            while at_high < 0.0 and abs(slope) > 0.01 * start and self.samples < LIFT_SAMPLES:
+                step = low + (high - low) * at_low / (at_low - at_high)
+                left, was_low = self.residual(mul_add(found, way, step)), slope > 0.0
+                slope = self.product(way, left)
+                if slope > 0.0:
+                    low, at_low, at_high = step, slope, at_high * (0.5 if was_low else 1.0)
+                else:
+                    high, at_high, at_low = step, slope, at_low * (1.0 if was_low else 0.5)
+            found, way = mul_add(found, way, step), left
+        upward, angular = minus(found, self.others)
+        if self.displaced == 0.0 and self.product(way, way) <= enough:
+            return 0.0, 0.0
+        return max(self.mass * upward, 0.0), body.inertia * angular
+
+    @hot
+    def residual(self, acceleration: XY) -> XY:
+        """The accelerations that the body would have where these take it, less these."""
+        body, dt = self.body, self.bodies.dt
+        shift = mul_add(scaled(body.velocity, dt), self.down, -self.lead * acceleration[0])
+        self.sample(shift, body.angular_velocity * dt + self.lead * acceleration[1])
+        self.samples += 1
+        lift: XY = (self.displaced / self.mass, cross(self.down, self.moment) * body.inverse_inertia)
+        return minus(mul_add(self.others, lift, self.gravity), acceleration)
+
+    @kernel
+    def product(self, a: XY, b: XY) -> float:
+        return self.mass * a[0] * b[0] + self.body.inertia * a[1] * b[1]
+
+    @hot
+    def load(self) -> float:
+        """How hard contacts and joints pressed the body down in the last step. A raft moves with its cargo."""
+        body, total = self.body, 0.0
+        for proxy in body.proxies:
+            for pair in proxy.pairs:
+                if pair.is_solid():
+                    self.solid.append(pair)
+        for pair in in_order(self.solid):
+            force = pair.normal_force[0] + (pair.normal_force[1] if pair.count == 2 else 0.0)
+            total += dot(pair.normal, self.down) * (force if pair.body_b is body else -force)
+        del self.solid[:]
+        for joint in body.joints:
+            pull: XYA = joint.reaction
+            total += dot((pull[0], pull[1]), self.down) * (1.0 if joint.held is body else -1.0)
+        return total
