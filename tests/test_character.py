@@ -6,6 +6,7 @@ import pickle
 from itertools import pairwise
 
 import pytest
+from helpers import ROOT
 from pytest import approx
 
 import physics
@@ -310,3 +311,135 @@ def test_it_also_works_once_a_frame(stage, fps):
         stage.world.advance(1 / fps)
         assert hero.on_ground
     assert stage.feet == approx((12, 0), rel=0.04, abs=0.01)
+
+
+@pytest.mark.parametrize("speed", [0, 4])
+@pytest.mark.parametrize("weights", [1.05, 1.5, 6])
+@pytest.mark.parametrize("fps", [30, 60, 144])
+def test_a_force_over_its_weight_lifts_it(stage, speed, weights, fps):
+    stage.box(-50, -1, 50, 0)
+    hero = stage.add_hero(mass=70)
+    stage.play(0.3, speed)
+    for _ in range(fps):
+        hero.body.apply_force(stage.of(0, weights * 70 * G))
+        hero.control(speed * stage.meter)
+        stage.world.advance(1 / fps)
+    assert stage.feet.y == approx((weights - 1) * G / 2, rel=0.05)
+
+
+@pytest.mark.parametrize("kick", [(0, 1), (6, 3), (-12, 6)])
+def test_a_knockback_throws_it(stage, kick):
+    stage.box(-50, -1, 50, 0)
+    hero = stage.add_hero(mass=70)
+    stage.play(0.3, 2)
+    hero.body.apply_impulse(stage.of(*kick) * 70)
+    assert max((stage.play(DT), stage.feet.y)[1] for _ in range(30)) == approx(kick[1] ** 2 / (2 * G), abs=0.015)
+
+
+@pytest.mark.parametrize("speed", [0.05, 2])
+def test_a_winch_hoists_it(stage, speed):
+    stage.box(-50, -1, 50, 0)
+    hero = stage.add_hero()
+    stage.play(0.3)
+    winch = physics.Motor(-speed * stage.meter, None)
+    stage.world.add_joint(physics.Distance(hero.body, None, hero.body.position, stage.of(0, 9), motor=winch))
+    assert not stage.play(1)[-1]
+    assert stage.feet.y == approx(speed, abs=0.005)
+
+
+def test_it_swings_freely_on_a_rope(stage):
+    hero = stage.add_hero(-4, -3 - HEIGHT / 2)
+    stage.world.add_joint(physics.Distance(hero.body, None, hero.body.position, (0, 0)))
+    assert max((stage.play(DT), stage.feet.x)[1] for _ in range(120)) == approx(4, abs=0.03)
+
+
+@pytest.mark.parametrize("made_of", ["chain", "slabs"])
+@pytest.mark.parametrize(("left", "right"), [(55, 55), (75, 60), (89.9, 52)])
+def test_it_jumps_out_of_a_v(stage, made_of, left, right):
+    stage.ground([(-3 / math.tan(math.radians(left)), 3), (0, 0), (3 / math.tan(math.radians(right)), 3)], made_of)
+    stage.add_hero(0.35, 2)
+    stage.play(1.5)
+    start = stage.feet.y
+    stage.play(DT, jump=10)
+    stage.play(0.4 - DT)
+    assert stage.feet.y - start == approx(10**2 / (2 * G), rel=0.03)
+
+
+@pytest.mark.parametrize("way", ["size", "box", "box and position", "box off centre"])
+def test_it_crouches_through_a_tunnel(stage, way):
+    stage.box(-9, -1, 30, 0)
+    stage.box(2, 1, 6, 2)
+    stage.box(4, 0, 30, 0.1)
+    hero = stage.add_hero()
+    stage.play(0.2)
+    tall, low = hero.size, (WIDTH * stage.meter, HEIGHT / 2 * stage.meter)
+    if way == "size":
+        hero.size = low
+    else:
+        hero.body.shapes[0].geometry = Box(*low, center=stage.of(0, -HEIGHT / 4 if way == "box off centre" else 0))
+        hero.body.position -= stage.of(0, HEIGHT / 4 if way == "box and position" else 0)
+    assert all(stage.play(1.5, 3)) and hero.size == low
+    assert (hero.fits(tall), hero.fits((3 * stage.meter, low[1]))) == (False, True)
+    assert all(stage.play(1, 3)) and hero.fits(tall)
+    hero.size = tall
+    assert stage.feet == approx((7.5, 0.1), rel=0.01, abs=0.005)
+    hero.body.shapes[0].geometry = Circle(1)
+    with pytest.raises(ValueError, match="Box"):
+        hero.control(0)
+
+
+def test_ice_takes_one_line(stage):
+    ice = stage.box(-9, -1, 30, 0).shapes[0]
+    hero = stage.add_hero()
+    stage.play(0.2, 6)
+    start = stage.feet.x
+    hero.acceleration = (3 if hero.ground is ice else 80) * stage.meter
+    stage.play(2.5)
+    assert stage.feet.x - start == approx(6**2 / (2 * 3), rel=0.02)
+    with pytest.raises(AttributeError):
+        hero.accelaration = 3
+    with pytest.raises(ValueError, match="air_control"):
+        hero.air_control = 2
+
+
+@pytest.mark.parametrize("gravity", [3, 60])
+def test_it_stands_still_on_a_slope_in_other_gravity(stage, gravity):
+    stage.ground([(-9, -6), (9, 6)])
+    stage.box(-9, -9, 9, 9, sensor=True, field=physics.Gravity(stage.of(0, -gravity)))
+    stage.add_hero(0, 0.3)
+    stage.play(1)
+    place = stage.feet
+    assert all(stage.play(2))
+    assert stage.feet == approx(place, abs=0.005)
+
+
+@pytest.mark.parametrize("course", ["peak", "stairs"])
+def test_a_tower_of_characters_is_the_same_in_any_order(course):
+    def play(order):
+        stage = Stage(1)
+        stage.ground(COURSES[course])
+        heroes = [stage.add_hero(0, 0.05 + i * (HEIGHT + 0.05)) for i in range(3)]
+        for step in range(200):
+            speeds = [3 * (step > 30), 0, 0.2 * (60 < step < 90)]
+            for i in order:
+                heroes[i].control(speeds[i], jump=4 * (step == 170 and i == 2))
+            stage.world.step()
+        return [number for hero in heroes for number in hero.body.position]
+
+    first = play([0, 1, 2])
+    assert first[0] > 8 and first[2:5:2] == approx([first[0], first[0] + 0.1], abs=0.05)
+    for order in ([2, 1, 0], [1, 2, 0]):
+        assert play(order) == approx(first, abs=1e-6)
+
+
+def test_one_from_a_file_of_version_2_goes_on_working():
+    world = physics.load(ROOT / "tests/data/world_v2.json")
+    hero = Character.of(world.bodies[-1])
+    world.remove(*world.bodies[:-1])
+    world.add_body(Box(40, 1), (0, -0.5), kind="static")
+    hero.size = 0.5, 0.5
+    for _ in range(120):
+        hero.control(2)
+        world.step()
+    assert (hero.on_ground, hero.step_height) == (True, 0.25)
+    assert (hero.body.position.y, hero.body.velocity.x) == approx((0.25, 2), abs=0.005)

@@ -182,6 +182,8 @@ class Senses:
     def _is_pulled_up(self, ground: Hit) -> bool:
         """Whether forces, impulses and joints have outdone its weight since the last `control`."""
         memory = self.memory
+        if not (self.elapsed or memory["grounded"]):
+            return True  # as it was found to be, with no step since
         gain = self.rise - memory["rise"]
         gain += (
             math.fsum(c.impulse * self.local(c.normal)[1] for c in self.solid) / self.body.mass

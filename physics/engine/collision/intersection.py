@@ -57,12 +57,12 @@ class Intersection:
         self.count = self.first = 0
         if part.count > 2:
             for i in range(part.count):
-                self.append(world_point(pose, part.local_corner(i)))
+                self.add_corner(world_point(pose, part.local_corner(i)))
         else:
             along = world_vector(pose, part.normal(part.count)) if part.count == 2 else down
             along = (-along[1], along[0]) if part.count == 2 else along
-            self.append_arc(world_point(pose, part.local_corner(part.count - 1)), scaled(along, part.radius))
-            self.append_arc(world_point(pose, part.local_corner(0)), scaled(along, -part.radius))
+            self.add_arc(world_point(pose, part.local_corner(part.count - 1)), scaled(along, part.radius))
+            self.add_arc(world_point(pose, part.local_corner(0)), scaled(along, -part.radius))
 
         if region.count > 2:
             for i in range(region.count):
@@ -83,15 +83,15 @@ class Intersection:
         return self.corners[self.first + 2 * i], self.corners[self.first + 2 * i + 1]
 
     @kernel
-    def append(self, point: XY) -> None:
+    def add_corner(self, point: XY) -> None:
         if 2 * self.count < self.half:  # only rounding could give a clip more than one new corner
             self.corners[self.first + 2 * self.count], self.corners[self.first + 2 * self.count + 1] = point
             self.count += 1
 
     @kernel
-    def append_arc(self, center: XY, middle: XY) -> None:
+    def add_arc(self, center: XY, middle: XY) -> None:
         for i in range(ARC_SIDES + 1):
-            self.append(plus(center, rotate((self.arc[2 * i], self.arc[2 * i + 1]), middle)))
+            self.add_corner(plus(center, rotate((self.arc[2 * i], self.arc[2 * i + 1]), middle)))
 
     @kernel
     def clip(self, normal: XY, offset: float) -> None:
@@ -106,9 +106,9 @@ class Intersection:
             point: XY = (self.corners[source + 2 * i], self.corners[source + 2 * i + 1])
             beyond = dot(point, normal) - offset
             if (before > 0.0) != (beyond > 0.0):
-                self.append(mul_add(last, minus(point, last), before / (before - beyond)))
+                self.add_corner(mul_add(last, minus(point, last), before / (before - beyond)))
             if beyond <= 0.0:
-                self.append(point)
+                self.add_corner(point)
             last, before = point, beyond
 
     @kernel

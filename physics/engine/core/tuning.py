@@ -141,5 +141,6 @@ CACHED_BATCHES = 16  # about as many as stay in the processor's cache from one p
 
 # Fluids.
 STIFF_LIFT = 0.25  # (ω dt)² of bobbing, from which lift is implicit; an explicit step would be unstable from about 1
-LIFT_SAMPLES = 40  # the most places at which a stiff body's lift is tried in a step
+LIFT_SAMPLES = 64  # the most places at which a stiff body's lift is tried in a step
 LIFT_TOLERANCE = 0.001  # of gravity, the error in its acceleration at which that search stops
+LIFT_TURN = 0.25  # rad, the most that it turns the body at a time: torque is periodic, and has many false roots

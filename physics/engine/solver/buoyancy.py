@@ -10,7 +10,7 @@ from __future__ import annotations
 from physics.engine.batches.solver_bodies import SolverBodies, decay
 from physics.engine.collision.intersection import Intersection
 from physics.engine.core.native import XY, XYA, Pose, cclass, hot, kernel
-from physics.engine.core.tuning import LIFT_SAMPLES, LIFT_TOLERANCE, STIFF_LIFT
+from physics.engine.core.tuning import LIFT_SAMPLES, LIFT_TOLERANCE, LIFT_TURN, STIFF_LIFT
 from physics.engine.core.vec import (
     cross,
     dot,
@@ -100,21 +100,26 @@ class Buoyancy:
 
     @hot
     def search(self, lead: float) -> XY:
-        """The lift and its torque, by steepest descent. Each line is searched by false position (Illinois)."""
+        """The lift and its torque, by conjugate gradients. Each line is searched by false position (Illinois)."""
         body, push = self.body, self.body.acceleration
-        self.sample((0.0, 0.0), 0.0)
-        borne = min(max(self.load() * inverse(self.gravity), 0.0), max(self.displaced - body.mass, 0.0))
+        borne = max(self.load() * inverse(self.gravity), 0.0)
+        if borne > 0.0:
+            self.sample((0.0, 0.0), 0.0)
+            borne = min(borne, max(self.displaced - body.mass, 0.0))
+        # Should the load slip off, the lift must not throw the body further in a step than its own thickness.
+        borne = min(borne, body.mass * 2.0 * body.inner_radius * inverse(lead * self.gravity))
         self.mass, self.lead, self.samples = body.mass + borne, lead, 0
         weight = body.mass * dot((push[0], push[1]), self.down) + borne * self.gravity
         self.others = (-weight / self.mass, push[2])
 
         found: XY = (0.0, 0.0)
-        way = self.residual(found)
+        way = error = self.residual(found)
         enough = LIFT_TOLERANCE * LIFT_TOLERANCE * self.mass * self.gravity * self.gravity
-        while self.samples < LIFT_SAMPLES and self.product(way, way) > enough:
-            start = self.product(way, way)
-            low, high, at_low, step = 0.0, 1.0, start, 1.0
-            left = self.residual(plus(found, way))
+        while self.samples < LIFT_SAMPLES and self.product(error, error) > enough:
+            start = self.product(way, error)
+            step = LIFT_TURN / max(abs(way[1]) * lead, LIFT_TURN)
+            low, high, at_low = 0.0, step, start
+            left = self.residual(mul_add(found, way, step))
             at_high = slope = self.product(way, left)
             while at_high < 0.0 and abs(slope) > 0.01 * start and self.samples < LIFT_SAMPLES:
                 step = low + (high - low) * at_low / (at_low - at_high)
@@ -124,9 +129,11 @@ class Buoyancy:
                     low, at_low, at_high = step, slope, at_high * (0.5 if was_low else 1.0)
                 else:
                     high, at_high, at_low = step, slope, at_low * (1.0 if was_low else 0.5)
-            found, way = mul_add(found, way, step), left
+            found = mul_add(found, way, step)
+            way = mul_add(left, way, max(self.product(left, minus(left, error)) / self.product(error, error), 0.0))
+            way, error = (way if self.product(way, left) > 0.0 else left), left  # Polak and Ribière's, with restarts
         upward, angular = minus(found, self.others)
-        if self.displaced == 0.0 and self.product(way, way) <= enough:
+        if self.displaced == 0.0 and self.product(error, error) <= enough:
             return 0.0, 0.0
         return max(self.mass * upward, 0.0), body.inertia * angular
 
