@@ -7,14 +7,15 @@ from pathlib import Path
 import physics
 
 from .cliffs import cliffs
-from .compare import calls, levels, motors, steps
+from .compare import calls, levels, steps
 from .costs import costs
+from .features import features
 from .frames import frames
 from .growth import growth
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument(
-    "parts", nargs="*", metavar="PART", help="levels, steps, calls, motors, costs, cliffs, growth or frames"
+    "parts", nargs="*", metavar="PART", help="levels, steps, calls, features, costs, cliffs, growth or frames"
 )
 parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the step times")
 options = parser.parse_args()
@@ -22,7 +23,7 @@ parts = {
     "levels": levels,
     "steps": lambda: steps(options.chart),
     "calls": calls,
-    "motors": motors,
+    "features": features,
     "costs": costs,
     "cliffs": cliffs,
     "growth": growth,

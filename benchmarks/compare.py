@@ -4,7 +4,7 @@ from pathlib import Path
 from statistics import fmean, geometric_mean
 
 from demos.scenes import SCENES
-from physics import Hinge, Motor, World
+from physics import World
 
 from .games import GAMES
 from .levels import level
@@ -96,26 +96,6 @@ def calls() -> None:
         times = race([job for table in tables if callable(job := table[name])], 10, 10)
         print(f"| {name} |", " | ".join(f"{min(each) / 800 * 1e6:.2f}" for each in times), "|")
     print()
-
-
-def motors() -> None:
-    import pymunk
-
-    world = World()
-    hinge = world.add_joint(Hinge(world.add_body(), None, (0, 0)))
-    motor = pymunk.SimpleMotor(pymunk.Body(1, 1), pymunk.Body(1, 1), 0)
-    speeds = [i / 100 for i in range(1000)]
-
-    def ours() -> None:
-        for speed in speeds:
-            hinge.motor = Motor(speed, 50)
-
-    def theirs() -> None:
-        for speed in speeds:
-            motor.rate = speed
-
-    mine, other = (min(times) for times in race([ours, theirs], 20))
-    print(f"Changing a motor's speed ÷ pymunk: {mine / other:.2f}\n")
 
 
 def draw_chart(means: dict[str, dict[str, float]], path: Path) -> None:

@@ -7,6 +7,7 @@ from physics import Body, Box, Character, Hinge, Vec2, World
 from physics.tiled import load_map
 
 TILE = 44  # pixels, and one metre
+STANDING, CROUCHING = (28, 48), (28, 30)
 LEVEL = Path(__file__).parent.parent / "assets" / "platformer.tmx"
 
 
@@ -15,7 +16,7 @@ class Level:
         self.world = world = World(gravity=(0, 30 * TILE), units_per_meter=TILE)
         self.layers = layers = load_map(world, LEVEL)
         self.homes = {mover: mover.position for mover in layers["mover"]}
-        self.hero = Character(world, layers["start"][0].position, (28, 48), mass=4, layer="player")
+        self.hero = Character(world, layers["start"][0].position, STANDING, mass=4, layer="player")
         world.ignore("player", "rope")
         for line in layers["bridge"]:
             plank, end = self.hang(line, 10, "plank", sag=26)

@@ -1,5 +1,6 @@
 """The platformer's pictures."""
 
+import math
 import random
 from functools import cache
 
@@ -13,14 +14,34 @@ from .level import TILE
 EARTH, PEBBLE, GRASS, LEAF = (124, 88, 70), (104, 72, 60), (92, 170, 88), (134, 204, 104)
 
 
+SHEETS = {"ice": ((176, 222, 244, 255), (240, 250, 255, 255)), "pool": ((52, 132, 214, 150), (200, 232, 255, 220))}
+
+
 @cache
-def hero(facing: int) -> pygame.Surface:
-    brush = Brush(32, 50)
-    brush.rect((176, 62, 84), 0.5, 0.5, 31, 49, 15.5)
-    brush.rect((240, 104, 112), 2, 2, 28, 45, 14)
-    brush.rect((255, 208, 190), 8 + 2 * facing, 29, 16, 15, 7.5)
-    brush.eyes(16 + 3 * facing, 17, 5.5, 4.6, 1.3 * facing)
+def hero(facing: int, height: int) -> pygame.Surface:
+    brush = Brush(32, height + 2)
+    brush.rect((176, 62, 84), 0.5, 0.5, 31, height + 1, 15.5)
+    brush.rect((240, 104, 112), 2, 2, 28, height - 3, 14)
+    brush.rect((255, 208, 190), 8 + 2 * facing, 0.6 * height, 16, 0.31 * height, 7.5)
+    brush.eyes(16 + 3 * facing, 0.35 * height, 5.5, 4.6, 1.3 * facing)
     return brush.finish()
+
+
+@cache
+def sheet(name: str, width: int, height: int) -> pygame.Surface:
+    """Of ice or water, with a light top."""
+    surface = pygame.Surface((width, height), pygame.SRCALPHA)
+    surface.fill(SHEETS[name][0])
+    surface.fill(SHEETS[name][1], (0, 0, width, 4))
+    return surface
+
+
+@picture(44, 44)
+def urchin(brush: Brush) -> None:
+    spines = (Vec2(22, 22) + Vec2(11 if i % 2 else 21, 0).rotated(i * math.tau / 24) for i in range(24))
+    brush.polygon((74, 52, 110), *spines)
+    brush.circle((106, 76, 150), 22, 22, 11)
+    brush.eyes(22, 21, 4.5, 3.6, -1)
 
 
 @picture(26, 26)

@@ -13,7 +13,11 @@ from physics.limits import LARGEST, SMALLEST
 
 
 def in_range(value: Any, name: str, low: float, high: float) -> float:
-    if type(value) is not float and type(value) is not int:
+    if type(value) is float:
+        plain: float = value  # compiled, this compares without making objects
+        if low <= plain <= high:
+            return plain
+    elif type(value) is not int:
         if isinstance(value, bool) or not isinstance(value, Real):
             raise TypeError(f"{name} must be a number, not {brief(value)}")
         if not isinstance(value, Integral):

@@ -94,6 +94,23 @@ def newer_world(solver=None):
     return world
 
 
+def newest_world(solver=None):
+    """With all that version 3 added too."""
+    world = newer_world(solver)
+    fields = {
+        physics.Fluid(3, drag=2, flow=(0.5, 0)): (Box(9, 3), (-6, 0.5)),
+        physics.Fluid(400): (Circle(2), (-7, 4)),
+        physics.Gravity((1, -4)): (Polygon([(2 * x, 2 * y) for x, y in ELL]), (3, 3)),
+        physics.Attractor(12, radius=2): (Capsule((-2, 0), (2, 0), 5), (-3, 6)),
+    }
+    for field, (geometry, position) in fields.items():
+        world.add_body(geometry, position, kind="static", sensor=True, field=field)
+    load = world.add_body(Circle(0.5), (30, 5))
+    world.remove(world.add_joint(Hinge(load, None, (30, 5))))
+    world.add_joint(Distance(load, None, (30, 5), (30, 9), motor=Motor(-0.5, 20), break_torque=7, data={"a": "winch"}))
+    return world
+
+
 def told(contacts):
     return [(c.a.id, c.b.id, c.shape_a.alive, c.shape_b.alive, *c[4:]) for c in contacts]
 

@@ -12,7 +12,7 @@ from pytest import approx
 
 from demos import cli, loop
 from demos.cli import NAMES, main
-from demos.level import TILE
+from demos.level import CROUCHING, STANDING, TILE
 from demos.pinball import Pinball
 from demos.pinball_table import LAUNCH, SIZE
 from demos.platformer import Platformer
@@ -165,7 +165,7 @@ def test_the_platformer_can_be_won(surface, fps):
     def until(condition):
         while not condition():
             play(game, 0, fps)
-            assert game.world.time < 45, player.position / TILE
+            assert game.world.time < 70, player.position / TILE
 
     def go(column, jump=False):
         key, way = (pygame.K_RIGHT, 1) if column * TILE > player.position.x else (pygame.K_LEFT, -1)
@@ -176,6 +176,12 @@ def test_the_platformer_can_be_won(surface, fps):
         post(pygame.KEYUP, key=key)
         play(game, 0.2, fps)
         until(lambda: game.hero.on_ground)
+
+    def climb_out():
+        post(pygame.KEYDOWN, key=pygame.K_RIGHT)
+        until(lambda: game.hero.wall)
+        post(pygame.KEYUP, key=pygame.K_RIGHT)
+        go(121.7, jump=True)
 
     go(37.5)
     crate = min(game.layers["crate"], key=lambda body: body.position.x)
@@ -202,7 +208,33 @@ def test_the_platformer_can_be_won(surface, fps):
     go(85, jump=True)
     go(87)
     go(92, jump=True)
-    go(93.8)
+    go(95)
+
+    go(101)
+    assert game.hero.ground.layer == "ice" and player.velocity.x > 4 * TILE  # with no key held
+    post(pygame.KEYDOWN, key=pygame.K_RIGHT)
+    until(lambda: game.hero.wall)
+    post(pygame.KEYDOWN, key=pygame.K_DOWN)
+    until(lambda: player.position.x > 107 * TILE)
+    post(pygame.KEYUP, key=pygame.K_DOWN)
+    play(game, 0.2, fps)
+    assert game.hero.size == CROUCHING
+    until(lambda: player.position.x > 115 * TILE)
+    post(pygame.KEYUP, key=pygame.K_RIGHT)
+    play(game, 4, fps)
+    pool = game.layers["pool"][0]
+    draught = player.mass / pool.shapes[0].field.density * TILE**2 / STANDING[0]
+    assert player.bounds[3] - pool.bounds[1] == approx(draught, abs=1)
+
+    climb_out()
+    post(pygame.KEYDOWN, key=pygame.K_RIGHT)
+    until(lambda: game.hurt_at > 0)
+    post(pygame.KEYUP, key=pygame.K_RIGHT)
+    play(game, 0.2, fps)
+    assert player.velocity.x < -5 * TILE and player.position.y < 5.5 * TILE
+    play(game, 2, fps)
+    climb_out()
+    go(126.8, jump=True)
     game.draw(surface)
     assert game.won
     assert game.coins >= 2
@@ -286,3 +318,28 @@ def test_a_screenshot_is_a_png_whatever_its_name_and_a_folder_is_refused(tmp_pat
     with pytest.raises(SystemExit):
         main(["single_box", "--headless", "--screenshot", str(tmp_path)])
     assert "is a folder" in capsys.readouterr().err
+
+
+def steered(name, key, seconds):
+    viewer = cli.open_app(name)
+    play(viewer, 2)
+    before = [body.position for body in viewer.world.bodies]
+    post(pygame.KEYDOWN, key=key)
+    play(viewer, seconds)
+    return viewer.world, before
+
+
+@pytest.mark.slow
+def test_the_boat_is_driven_and_keeps_its_cargo():
+    world, before = steered("boats", pygame.K_RIGHT, 2)
+    boat, *cargo = world.bodies[3:8]
+    assert boat.position.x > before[3].x + 1.5 and abs(boat.angle) < 0.2
+    assert all(boat.to_local(crate.position).y > 0.7 for crate in cargo)
+
+
+@pytest.mark.slow
+def test_the_wheel_rolls_round_its_planet_under_the_moon():
+    world, before = steered("planets", pygame.K_LEFT, 1.2)
+    home, *_, moon, wheel = world.bodies
+    assert wheel.position.x < before[-1].x - 1 and wheel.ground.b is home
+    assert moon.position.distance_to(home.position) == approx(12.5, rel=0.01)

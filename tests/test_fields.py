@@ -4,7 +4,7 @@ import math
 import random
 
 import pytest
-from helpers import DT, ELL, G, floor, run
+from helpers import DT, ELL, G, digest, floor, future, newest_world, run, run_python
 from pytest import approx
 
 from physics import (
@@ -21,6 +21,7 @@ from physics import (
     SoftSolver,
     Vec2,
     World,
+    load,
 )
 
 
@@ -227,3 +228,20 @@ def test_a_field_needs_a_sensor_with_an_inside():
     with pytest.raises(TypeError, match="field"):
         water.field = 1000
     assert (len(world.bodies), water.field, water.sensor, water.geometry) == (2, Fluid(1), True, Box(200, 40))
+
+
+@pytest.mark.slow
+def test_copies_go_on_exactly(world, tmp_path):
+    world = newest_world(world.solver)
+    for _ in range(12):
+        world.save(tmp_path / "world.json")
+        snapshot, twins = world.snapshot(), [world.copy(), load(tmp_path / "world.json")]
+        expected = future(world, 25)
+        world.restore(snapshot)
+        assert [future(twin, 25) for twin in [*twins, world]] == [expected] * 3
+
+
+@pytest.mark.slow
+def test_the_interpreter_gives_the_same_bits():
+    code = "from helpers import *; print(digest(future(newest_world(), 25)))"
+    assert run_python(code, interpreted=True) == digest(future(newest_world(), 25))

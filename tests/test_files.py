@@ -5,7 +5,7 @@ import math
 import os
 
 import pytest
-from helpers import ROOT, busy_world, future, newer_world, run, told
+from helpers import ROOT, busy_world, future, newer_world, newest_world, run, told
 from hypothesis import given
 from hypothesis import strategies as st
 from pytest import approx
@@ -16,6 +16,7 @@ from physics.engine.persistence import files
 from physics.geometry import outlines
 
 VERSION_1 = ROOT / "tests/data/world_v1.json"
+VERSION_3 = ROOT / "tests/data/world_v3.json"
 VERSION_2 = ROOT / "tests/data/world_v2.json"
 
 
@@ -255,17 +256,30 @@ def test_what_version_2_added():
     assert physics.Character.of(hero).body is hero
 
 
+def test_what_version_3_added():
+    world = physics.load(VERSION_3)
+    assert [body.shapes[0].field for body in world.bodies[-5:-1]] == [
+        physics.Fluid(3, drag=2, flow=(0.5, 0)),
+        physics.Fluid(400),
+        physics.Gravity((1, -4)),
+        physics.Attractor(12, radius=2),
+    ]
+    winch = world.joint(12)
+    assert (winch.motor, winch.break_torque, winch.data) == (physics.Motor(-0.5, 20), 7, {"a": "winch"})
+
+
 def test_a_file_has_the_oldest_version_that_holds_it(tmp_path):
     path = tmp_path / "world.json"
-    for source, version in ((VERSION_1, 1), (VERSION_2, 2)):
+    for source, version in ((VERSION_1, 1), (VERSION_2, 2), (VERSION_3, 3)):
         physics.load(source).save(path)
         before, after = json.loads(source.read_bytes()), json.loads(path.read_bytes())
         assert after["version"] == version
         assert after | {"cache": None} == before | {"cache": None}
 
 
-def test_a_world_with_the_newer_keys_goes_on_exactly(solver, tmp_path):
-    world = newer_world(solver)
+@pytest.mark.parametrize("make", [newer_world, newest_world])
+def test_a_world_with_the_newer_keys_goes_on_exactly(solver, make, tmp_path):
+    world = make(solver)
     for _ in world.steps(0.3, max_steps=None):
         world.bodies[-2].apply_force((1, 2), (0, 0))
     world.save(tmp_path / "world.json")

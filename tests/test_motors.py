@@ -23,7 +23,12 @@ def test_ids_and_data_go_wherever_the_world_goes(tmp_path):
     world.remove(joints.pop(), joints.pop(1))
     snapshot = world.snapshot()
     world.save(tmp_path / "world.json")
-    twins = [world.copy(), copy.deepcopy(world), pickle.loads(pickle.dumps(world)), physics.load(tmp_path / "world.json")]
+    twins = [
+        world.copy(),
+        copy.deepcopy(world),
+        pickle.loads(pickle.dumps(world)),
+        physics.load(tmp_path / "world.json"),
+    ]
     joints[0].data = "changed"
     following = world.add_joint(Hinge(world.bodies[0], None, (0, 0))).id
     world.restore(snapshot)

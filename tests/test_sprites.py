@@ -10,8 +10,8 @@ import pytest
 from helpers import run_python
 from pytest import approx
 
-from physics import Box, Capsule, Circle, World
-from physics.pygame import BodySprite, blit, draw
+from physics import Box, Capsule, Circle, Distance, Fluid, Gravity, Pulley, Vec2, World
+from physics.pygame import BodySprite, View, blit, draw
 
 RED, BLUE, BLACK = (255, 0, 0), (0, 0, 255), (0, 0, 0)
 
@@ -119,3 +119,64 @@ def test_a_crowd_covers_its_shapes_and_no_more(geometry):
             assert red[x, y] < 8  # pygame's smooth lines end in a faint speck
         elif all(world.query((x + 0.5 + dx, y + 0.5 + dy)) for dx in (-1.5, 1.5) for dy in (-1.5, 1.5)):
             assert red[x, y] > 100
+
+
+def chequered(kind):
+    image = pygame.Surface((1600, 900), **kind)
+    for x in range(16):
+        for y in range(9):
+            image.fill(RED if (x + y) % 2 else BLUE, (100 * x, 100 * y, 100, 100))
+    return image
+
+
+@pytest.mark.parametrize("way", ["blit", "sprite"])
+@pytest.mark.parametrize("kind", [{}, {"flags": pygame.SRCALPHA}, {"depth": 8}], ids=["opaque", "alpha", "palette"])
+@pytest.mark.parametrize(("zoom", "angle"), [(1, 0), (0.3, 0), (2.5, 0), (40, 0), (1, 0.6), (3, -2)])
+def test_a_large_picture_shows_where_it_is_and_as_it_now_is(way, kind, zoom, angle):
+    image, body, surface = chequered(kind), body_at(70, -30, angle), pygame.Surface((320, 200))
+    view = View((320, 200), center=body.to_world((700, 50)), scale=zoom)
+    group = pygame.sprite.Group(BodySprite(body, image, view=view))
+    for _ in range(2):
+        surface.fill(BLACK)
+        blit(surface, image, body, view) if way == "blit" else (group.update(), group.draw(surface))
+        for pixel in np.random.default_rng(1).integers(0, (320, 200), (200, 2)).tolist():
+            x, y = body.to_local(view.to_world(Vec2(0.5, 0.5) + pixel)) + (800, 450)
+            if min(abs(math.remainder(x, 100)), abs(math.remainder(y, 100))) > 1.5 + 2 / zoom:
+                wanted = image.get_at((int(x), int(y)))[:3] if 0 < x < 1600 and 0 < y < 900 else BLACK
+                assert surface.get_at(pixel)[:3] == approx(wanted, abs=6)
+        image.fill(RED)
+    assert max(group.sprites()[0].image.get_size()) < 800 or (zoom, angle) == (1, 0)
+
+
+def test_one_line_brings_sprites_back_after_a_restore():
+    body, sprites = body_at(30, 30, 0), pygame.sprite.Group()
+    world, body.data = body.world, BodySprite(body, IMAGES["opaque"](), sprites)
+    snapshot = world.snapshot()
+    world.remove(body)
+    sprites.update()
+    assert not sprites
+    world.restore(snapshot)
+    sprites.add(body.data for body in world.bodies if body.data)
+    sprites.update()
+    assert sprites.sprites() == [body.data]
+
+
+def test_a_joint_that_only_crosses_the_view_is_drawn():
+    world, surface = World((0, 0)), pygame.Surface((60, 60))
+    a, b, c, d = (world.add_body(position=place) for place in [(-500, 10), (500, 10), (-500, 900), (500, 900)])
+    world.add_joint(Distance(a, b, a.position, b.position))
+    world.add_joint(Pulley(c, d, c.position, d.position, (-500, 40), (500, 40)))
+    draw(surface, world)
+    red = pygame.surfarray.array_red(surface)
+    assert red[30, 8:12].any() and red[30, 38:42].any() and not red[30, 20:30].any()
+
+
+def test_fields_are_drawn_under_what_is_in_them():
+    world, surface = World((0, 0)), pygame.Surface((400, 200))
+    world.add_body(Box(20, 20), (100, 100))
+    world.add_body(Box(180, 180), (100, 100), kind="static", sensor=True, field=Fluid(1))
+    world.add_body(Box(180, 180), (300, 100), kind="static", sensor=True, field=Gravity((0, 1)))
+    draw(surface, world)
+    water, crate = surface.get_at((50, 50)), surface.get_at((100, 100))
+    assert water.b > water.r and crate.r > crate.b
+    assert 0 < pygame.surfarray.array_blue(surface)[220:380, 20:180].astype(bool).mean() < 0.1  # arrows

@@ -477,3 +477,27 @@ def test_a_damaged_map_loads_or_raises_a_value_error_and_prints_nothing(seed, tm
             refused += 1
             assert str(error).startswith(str(path)) and world.bodies == ()
     assert 0 < refused < 40 and capfd.readouterr() == ("", "")
+
+
+def test_properties_make_fields(tmp_path):
+    kinds = [
+        {"fluid_density": "1000", "fluid_flow": "3, 0"},
+        {"gravity_acceleration": "0, -90"},
+        {"attractor_strength": "9", "attractor_radius": "4"},
+        {"field": "of wheat"},
+    ]
+    objects = [
+        {"id": i, "width": 9, "height": 9, "properties": [{"name": n, "value": v} for n, v in given.items()]}
+        for i, given in enumerate(kinds, 1)
+    ]
+    layers = [{"type": "objectgroup", "name": "zones", "objects": objects}]
+    (tmp_path / "map.tmj").write_text(
+        json.dumps({"orientation": "orthogonal", "tilewidth": 16, "tileheight": 16, "layers": layers})
+    )
+    shapes = [body.shapes[0] for body in load_map(World(), tmp_path / "map.tmj")["zones"]]
+    assert [(shape.sensor, shape.field) for shape in shapes] == [
+        (True, physics.Fluid(1000, flow=(3, 0))),
+        (True, physics.Gravity((0, -90))),
+        (True, physics.Attractor(9, radius=4)),
+        (False, None),
+    ]

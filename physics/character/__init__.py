@@ -11,7 +11,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, cast
 
 from physics.character.moves import Moves
 from physics.character.senses import LAUNCH_SPEED, Senses
@@ -32,14 +32,22 @@ _CHECKS: dict[str, Callable[[Any, str], float]] = {
 }
 
 
-def _setting(name: str, doc: str) -> Any:
-    """A property for a number in its memory."""
+class _Setting:
+    """An attribute that is a number in its memory."""
 
-    def write(character: Character, value: float) -> None:
+    def __init__(self, doc: str) -> None:
+        self.__doc__ = doc
+
+    def __set_name__(self, owner: type, name: str) -> None:
+        self.name = name
+
+    def __get__(self, character: Character | None, owner: type | None = None) -> float:
+        found: Any = self if character is None else character.body.shapes[0].data[self.name]
+        return cast(float, found)
+
+    def __set__(self, character: Character, value: float) -> None:
         shape = character.body.shapes[0]
-        shape.data = shape.data | {name: _CHECKS[name](value, name)}
-
-    return property(lambda character: character.body.shapes[0].data[name], write, doc=doc)
+        shape.data = shape.data | {self.name: _CHECKS[self.name](value, self.name)}
 
 
 def _checked_size(size: Point) -> tuple[float, float]:
@@ -55,16 +63,12 @@ class Character:
 
     __slots__ = ("__weakref__", "_body")
 
-    step_height: float = _setting(
-        "step_height", "The highest step that it climbs: a quarter of its height unless given."
-    )
-    max_slope: float = _setting("max_slope", "The steepest slope that it walks on, in radians.")
-    acceleration: float = _setting(
-        "acceleration", "How fast it gains and loses speed, and so how hard it pushes: 50 heights/s² unless given."
-    )
-    air_control: float = _setting("air_control", "The share of its `acceleration` that it has in the air.")
-    early_jump: float = _setting("early_jump", "A jump counts up to this many seconds before it lands.")
-    late_jump: float = _setting("late_jump", "A jump counts up to this many seconds after it leaves the ground.")
+    step_height = _Setting("The highest step that it climbs: a quarter of its height unless given.")
+    max_slope = _Setting("The steepest slope that it walks on, in radians.")
+    acceleration = _Setting("How fast it gains and loses speed, and so how hard it pushes: 50 heights/s² unless given.")
+    air_control = _Setting("The share of its `acceleration` that it has in the air.")
+    early_jump = _Setting("A jump counts up to this many seconds before it lands.")
+    late_jump = _Setting("A jump counts up to this many seconds after it leaves the ground.")
 
     def __init__(
         self,

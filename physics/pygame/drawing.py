@@ -5,12 +5,12 @@ from __future__ import annotations
 import cmath
 from collections.abc import Callable, Iterable
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, product
 from math import floor, tau
 
 import pygame
 
-from physics.engine import Body, Distance, Gear, Joint, Pulley, Shape, Slider, Weld, Wheel, World
+from physics.engine import Attractor, Body, Distance, Fluid, Gear, Joint, Pulley, Shape, Slider, Weld, Wheel, World
 from physics.geometry import Chain, Polygon
 from physics.pygame.looks import Look, Shades, looks_at, placed
 from physics.pygame.painting import Color, dot, large_polygon, line, mixed
@@ -20,6 +20,8 @@ from physics.values import Vec2
 BACKGROUND = (24, 28, 40)
 PALETTE = ((240, 138, 93), (246, 196, 101), (124, 198, 150), (94, 176, 214), (160, 142, 222), (232, 126, 160))
 STATIC, KINEMATIC, SENSOR = (62, 72, 96), (92, 122, 168), (110, 226, 210)
+WATER, PULL = (64, 140, 220), (170, 130, 230)
+ARROW_SPACING = 60  # pixels
 JOINT, POINT, NORMAL = (226, 232, 244), (255, 84, 96), (255, 240, 150)
 FAR = 1e6  # pixels; beyond this nothing small can be seen
 
@@ -36,6 +38,8 @@ def draw(
 ) -> None:
     """Draw the shapes that are in view, at their bodies' `draw_position`, over what is on the surface.
 
+    Fields go under the rest: a fluid is blue, and arrows show a flow or a pull.
+
     The options add `joints`, the points of `contacts`, and their `normals`. `color` may give a shape's (red, green,
     blue), or None for the usual. With no view a unit is a pixel and y points down, unless gravity points
     toward -y: then y points up, and the surface shows 20 m from just under the origin.
@@ -43,9 +47,9 @@ def draw(
     if not isinstance(world, World):
         raise TypeError(f"world must be a World, not {world!r}")
     canvas = _Canvas(surface, view or default_view(surface.get_size(), world))
-    shapes, canvas.links = canvas.shapes_in_view(world)
+    shapes, canvas.links = world._shapes_near(*canvas.in_view(0))
     canvas.draw_shapes(shapes, color)
-    for joint in world.joints if joints else ():
+    for joint in world._joints_near(*canvas.in_view(8)) if joints else ():
         canvas.draw_joint(joint)
     for contact in world.contacts if contacts or normals else ():
         for point in contact.points:
@@ -62,8 +66,21 @@ def _shades(color: Color, asleep: bool) -> Shades:
     return Shades(fill, mixed(fill, BACKGROUND, 0.45))
 
 
-PALETTE_SHADES = [[(color, _shades(color, not awake)) for color in PALETTE] for awake in (False, True)]
+PALETTE_SHADES = [(color, _shades(color, asleep)) for color in PALETTE for asleep in (True, False)]
 STATIC_SHADES = Shades(STATIC, STATIC)
+
+
+def _colors_of(shape: Shape, given: Color | None) -> tuple[Color, Shades]:
+    body, field = shape.body, shape.field
+    if given:
+        color = given[0], given[1], given[2]
+    elif shape.sensor:
+        color = SENSOR if field is None else WATER if isinstance(field, Fluid) else PULL
+    elif body.kind == "static":
+        return STATIC, STATIC_SHADES
+    else:
+        color = KINEMATIC if body.kind == "kinematic" else PALETTE[body.id % len(PALETTE)]
+    return color, _shades(color, body.kind == "dynamic" and not body.awake)
 
 
 class _Canvas:
@@ -80,30 +97,26 @@ class _Canvas:
     def pixel(self, point: Vec2) -> complex:
         return complex(self.left + self.scale * point.x, self.top + self.down * point.y)
 
-    def shapes_in_view(self, world: World) -> tuple[list[Shape], dict[Shape, list[int]]]:
+    def in_view(self, margin: float) -> tuple[float, float, float, float]:
+        """The lowest x and y and the highest x and y of the world, with a margin in pixels."""
         width, height = self.surface.get_size()
-        low, high = sorted((-self.top / self.down, (height - self.top) / self.down))
-        return world._shapes_near(-self.left / self.scale, low, (width - self.left) / self.scale, high)
+        low, high = sorted(((-margin - self.top) / self.down, (height + margin - self.top) / self.down))
+        return (-margin - self.left) / self.scale, low, (width + margin - self.left) / self.scale, high
 
     def draw_shapes(self, shapes: list[Shape], color_of: Callable[[Shape], Color | None] | None) -> None:
         """Most of a crowd are stamps, so those are drawn here without another call."""
         surface, left, top, scale, down, y_up = self.surface, self.left, self.top, self.scale, self.down, self.y_up
-        looks = looks_at(scale)
-        for shape, look in zip(shapes, looks.of(shapes), strict=True):
-            body = shape.body
-            x, y = body.draw_position
-            x, y, kind, sensor = left + scale * x, top + down * y, body.kind, shape.sensor
-            if color_of and (given := color_of(shape)):
-                color = given[0], given[1], given[2]
-                shades = _shades(color, kind == "dynamic" and not body.awake)
-            elif kind == "dynamic" and not sensor:
-                color, shades = PALETTE_SHADES[body.awake][body.id % len(PALETTE)]
+        shapes = [shape for shape in shapes if shape.field] + [shape for shape in shapes if not shape.field]
+        for shape, look in zip(shapes, looks_at(scale).of(shapes), strict=True):
+            x, y, angle, shade = shape._as_drawn()
+            x, y = left + scale * x, top + down * y
+            if shade >= 0 and not color_of:
+                color, shades = PALETTE_SHADES[shade % len(PALETTE_SHADES)]
             else:
-                color = SENSOR if sensor else STATIC if kind == "static" else KINEMATIC
-                shades = STATIC_SHADES if color is STATIC else _shades(color, kind == "dynamic" and not body.awake)
-            if look.is_crowd and not sensor and -FAR < x < FAR and -FAR < y < FAR:
+                color, shades = _colors_of(shape, color_of and color_of(shape))
+            if look.is_crowd and not shape.sensor and -FAR < x < FAR and -FAR < y < FAR:
                 across, along, turns = floor(2.0 * x + 0.5), floor(2.0 * y + 0.5), look.turns
-                key = floor(body.draw_angle * turns / tau + 0.5) % turns, across & 1, along & 1, y_up, shades
+                key = floor(angle * turns / tau + 0.5) % turns, across & 1, along & 1, y_up, shades
                 image, right, below = look.stamps.get(key) or look.new_stamp(key)
                 surface.blit(image, (across // 2 + right, along // 2 + below))
             else:
@@ -120,17 +133,37 @@ class _Canvas:
             return placed([complex(*point) for point in points], origin, cmath.rect(self.scale, angle), self.y_up)
 
         inside, rim = (None, fill) if shape.sensor else (fill, edge)
+        if isinstance(shape.field, Fluid) and shape.field.density:
+            inside = mixed(fill, BACKGROUND, 0.7)
         if isinstance(geometry, Chain):
             for link in sorted(self.links[shape]):
                 start, end = on_screen(geometry.points[i % len(geometry.points)] for i in (link, link + 1))
                 line(surface, start, end, mixed(color, JOINT, 0.35), 3)
         elif isinstance(geometry, Polygon) and geometry.holes:
             for piece in geometry._pieces if inside else ():
-                large_polygon(surface, on_screen(piece), fill, fill)
+                large_polygon(surface, on_screen(piece), inside, inside or fill)
             for ring in (geometry.points, *geometry.holes):
                 large_polygon(surface, on_screen(ring), None, rim)
         else:
             large_polygon(surface, placed(look.outer, origin, cmath.rect(self.scale, angle), self.y_up), inside, rim)
+        if shape.field:
+            self.draw_arrows(shape, origin, look.reach, mixed(fill, BACKGROUND, 0.3))
+
+    def draw_arrows(self, shape: Shape, origin: complex, reach: float, color: Color) -> None:
+        """On a grid that moves with its body."""
+        field, spans = shape.field, []
+        assert field is not None
+        for middle, size in zip((origin.real, origin.imag), self.surface.get_size(), strict=True):
+            low, high = max(-reach, -middle) / ARROW_SPACING, min(reach, size - middle) / ARROW_SPACING
+            spans.append([middle + ARROW_SPACING * i for i in range(floor(low), floor(high) + 2)])
+        for x, y in product(*spans):
+            if isinstance(field, Attractor):
+                way = (origin - complex(x, y)) * field.strength
+            else:
+                way = self.flipped(complex(*(field.flow if isinstance(field, Fluid) else field.acceleration)))
+            if way and shape._contains((x - self.left) / self.scale, (y - self.top) / self.down):
+                points = [complex(x, y) + 4 * way / abs(way) * corner for corner in (-0.5 + 1j, 0.5, -0.5 - 1j)]
+                pygame.draw.aalines(self.surface, color, False, [(point.real, point.imag) for point in points])
 
     def carried(self, body: Body | None, point: Vec2) -> complex:
         """The pixel of a world point that moves with the body, as the body is drawn."""

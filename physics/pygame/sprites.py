@@ -11,7 +11,8 @@ from pygame.image import frombytes
 from physics.checks import positive
 from physics.engine import Body
 from physics.limits import LARGEST, SMALLEST
-from physics.pygame.turning import copy_of, turned
+from physics.pygame.backdrops import part_in_view
+from physics.pygame.turning import Turned, copy_of, turned
 from physics.pygame.view import PIXELS, View, default_view
 
 
@@ -32,14 +33,18 @@ def blit(
         reach = hypot(*image.get_size()) * zoom / 2
         if not (-reach < x < width + reach and -reach < y < height + reach):
             return pygame.Rect(0, 0, 0, 0)
-    shown, _, middle_x, middle_y = turned(image, zoom, angle)
+    if (found := turned(image, zoom, angle)) is None:
+        part, left, top = part_in_view(image, x, y, angle, zoom, surface.get_rect())
+        return surface.blit(part, (left, top))
+    shown, _, middle_x, middle_y = found
     return surface.blit(shown or image, (floor(x - middle_x), floor(y - middle_y)))
 
 
 class BodySprite(pygame.sprite.Sprite):
     """A sprite whose `update` puts its `image` and `rect` on a body, as `blit` would. It dies with the body.
 
-    `picture` is the unturned image. With no view it uses `draw`'s, for the display's size.
+    `picture` is the unturned image. With no view it uses `draw`'s, for the display's size. Of a very large
+    picture, `image` is only the part that its `view` shows.
     """
 
     image: pygame.Surface = None  # type: ignore[assignment]
@@ -57,10 +62,13 @@ class BodySprite(pygame.sprite.Sprite):
 
     def update(self, *args: Any, **keywords: Any) -> None:
         """Follow the body, and leave all groups if it has been removed."""
-        body = self.body
-        view = self.view or (default_view(None, body.world) if body.world._falls_to_minus_y else PIXELS)
-        x, y, angle, zoom = body._on_screen(view._mapping, self.scale)
-        shown, pixels, middle_x, middle_y = turned(self.picture, zoom, angle)
+        body, view = self.body, self.view
+        if not body.alive:
+            self.kill()
+        if view is None and body.world._falls_to_minus_y:
+            view = default_view(None, body.world)
+        x, y, angle, zoom = body._on_screen((view or PIXELS)._mapping, self.scale)
+        shown, pixels, middle_x, middle_y = turned(self.picture, zoom, angle) or self._large(x, y, angle, zoom)
         # The game may paint on the image, so each sprite has its own. If that is still as it should be, it stays.
         image = self._own
         if not pixels or shown is None:
@@ -75,5 +83,8 @@ class BodySprite(pygame.sprite.Sprite):
             self._pixels = pixels
         self.image = image
         self.rect = image.get_rect().move(floor(x - middle_x), floor(y - middle_y))
-        if not body.alive:
-            self.kill()
+
+    def _large(self, x: float, y: float, angle: float, zoom: float) -> Turned:
+        window = pygame.Rect((0, 0), self.view.size) if self.view else None
+        part, left, top = part_in_view(self.picture, x, y, angle, zoom, window)
+        return (None if part is self.picture else part), b"", x - left - 0.5, y - top - 0.5

@@ -15,21 +15,27 @@ from pygame.transform import flip
 from physics.pygame.budget import Budget
 
 LARGEST_IMAGE = 16384  # pixels across, once zoomed
+LARGE = 2**20  # pixels in an image, as it is or as it is shown
 RIM_ERROR = 0.4  # pixels by which rounding the angle may move a corner
 
 # A surface, or None for the image itself; its pixels as BGRA, unless it has the image's format; and its middle.
 Turned: TypeAlias = tuple[pygame.Surface | None, bytes, float, float]
 
 _BY_IMAGE: dict[object, Turns] = {}  # by a weak reference and a zoom; and by the reference alone, for the newest zoom
-_SOURCES, _TURNED = Budget(32), Budget(64, patience=4)
+_SOURCES, _TURNED = Budget(32), Budget(48, patience=4)
+_TURNED_BIG, BIG = Budget(16, patience=4), 2**18  # for those of so many bytes, which would crowd out the rest
+
+
+def require_drawable(size: tuple[int, int], zoom: float) -> None:
+    if zoom * max(size) > LARGEST_IMAGE:
+        raise ValueError(f"scale and the view's zoom the image {zoom:g} times, to over {LARGEST_IMAGE} pixels wide")
 
 
 class Turns:
     """One image at one zoom, as it looked when it was last used."""
 
     def __init__(self, image: pygame.Surface, zoom: float) -> None:
-        if zoom * max(image.get_size()) > LARGEST_IMAGE:
-            raise ValueError(f"scale and the view's zoom the image {zoom:g} times, to over {LARGEST_IMAGE} pixels wide")
+        require_drawable(image.get_size(), zoom)
         self.zoom, self.is_zoomed = zoom, abs(zoom - 1) > 1e-9
         self.is_plain = image.get_parent() is None and image.get_bytesize() > 1  # its bytes are its own, and colours
         self.pixels = image.get_buffer().raw if self.is_plain else tobytes(image, "RGBA")
@@ -67,13 +73,13 @@ class Turns:
         width, height = source.get_size()
         x, y = width / 2 + offset[0], height / 2 + offset[1]
         made = (None if source is image else source), pixels, x, y
-        if _TURNED.spend(4 * width * height, self.made):
+        if (_TURNED if 4 * width * height < BIG else _TURNED_BIG).spend(4 * width * height, self.made):
             self.made[index] = made
         return made
 
 
-def turned(image: pygame.Surface, zoom: float, angle: float) -> Turned:
-    """Anticlockwise on the screen.
+def turned(image: pygame.Surface, zoom: float, angle: float) -> Turned | None:
+    """Anticlockwise on the screen. None for a large picture, which is for backdrops.py.
 
     pygame cannot say whether a surface has been painted on, but comparing it is far quicker than turning it.
     """
@@ -86,6 +92,8 @@ def turned(image: pygame.Surface, zoom: float, angle: float) -> Turned:
         or turns.key != image.get_colorkey()
         or turns.alpha != image.get_alpha()
     ):
+        if math.prod(image.get_size()) * max(zoom, 1.0) ** 2 > LARGE:
+            return None
         turns = Turns(image, zoom)
         _SOURCES.spend(len(turns.pixels), _BY_IMAGE)
         _BY_IMAGE[ref(image)] = _BY_IMAGE[ref(image), zoom] = turns

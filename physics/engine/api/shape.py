@@ -201,6 +201,21 @@ class Shape:
             self._record.layer = checked
             self._refilter()
 
+    def _as_drawn(self) -> tuple[float, float, float, int]:
+        """For `draw`, in one call: its body's x, y and angle, and twice its id plus 1 if awake.
+
+        The last is -1 unless it is solid and dynamic.
+        """
+        body = self._record.body
+        x, y, angle = self._body._drawn()
+        return x, y, angle, (2 * body.id + body.awake if body.kind == DYNAMIC and not self._record.sensor else -1)
+
+    def _contains(self, x: float, y: float) -> bool:
+        for proxy in self._record.proxies:
+            if proxy.closest_point((x, y)) == (x, y):
+                return True
+        return False
+
     def can_touch(self, other: Shape) -> bool:
         """Whether the two would meet if they came together: by their bodies' kinds and joints, and `World.ignore`."""
         if not isinstance(other, Shape):

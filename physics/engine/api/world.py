@@ -25,6 +25,7 @@ from physics.engine.api.results import Contacts
 from physics.engine.api.shape import Shape, new_shapes, with_mass
 from physics.engine.api.snapshot import Snapshot
 from physics.engine.api.steps import Steps
+from physics.engine.collision.aabb import overlaps
 from physics.engine.core.force_fields import Attractor, Fluid, Gravity
 from physics.engine.core.native import cclass, cfunc, edits, guarded, hot, vec2
 from physics.engine.core.portable import set_subclass_state, subclass_state
@@ -524,6 +525,15 @@ class World:
         self._idle()
         shapes, links = self._queries.shapes_near((left, bottom, right, top))
         return shapes, links
+
+    def _joints_near(self, left: float, bottom: float, right: float, top: float) -> list[Joint]:
+        """For drawing: in order, those of which anything may lie in a box in the last step."""
+        joints: list[JointConstraint] = list(self._idle().joints.values())
+        near = []
+        for joint in joints:
+            if overlaps(joint.bounds(), (left, bottom, right, top)):
+                near.append(joint.handle)
+        return near
 
     @cfunc
     def _set_up(self, meter: float) -> None:

@@ -7,11 +7,23 @@ from typing import Any
 from physics.engine.batches.point_batch import PointConstraintBatch
 from physics.engine.batches.softness import spring_terms
 from physics.engine.batches.solver_bodies import SolverBodies
-from physics.engine.core.native import XY, XYA, Cached, Saved, cclass, cfunc, hot, kernel
+from physics.engine.collision.aabb import padded, point_aabb, union
+from physics.engine.core.native import AABB, XY, XYA, Cached, Saved, cclass, cfunc, hot, kernel
 from physics.engine.core.tuning import HUGE
-from physics.engine.core.vec import dot, inverse, minus, mul_add3, norm, plus, rotate, scaled3, world_vector
+from physics.engine.core.vec import (
+    dot,
+    inverse,
+    minus,
+    mul_add3,
+    norm,
+    plus,
+    rotate,
+    scaled3,
+    world_point,
+    world_vector,
+)
 from physics.engine.joints.axis import AxisConstraint
-from physics.engine.state.body import DYNAMIC
+from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.state.joint import JointState
 
 
@@ -96,6 +108,14 @@ class JointConstraint(JointState):
     def load(self) -> float:
         """What `break_force` is compared with."""
         return norm((self.reaction[0], self.reaction[1]))
+
+    @hot
+    def bounds(self) -> AABB:
+        """Of its anchors and the centres of its bodies, through the last step."""
+        around = bounds_of_arm(self.held, self.held_anchor)
+        if self.to_world:
+            return union(around, point_aabb(self.base_anchor))
+        return union(around, bounds_of_arm(self.base, self.base_anchor))
 
     @hot
     def overload(self) -> float:
@@ -215,6 +235,14 @@ class JointConstraint(JointState):
             bodies.next_force(self.pin_force[0], impulse[0]),
             bodies.next_force(self.pin_force[1], impulse[1]),
         )
+
+
+@kernel
+def bounds_of_arm(body: BodyState, anchor: XY) -> AABB:
+    point = world_point(body.pose, anchor)
+    moved = norm(minus(body.center, (body.start[0], body.start[1])))
+    moved += abs(body.angle - body.start[2]) * norm(minus(point, body.center))
+    return padded(union(point_aabb(point), point_aabb(body.center)), moved)
 
 
 @hot

@@ -9,7 +9,8 @@ base_rope |           | held_rope
 
 from __future__ import annotations
 
-from physics.engine.core.native import XY, Saved, cclass, cfunc, hot, kernel
+from physics.engine.collision.aabb import point_aabb, union
+from physics.engine.core.native import AABB, XY, Saved, cclass, cfunc, hot, kernel
 from physics.engine.core.vec import cross, minus, norm, plus, scaled, unit
 from physics.engine.joints.axis import AxisConstraint
 from physics.engine.joints.constraint import JointConstraint
@@ -58,6 +59,10 @@ class PulleyConstraint(JointConstraint):
         value = of_base * norm(self.base_rope) + of_held * norm(self.held_rope)
         axis.set_jacobian(way_b, cross(self.arm_a, way_a), cross(self.arm_b, way_b), value)
         axis.direction_a = way_a
+
+    @hot
+    def bounds(self) -> AABB:
+        return union(JointConstraint.bounds(self), union(point_aabb(self.base_over), point_aabb(self.held_over)))
 
     @hot
     def rope(self, side: int) -> XY:
