@@ -37,6 +37,17 @@ def test_a_level_keeps_within_the_bounds_and_its_joints_stay_closed(seed):
         assert widest_gap(world) < 0.02
 
 
+@pytest.mark.parametrize("seed", range(10))
+def test_changing_the_motors_in_every_step_adds_at_most_a_substeps_work(seed):
+    world, chance = level(seed), Random(seed)
+    for _ in range(200):
+        for joint in world.joints:
+            if getattr(joint, "motor", None):
+                joint.motor_speed = chance.uniform(-9, 9)
+        most = most_work(world, 1)
+        assert over(most | {"factorings": most["factorings"] - 9, "solves": most["solves"] - 11}) == {}
+
+
 def test_the_bounds_do_not_grow_with_the_level():
     assert over(most_work(level(0, 10), 200)) == {}
 

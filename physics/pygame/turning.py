@@ -22,7 +22,7 @@ RIM_ERROR = 0.4  # pixels by which rounding the angle may move a corner
 Turned: TypeAlias = tuple[pygame.Surface | None, bytes, float, float]
 
 _BY_IMAGE: dict[object, Turns] = {}  # by a weak reference and a zoom; and by the reference alone, for the newest zoom
-_SOURCES, _TURNED = Budget(32), Budget(48, patience=4)
+_SOURCES, _TURNED = Budget(32), Budget(64, patience=4)
 _TURNED_BIG, BIG = Budget(16, patience=4), 2**18  # for those of so many bytes, which would crowd out the rest
 
 
