@@ -16,6 +16,7 @@ from physics import (
     Distance,
     Fluid,
     Gravity,
+    Hinge,
     LiteSolver,
     Polygon,
     SoftSolver,
@@ -245,3 +246,20 @@ def test_copies_go_on_exactly(world, tmp_path):
 def test_the_interpreter_gives_the_same_bits():
     code = "from helpers import *; print(digest(future(newest_world(), 25)))"
     assert run_python(code, interpreted=True) == digest(future(newest_world(), 25))
+
+
+def test_a_moving_field_wakes_sleeping_mechanisms():
+    world = World()
+    floor(world)
+    for i in range(60):
+        a, b = (world.add_body(Box(1, 1), (20 + 1.5 * side + 3 * i, 0.5)) for side in range(2))
+        world.add_joint(Hinge(a, b, (20.75 + 3 * i, 0.5), stiffness=1e4, damping=100))
+    lift = zone(world, Gravity((0, 5)), Box(400, 4), (0, 9), "kinematic")
+    run(world, 1)
+    assert not a.awake
+    world.add_body(position=(0, -50), kind="kinematic")  # it is ready to sleep in the step in which they wake
+    lift.velocity = (0, -30)
+    for _ in range(17):
+        world.step()
+        world.bodies[-1].awake = True
+    assert a.velocity.y > 0

@@ -87,3 +87,12 @@ def test_a_winch_with_no_limits_comes_to_rest_at_its_drum(world):
     world.add_joint(Distance(load, None, (0, -2), (0, 0), motor=Motor(-3, None)))
     run(world, 3)
     assert load.position.length() < 0.06 and not load.awake
+
+
+def test_a_rope_can_hold_the_light_part_of_a_weld():
+    world = World()
+    heavy, eye = world.add_body(Box(1, 1), (0, -3), mass=900), world.add_body(Circle(0.01), (0, -2), mass=0.01)
+    world.add_joint(Weld(heavy, eye, (0, -2.5)))
+    rope = world.add_joint(Distance(eye, None, (0, -2), (0, 0)))
+    run(world, 0.3)
+    assert rope.reaction_force == approx((0, 900 * G), rel=0.01, abs=1)

@@ -15,7 +15,21 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, rule
 
 import physics
-from physics import Box, Capsule, Chain, Circle, LiteSolver, Motor, Polygon, SoftSolver, Spring, World
+from physics import (
+    Attractor,
+    Box,
+    Capsule,
+    Chain,
+    Circle,
+    Fluid,
+    Gravity,
+    LiteSolver,
+    Motor,
+    Polygon,
+    SoftSolver,
+    Spring,
+    World,
+)
 
 GEOMETRY = [
     Box(1, 1),
@@ -26,6 +40,7 @@ GEOMETRY = [
     Polygon([(-1, -1), (1, -1), (1, 1), (-1, 1)], holes=[[(-0.6, -0.6), (0.6, -0.6), (0, 0.6)]]),
     Chain([(-3, 1), (0, 0), (3, 0)]),
 ]
+FIELDS = [Fluid(2), Fluid(500, drag=3, flow=(1, 0)), Gravity((4, 1)), Attractor(20, radius=1)]
 ODD = [None, math.nan, -1, 0, 1e-9, 1e11, "x", (1e11, 0), (math.inf, 0)]
 
 
@@ -58,6 +73,7 @@ SHAPE = {
     "one_way": lambda c: c.choice([None, (0, 1)]),
     "surface_velocity": lambda c: c.choice([(0, 0), (1, 0)]),
     "rolling_resistance": lambda c: c.choice([0, 0.1]),
+    "field": lambda c: c.choice([None, *FIELDS]),
     "geometry": lambda c: c.choice(GEOMETRY),
     "data": number,
 }
@@ -82,6 +98,10 @@ JOINT = {
     "spring": lambda c: c.choice([None, Spring(3, 0.2), Spring(stiffness=40, damping=1)]),
     "collide": truth,
     "break_force": lambda c: c.choice([None, 20]),
+    "break_torque": lambda c: c.choice([None, 5]),
+    "motor_speed": number,
+    "max_motor_force": number,
+    "data": number,
     "stiffness": number,
     "ratio": number,
     "length": number,
@@ -145,10 +165,12 @@ def edit(c):
     if what == 11:
         find = c.choice([body, shape, joint])
         return lambda world: world.remove(find(world))
-    layers = layer(c), layer(c)
+    layers, field = (layer(c), layer(c)), c.choice(FIELDS)
     return c.choice(
         [
             lambda world: body(world).add_shape(geometry[0]),
+            lambda world: body(world).add_shape(Box(9, 4), sensor=True, field=field),
+            lambda world: world.add_body(geometry, here, kind="static", sensor=True, field=field),
             lambda world: body(world).apply_force(there, here),
             lambda world: body(world).apply_impulse(there, here),
             lambda world: world.add_joint(physics.Drag(body(world), here, max_force=50)),

@@ -47,6 +47,7 @@ def take_step(simulation: Simulation, dt: float, force_share: float, log: EventL
     if any_rested:
         solver.update_mechanisms()
         islands.sleep_rested(contacts.active)
+    islands.wake_stirred()
     state.time += dt
     clock[5] = perf_counter()
 

@@ -108,8 +108,8 @@ def add_dampers(system: Constraints, is_jerk: bool) -> None:
         node = nodes[i]
         node.damped_ratio = 1.0
         if is_overloaded(node, 1.0):
-            is_needed = True
-            node.damped_ratio = max(node.turning_load / node.group_inertia, node.swinging_load / node.mass[0])
+            is_needed = True  # only the first of a group has its inertia and turning load
+            node.damped_ratio = max(node.turning_load * inverse(node.group_inertia), node.swinging_load / node.mass[0])
             if is_jerk:
                 add_damper(system, 0, i, 0, (0.0, 0.0), (0.0, 0.0), (0.0, 1.0), node.turning_load - node.group_inertia)
     for i in range(len(system.joints) if is_needed else 0):

@@ -37,7 +37,7 @@ class Islands:
     awake: list[BodyState]  # by slot, less 1, in no set order
     mechanisms: Mechanisms
     drives: Drives
-    stirred: list[BodyState]  # scratch
+    stirred: list[BodyState]  # by a moving field, in this step
     gains: FloatArray  # by island: the most kinetic energy that this step has given to a body or taken from one
     sums: IntArray  # and what it has added in all, in 2⁻³² of that
     parents: IntArray  # by slot: a union-find forest
@@ -126,15 +126,20 @@ class Islands:
 
     @hot
     def follow_fields(self, pairs: list[ContactPair]) -> None:
-        """Keep awake what is in a field that moves."""
+        """Keep awake what is in a field that moves. Sleepers wait for `wake_stirred`, when the solver is done."""
         for i in range(len(pairs)):
             a, b = pairs[i].a, pairs[i].b
             if pairs[i].sensor and is_moving_field(a) and b.body.kind == DYNAMIC:
                 self.stirred.append(b.body)
             if pairs[i].sensor and is_moving_field(b) and a.body.kind == DYNAMIC:
                 self.stirred.append(a.body)
+        for body in self.stirred:
+            body.rest_time = 0.0
+
+    @hot
+    def wake_stirred(self) -> None:
         while len(self.stirred) > 0:
-            self.disturb(self.stirred.pop())
+            self.wake(self.stirred.pop())
 
     @hot
     def sleep(self, body: BodyState) -> None:
