@@ -3,6 +3,7 @@
 import copy
 import math
 import pickle
+import random
 from itertools import pairwise
 
 import pytest
@@ -311,6 +312,21 @@ def test_it_also_works_once_a_frame(stage, fps):
         stage.world.advance(1 / fps)
         assert hero.on_ground
     assert stage.feet == approx((12, 0), rel=0.04, abs=0.01)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("fps", [30, 50])
+def test_a_crest_does_not_throw_it_between_two_frames(fps):
+    for seed in range(300):
+        chance, stage = random.Random(seed), Stage(1)
+        run, speed = chance.uniform(1, 2), chance.uniform(4, 9)
+        top = run * chance.uniform(0.1, 0.5)
+        stage.ground([(-9, 0), (1, 0), (1 + run, top), (60, top)])
+        hero = stage.add_hero()
+        for _ in range(fps):
+            hero.control(speed)
+            stage.world.advance(1 / fps)
+            assert hero.on_ground, seed
 
 
 @pytest.mark.parametrize("speed", [0, 4])

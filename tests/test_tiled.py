@@ -479,6 +479,13 @@ def test_a_damaged_map_loads_or_raises_a_value_error_and_prints_nothing(seed, tm
     assert 0 < refused < 40 and capfd.readouterr() == ("", "")
 
 
+@pytest.mark.parametrize("content", [b"", b"\r\n", b"\xef\xbb\xbf"])
+def test_an_empty_file_is_called_so(content, tmp_path):
+    (tmp_path / "m.tmx").write_bytes(content)
+    with pytest.raises(ValueError, match=r"m\.tmx.*it is empty"):
+        load_map(World(), tmp_path / "m.tmx")
+
+
 def test_properties_make_fields(tmp_path):
     kinds = [
         {"fluid_density": "1000", "fluid_flow": "3, 0"},

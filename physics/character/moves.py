@@ -19,6 +19,10 @@ class Moves(Senses):
         memory["hanging"] = ground is None and self._hangs()
         if ground:
             memory["may_jump_until"], memory["slope"] = now + memory["late_jump"], ground.normal_along
+            if not ground.normal_along:  # at a crest, the level is found while a corner is still on the slope
+                for contact in self.solid:
+                    along, up = self.local(contact.normal)
+                    memory["slope"] = -along if along and up <= -self.level else memory["slope"]
             self._walk(ground, speed)
         else:
             self._steer(speed)

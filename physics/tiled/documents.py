@@ -28,9 +28,11 @@ class Documents:
         with path.open("rb") as file:
             content = file.read(min(self.bytes_left + 1, path.stat().st_size or self.bytes_left + 1))
         self.spend(len(content))
-        ascii_part = content.replace(b"\0", b"")  # of UTF-16 too
+        ascii_part = content.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")  # of UTF-16 too
+        if not ascii_part:
+            raise ValueError("it is empty")
         try:
-            if not ascii_part.lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n").startswith(b"<"):
+            if not ascii_part.startswith(b"<"):
                 document = json.loads(content)
             elif b"<!ENTITY" in ascii_part:
                 raise ValueError("it defines XML entities, which Tiled does not write")
