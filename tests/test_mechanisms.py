@@ -1,12 +1,13 @@
 """Springs in N/m, servos, open limits, joints that start apart, and the pulley."""
 
 import math
+from itertools import pairwise
 
 import pytest
 from helpers import G, floor, run
 from pytest import approx
 
-from physics import Box, Circle, Distance, Hinge, Motor, Pulley, Slider, Spring, Weld, Wheel, World
+from physics import Box, Circle, Distance, Hinge, Motor, Pulley, Slider, Spring, Vec2, Weld, Wheel, World
 
 ONE = Circle(0.2)
 
@@ -120,3 +121,20 @@ def test_a_load_that_is_drawn_up_to_its_wheel_stops_there_and_gains_no_energy(ma
         energy = sum(body.kinetic_energy + body.mass * G * body.position.y for body in (a, b))
         assert energy < start + 0.01 * (mass_a + mass_b) * G * 2
         assert a.position.distance_to((-1, 2)) + ratio * b.position.distance_to((1, 2)) < pulley.length + 0.03
+
+
+@pytest.mark.parametrize("count", [7, 12, 16])
+@pytest.mark.parametrize("radius", [0.1, 0.2, 0.5])
+def test_a_ring_that_is_too_tight_has_no_speed_and_sleeps(count, radius):
+    world = World()
+    world.add_body(Circle(0.95 * radius), kind="static")
+    places = [Vec2(radius, 0).rotated(math.tau * i / count) for i in range(count)]
+    beads = [world.add_body(Circle(0.1 * radius), place) for place in places]
+    for a, b in pairwise([*beads, beads[0]]):
+        world.add_joint(Distance(a, b, a.position, b.position))
+    for _ in range(20):
+        world.step()
+    assert max(bead.velocity.length() for bead in beads) < 0.001
+    for _ in range(100):
+        world.step()
+    assert not any(bead.awake for bead in beads)

@@ -338,7 +338,7 @@ class Block(DirectSolver):
 
         A contact that closed in the last substep still has the speed that it closed at. An anchor's velocity is along
         the chord of its arc, which has impulse × curvature / 4 more energy than the tangent. Neither affects any later
-        position.
+        position. Rows that contradict each other have no tangent, and solving for one would make a speed from nothing.
         """
         has_landed: bool = False
         extra, energy = 0.0, 0.0
@@ -351,7 +351,7 @@ class Block(DirectSolver):
         for i in range(1, len(self.members) + 1):
             velocity = self.nodes[i].velocity
             energy += dot3(velocity, mul_elementwise(velocity, self.nodes[i].mass))
-        if not has_landed and 0.25 * extra <= CHORD_ENERGY * 0.5 * energy:
+        if not has_landed and (self.is_stuck or 0.25 * extra <= CHORD_ENERGY * 0.5 * energy):
             return
         for i in range(self.pin_count):
             self.pins[i].target = (0.0, 0.0)
