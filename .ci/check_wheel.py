@@ -15,7 +15,7 @@ with tempfile.TemporaryDirectory() as folder:
     # The tests expect a checkout. This one has the wheel's package in place of its own.
     for name in ("tests", "demos", "benchmarks", "assets", "docs"):
         shutil.copytree(checkout / name, Path(folder, name))
-    for path in [*checkout.glob("*.py"), checkout / "README.md", checkout / "pyproject.toml"]:
+    for path in [checkout / "README.md", checkout / "pyproject.toml"]:
         shutil.copy(path, folder)
     shutil.copytree(package, Path(folder, "physics"), ignore=shutil.ignore_patterns("demos", "assets"))
     done = subprocess.run([sys.executable, "-m", "pytest", "-q", *(sys.argv[1:] or ["-m", "not slow"])], cwd=folder)

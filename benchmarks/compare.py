@@ -4,10 +4,10 @@ from pathlib import Path
 from statistics import fmean, geometric_mean
 
 from demos.scenes import SCENES
+from demos.scenes.levels import level
 from physics import World
 
 from .games import GAMES
-from .levels import level
 from .peers import ENGINES, Runner
 from .timing import pyramids, race
 

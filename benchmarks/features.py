@@ -1,23 +1,18 @@
-"""Motors, characters and fluids, each against what it should be held to."""
+"""Motors and fluids, each against what it should be held to."""
 
-import subprocess
 from collections.abc import Callable
-from pathlib import Path
 from statistics import median
-from time import perf_counter
 from typing import Any
 
-from physics import Box, Character, Fluid, Hinge, Motor, World
+from physics import Box, Fluid, Hinge, Motor, World
 
 from .timing import race, warmed
-
-RELEASE = "1a961b1"
 
 
 def features() -> None:
     print("| what | ratio |\n|---|--:|")
     print(f"| setting `motor_speed` ÷ pyb2d3's | {motor_speed():.2f} |")
-    print(f"| `Character.control` ÷ that of release {RELEASE}, on today's engine | {control():.2f} |")
+
     for name, density in (("wooden crates", 2), ("crates a thousandth as dense as the water", 1000)):
         floating, resting = race([crates(Fluid(density)).step, crates(None).step], 400)
         print(f"| a step of 200 floating {name} ÷ 200 on a floor | {median(floating) / median(resting):.2f} |")
@@ -42,26 +37,6 @@ def motor_speed() -> float:
 
     mine, other = race([setter(ours), setter(theirs)], 40)
     return min(mine) / min(other)
-
-
-def control() -> float:
-    """A hundred that walk. It needs a git checkout, from which it reads the older class."""
-    source = subprocess.check_output(["git", "show", f"{RELEASE}:physics/character.py"], cwd=Path(__file__).parent)
-    released: dict[str, Any] = {"__name__": __name__}
-    exec(source, released)
-    world = World()
-    world.add_body(Box(1000, 1), (0, -0.5), kind="static")
-    kinds = Character, released["Character"]
-    crowds = [[kind(world, (4 * i + 2 * side, 0.9), (0.6, 1.8)) for i in range(100)] for side, kind in enumerate(kinds)]
-    times: list[list[float]] = [[], []]
-    for _ in range(60):
-        for crowd, taken in zip(crowds, times, strict=True):
-            start = perf_counter()
-            for hero in crowd:
-                hero.control(3)
-            taken.append(perf_counter() - start)
-        world.step()
-    return median(times[0]) / median(times[1])
 
 
 def crates(field: Fluid | None) -> World:

@@ -3,17 +3,8 @@
 import math
 import random
 
-from physics import Body, Box, Capsule, Chain, Circle, Geometry, Hinge, Motor, Vec2, World
-
-# Each bone's parent, the heights at which it starts and ends, its radius, and the limits of its joint.
-BONES = (
-    (0, 1.0, 1.36, 0.09, (-0.8, 0.1)),
-    (1, 1.4, 1.55, 0.075, (-0.9, 0.3)),
-    *((0, 0.9, 0.62, 0.06, (-0.2, 1.3)), (3, 0.62, 0.3, 0.045, (-1.6, 0))),
-    *((0, 0.9, 0.62, 0.06, (-0.2, 1.3)), (5, 0.62, 0.3, 0.045, (-1.6, 0))),
-    *((1, 1.35, 1.1, 0.035, (-0.3, 2.5)), (7, 1.1, 0.85, 0.03, (0, 1.6))),
-    *((1, 1.35, 1.1, 0.035, (-0.3, 2.5)), (9, 1.1, 0.85, 0.03, (0, 1.6))),
-)
+from demos.scenes.ragdoll import add_ragdoll
+from physics import Box, Capsule, Chain, Circle, Geometry, Hinge, Vec2, World
 
 
 def pen(width: float, friction: float = 0.6) -> World:
@@ -22,16 +13,6 @@ def pen(width: float, friction: float = 0.6) -> World:
     for side in (-1, 1):
         world.add_body(Box(1, 60), (side * (width + 1) / 2, 30), kind="static", friction=friction)
     return world
-
-
-def add_ragdoll(world: World, feet: Vec2, velocity: tuple[float, float], layer: str) -> None:
-    """It has 11 bones, with limits and friction in each joint."""
-    bones: list[Body] = []
-    for parent, start, end, radius, limits in ((None, 0.93, 1.0, 0.095, None), *BONES):
-        shape = Capsule((0, (start - end) / 2), (0, (end - start) / 2), radius)
-        bones.append(world.add_body(shape, feet + (0, (start + end) / 2), velocity=velocity, friction=0.2, layer=layer))
-        if parent is not None:
-            world.add_joint(Hinge(bones[parent], bones[-1], feet + (0, start), limits=limits, motor=Motor(0, 0.02)))
 
 
 def ragdolls() -> World:

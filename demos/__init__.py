@@ -1,1 +1,1 @@
-"""The demos: scenes, a viewer for them, a lesson on separating axes, and two games."""
+"""The demos: scenes, a viewer for them, a lesson on separating axes, and three games."""

@@ -36,8 +36,9 @@ from physics.engine import (
     collide,
     load,
 )
-from physics.geometry import Box, Capsule, Chain, Circle, Geometry, Polygon, tiles
-from physics.values import Manifold, Vec2
+from physics.values.geometry import Box, Capsule, Chain, Circle, Geometry, Polygon
+from physics.values.grids import tiles
+from physics.values.vec2 import Manifold, Vec2
 
 __all__ = [
     "COMPILED",

@@ -15,10 +15,10 @@ from typing import Any, cast
 
 from physics.character.moves import Moves
 from physics.character.senses import LAUNCH_SPEED, Senses
-from physics.checks import flag, in_range, not_negative, number, positive, vector
 from physics.engine import Body, Shape, World
-from physics.geometry import Box
-from physics.values import Point, Vec2
+from physics.values.checks import flag, in_range, not_negative, number, positive, vector
+from physics.values.geometry import Box
+from physics.values.vec2 import Point, Vec2
 
 CRUSHING_DEPTH, CRUSHING_LOAD = 0.05, 25.0  # as a share of its size, and in its own weights
 

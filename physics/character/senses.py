@@ -10,8 +10,8 @@ from functools import lru_cache
 from typing import Any
 
 from physics.engine import Body, Contact, Shape
-from physics.geometry import Box
-from physics.values import Vec2
+from physics.values.geometry import Box
+from physics.values.vec2 import Vec2
 
 SKIN = 0.01  # m; a gap or an overlap this small is a touch
 LAUNCH_SPEED = 1.0  # m/s; a smaller kick from the ground does not take it off the ground

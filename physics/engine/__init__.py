@@ -18,10 +18,10 @@ def _compiled_is_usable() -> bool:
         problem = f"has no compiled engine ({error})"
     else:
         # A frozen game ships no source to compare with.
-        if not os.path.exists(os.path.join(package, "checks.py")) or built_from == fingerprint(package):
+        if not os.path.exists(os.path.join(package, "values", "checks.py")) or built_from == fingerprint(package):
             return True
         problem = "has a compiled engine that is older than its source"
-    from physics.remedy import remedy
+    from physics._build.remedy import remedy
 
     warnings.warn(
         f"physics {problem}, so it runs interpreted: the same results, but about 500 times more slowly. "

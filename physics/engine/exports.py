@@ -12,14 +12,7 @@ from physics.engine.api.joints.joint import Joint
 from physics.engine.api.joints.pulley import Pulley
 from physics.engine.api.joints.rail import Slider, Wheel
 from physics.engine.api.joints.weld import Weld
-from physics.engine.api.queries import collide
-from physics.engine.api.results import Contact, ContactPoint, Contacts, Nearest, RayHit
-from physics.engine.api.shape import Shape
-from physics.engine.api.snapshot import Snapshot
-from physics.engine.api.world import World
-from physics.engine.core.force_fields import Attractor, Fluid, Gravity
-from physics.engine.core.settings import LiteSolver, Motor, SoftSolver, Spring
-from physics.engine.persistence.copying import (
+from physics.engine.api.persistence.copying import (
     find_member,
     finish_world,
     loose_joint,
@@ -27,4 +20,11 @@ from physics.engine.persistence.copying import (
     removed_shape,
     world_from_image,
 )
-from physics.engine.persistence.rebuild import load
+from physics.engine.api.persistence.loading import load
+from physics.engine.api.queries import collide
+from physics.engine.api.results import Contact, ContactPoint, Contacts, Nearest, RayHit
+from physics.engine.api.shape import Shape
+from physics.engine.api.snapshot import Snapshot
+from physics.engine.api.world import World
+from physics.engine.core.force_fields import Attractor, Fluid, Gravity
+from physics.engine.core.settings import LiteSolver, Motor, SoftSolver, Spring

@@ -15,16 +15,15 @@ from physics.engine.core.native import XY, FloatArray, cclass, cfunc, hot, more_
 from physics.engine.core.settings import LiteSolver, SoftSolver
 from physics.engine.core.tuning import HUGE
 from physics.engine.core.vec import pose_at
-from physics.engine.islands.islands import Islands
-from physics.engine.joints.constraint import JointConstraint, constraint_of
-from physics.engine.lite.step import LiteStep
-from physics.engine.soft.step import SoftStep
-from physics.engine.solver.solver import Solver
+from physics.engine.islands.sleep import Islands
+from physics.engine.solver.lite import LitePipeline
+from physics.engine.solver.pipeline import Pipeline
+from physics.engine.solver.soft import SoftPipeline
 from physics.engine.state.body import STATIC, BodyState, new_body_state
 from physics.engine.state.contact import ContactPair
 from physics.engine.state.joint import JointState
-from physics.engine.state.settings import WorldState
 from physics.engine.state.shape import Proxy, ShapeState
+from physics.engine.state.world import WorldState
 
 STAGES = ("broad_phase", "narrow_phase", "solve", "move", "events")
 
@@ -37,7 +36,7 @@ class Registry:
     shapes: list[ShapeState]  # body after body
     geometries: list[Any]  # of each shape
     proxies: list[list[Proxy]]
-    joints: list[JointConstraint]
+    joints: list[JointState]
     filter: Filter
 
     @cfunc
@@ -54,7 +53,7 @@ class Simulation:
     state: WorldState
     frame: BodyState  # what a joint to the world is fixed to
     bodies: dict[int, BodyState]  # by id, oldest first
-    joints: dict[int, JointConstraint]  # by id
+    joints: dict[int, JointState]  # by id
     serial: int  # the last that was given to a shape
     end_events: list[EndEvent]  # contacts that edits have ended, for the next step to report
 
@@ -62,8 +61,8 @@ class Simulation:
     sensors: SensorPhase
     islands: Islands
     any_breakable: bool  # whether any joint has had a break force or torque
-    breaking: list[JointConstraint]  # scratch
-    solver: Solver
+    breaking: list[JointState]  # scratch
+    solver: Pipeline
     solver_settings: Any  # that the solver was made for
 
     busy: bool
@@ -89,9 +88,9 @@ class Simulation:
             self.clock[i] = 0.0
 
     @hot
-    def current_solver(self) -> Solver:
+    def current_pipeline(self) -> Pipeline:
         if self.solver_settings is not self.state.solver:
-            kind = LiteStep if isinstance(self.state.solver, LiteSolver) else SoftStep
+            kind = LitePipeline if isinstance(self.state.solver, LiteSolver) else SoftPipeline
             self.solver, self.solver_settings = kind(self.state, self.islands), self.state.solver
         return self.solver
 
@@ -133,7 +132,7 @@ class Simulation:
         del self.unmeasured[:]
 
     @cfunc
-    def add_joint(self, joint: JointConstraint) -> None:
+    def add_joint(self, joint: JointState) -> None:
         self.state.last_joint_id += 1
         joint.id, joint.alive = self.state.last_joint_id, True
         self.joints[joint.id] = joint
@@ -185,10 +184,10 @@ class Simulation:
         del self.joints[joint.id]
         for body in joint.bodies():
             del body.joints[body.find_joint(joint.id)]
-        self.rejoin(constraint_of(joint))
+        self.rejoin(joint)
 
     @cfunc
-    def rejoin(self, joint: JointConstraint) -> None:
+    def rejoin(self, joint: JointState) -> None:
         """After a joint came or went, or changed whether its bodies collide."""
         self.registry = None
         self.islands.mechanisms.note_joint(joint)
@@ -198,7 +197,7 @@ class Simulation:
         self.refilter_between(joint.base, joint.held)
 
     @cfunc
-    def retune(self, joint: JointConstraint) -> None:
+    def retune(self, joint: JointState) -> None:
         """After a change to a joint's settings."""
         if joint.retune():
             self.islands.mechanisms.note_joint(joint)

@@ -6,11 +6,11 @@ It runs at every import, so it does without pathlib, which is slow to load.
 import os
 import zlib
 
-_OUTSIDE_THE_UNIT = {"fields.py", "native.py", "sources.py", "files.py", "reading.py", "versions.py"}
+_OUTSIDE_THE_UNIT = {"marks.py", "native.py", "sources.py"}
 
 
 def unit_files(package: str) -> list[str]:
-    found = [os.path.join(package, name) for name in ("limits.py", "checks.py")]
+    found = [os.path.join(package, "values", name) for name in ("limits.py", "checks.py")]
     for folder, subfolders, names in os.walk(os.path.join(package, "engine")):
         subfolders[:] = sorted(name for name in subfolders if name[0].isalpha())
         modules = (name for name in sorted(names) if name[0].isalpha() and name.endswith(".py"))
@@ -20,10 +20,8 @@ def unit_files(package: str) -> list[str]:
 
 def fingerprint(package: str) -> int:
     checksum = 0
-    for path in [
-        *unit_files(package),
-        *(os.path.join(package, "engine", "core", name) for name in ("fields.py", "native.pyx")),
-    ]:
+    dialect = [os.path.join(package, "engine", "core", name) for name in ("marks.py", "native.pyx")]
+    for path in unit_files(package) + dialect:
         with open(path, "rb", buffering=0) as file:
             checksum = zlib.crc32(file.read(), checksum)
     return checksum

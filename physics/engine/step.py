@@ -5,18 +5,18 @@ from __future__ import annotations
 from physics.engine.contacts.events import EventLog, record_events, report_end_events
 from physics.engine.core.native import XYA, cclass, cfunc, check_signals, hot, kernel, perf_counter
 from physics.engine.core.vec import clamp, is_zero, mul_add3
-from physics.engine.joints.constraint import JointConstraint
 from physics.engine.simulation import Simulation
 from physics.engine.state.body import id_of
-from physics.engine.state.settings import WorldState
-from physics.limits import HEAVIEST
+from physics.engine.state.joint import JointState
+from physics.engine.state.world import WorldState
+from physics.values.limits import HEAVIEST
 
 
 @hot
 def take_step(simulation: Simulation, dt: float, force_share: float, log: EventLog) -> None:
     """The pipeline. The forces act for `force_share` of the step."""
     state, contacts, islands, clock = simulation.state, simulation.contacts, simulation.islands, simulation.clock
-    solver = simulation.current_solver()
+    solver = simulation.current_pipeline()
     simulation.measure_bodies()
     clock[0] = perf_counter()
 
@@ -57,7 +57,7 @@ def break_joints(simulation: Simulation, log: EventLog) -> None:
     """Only the most overloaded joint of each mechanism goes, since that may relieve the others."""
     broken = simulation.breaking
     for mechanism in simulation.islands.mechanisms.awake:
-        worst: JointConstraint | None = None
+        worst: JointState | None = None
         for joint in mechanism.joints:
             if joint.overload() > (1.0 if worst is None else worst.overload()):
                 worst = joint
@@ -73,7 +73,7 @@ def break_joints(simulation: Simulation, log: EventLog) -> None:
 @hot
 def begin_steps(simulation: Simulation, seconds: float) -> None:
     """Before the steps that follow with no edit between them, and cover that time."""
-    simulation.current_solver().bodies.time_left = seconds
+    simulation.current_pipeline().bodies.time_left = seconds
     simulation.islands.drives.update(seconds)
 
 

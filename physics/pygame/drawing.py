@@ -11,11 +11,11 @@ from math import floor, tau
 import pygame
 
 from physics.engine import Attractor, Body, Distance, Fluid, Gear, Joint, Pulley, Shape, Slider, Weld, Wheel, World
-from physics.geometry import Chain, Polygon
 from physics.pygame.looks import Look, Shades, looks_at, placed
 from physics.pygame.painting import Color, dot, large_polygon, line, mixed
 from physics.pygame.view import View, default_view
-from physics.values import Vec2
+from physics.values.geometry import Chain, Polygon
+from physics.values.vec2 import Vec2
 
 BACKGROUND = (24, 28, 40)
 PALETTE = ((240, 138, 93), (246, 196, 101), (124, 198, 150), (94, 176, 214), (160, 142, 222), (232, 126, 160))

@@ -12,7 +12,7 @@ from typing import IO, TYPE_CHECKING
 
 import pygame
 
-from physics.checks import whole
+from physics.values.checks import whole
 
 if TYPE_CHECKING:
     from PIL.Image import Image

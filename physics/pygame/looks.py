@@ -12,11 +12,11 @@ from typing import TypeAlias
 import pygame
 
 from physics.engine import Shape
-from physics.geometry import Box, Capsule, Chain, Circle, Geometry, Polygon
 from physics.pygame.budget import Budget
 from physics.pygame.painting import Color, inward, polygon, sides_for, stamp, unit_circle
 from physics.pygame.turning import RIM_ERROR, copy_of
 from physics.pygame.view import corners_of
+from physics.values.geometry import Box, Capsule, Chain, Circle, Geometry, Polygon
 
 SMALL_DISC, SMALL_SHAPE = 32, 24  # pixels: a radius, and a width
 CROWD = 32  # shapes that must look alike for their stamps to be used often enough

@@ -10,11 +10,11 @@ from typing import IO
 
 import pygame
 
-from physics.checks import in_range, whole
 from physics.engine import Events, World
 from physics.pygame.drawing import BACKGROUND, draw
 from physics.pygame.gifs import MOST_FRAMES, image_of, save_gif
 from physics.pygame.view import View
+from physics.values.checks import in_range, whole
 
 
 def screenshot(

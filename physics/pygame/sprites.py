@@ -8,12 +8,12 @@ from typing import Any
 import pygame
 from pygame.image import frombytes
 
-from physics.checks import positive
 from physics.engine import Body
-from physics.limits import LARGEST, SMALLEST
 from physics.pygame.backdrops import part_in_view
 from physics.pygame.turning import Turned, copy_of, turned
 from physics.pygame.view import PIXELS, View, default_view
+from physics.values.checks import positive
+from physics.values.limits import LARGEST, SMALLEST
 
 
 def blit(

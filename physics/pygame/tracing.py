@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 import pygame
 
-from physics.checks import flag, not_negative, positive, whole
-from physics.geometry import Polygon
+from physics.values.checks import flag, not_negative, positive, whole
+from physics.values.geometry import Polygon
 
 if TYPE_CHECKING:
     from numpy.typing import NDArray

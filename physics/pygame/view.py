@@ -7,10 +7,10 @@ from functools import lru_cache
 
 import pygame
 
-from physics.checks import flag, in_range, not_negative, positive, vector
 from physics.engine import Body, World
-from physics.geometry import Box, Capsule, Circle, Geometry
-from physics.values import Point, Vec2
+from physics.values.checks import flag, in_range, not_negative, positive, vector
+from physics.values.geometry import Box, Capsule, Circle, Geometry
+from physics.values.vec2 import Point, Vec2
 
 LEAST_SCALE, MOST_SCALE = 1e-9, 1e9
 

@@ -10,8 +10,8 @@ import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeAlias
 
-from physics.geometry import Box, Capsule, Chain, Circle, Geometry, Polygon
 from physics.tiled.trapezoids import ROUNDING, trapezoids
+from physics.values.geometry import Box, Capsule, Chain, Circle, Geometry, Polygon
 
 Rectangle: TypeAlias = tuple[float, float, float, float]  # left, top, right, bottom
 ELLIPSE_SIDES = 32  # which is true to 0.5% of the radius

@@ -12,15 +12,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from physics.checks import one_or_many, positive
 from physics.engine import Body, World
-from physics.engine.persistence.reading import Place
-from physics.geometry import Geometry
 from physics.tiled.cells import blocks_of
 from physics.tiled.figures import Rectangle, frame, merged
 from physics.tiled.properties import SHAPE_KEYWORDS, split
 from physics.tiled.reading import Layer, Map, read_map
 from physics.tiled.tilesets import Part, Thing
+from physics.values.checks import one_or_many, positive
+from physics.values.documents import Place
+from physics.values.geometry import Geometry
 
 MOST_BODIES = 100_000
 MOST_SHAPES = 500_000  # a long outline counts once for each 8 points, and properties once for each 1,000 characters

@@ -4,7 +4,7 @@ import json
 from typing import Any
 
 from physics.engine import Attractor, Body, Fluid, Gravity, World
-from physics.engine.persistence.reading import keywords_of
+from physics.values.documents import keywords_of
 
 BODY_KEYWORDS = keywords_of(World.add_body).keys() - {"self", "geometry", "position", "data", "field"}
 SHAPE_KEYWORDS = keywords_of(Body.add_shape).keys() & BODY_KEYWORDS | {"field"}

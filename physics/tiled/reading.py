@@ -8,12 +8,12 @@ from contextlib import contextmanager
 from pathlib import Path, PurePosixPath
 from typing import Any, NamedTuple, TypeAlias
 
-from physics.checks import number
-from physics.engine.persistence.reading import Place
 from physics.tiled.cells import Grid, decoded
 from physics.tiled.documents import Documents
 from physics.tiled.figures import Figure, figures_of
 from physics.tiled.tilesets import Thing, TileEntry, Tileset, Tilesets
+from physics.values.checks import number
+from physics.values.documents import Place
 
 MOST_CELLS = 4_000_000  # in all layers together
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any
 
-from physics.checks import number
 from physics.engine.core.native import Buffer, cfunc, hot
 from physics.engine.simulation import Simulation
-from physics.limits import LARGEST
+from physics.values.checks import number
+from physics.values.limits import LARGEST
 
 if TYPE_CHECKING:
     from physics.engine.api.body import Body

@@ -5,7 +5,6 @@ from __future__ import annotations
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any
 
-from physics.checks import flag, in_range, not_negative, number, vector, vector_within
 from physics.engine.api.events import contacts_among, ground_of, pairs_of
 from physics.engine.api.queries import checked_geometry
 from physics.engine.api.results import Contacts
@@ -30,9 +29,10 @@ from physics.engine.core.vec import (
 )
 from physics.engine.state.body import DYNAMIC, STATIC, BodyState, new_body_state
 from physics.engine.state.contact import HOLDING, PASSING
-from physics.geometry import Chain, Geometry
-from physics.limits import HEAVIEST, LARGEST
-from physics.values import Point, Vec2
+from physics.values.checks import flag, in_range, not_negative, number, vector, vector_within
+from physics.values.geometry import Chain, Geometry
+from physics.values.limits import HEAVIEST, LARGEST
+from physics.values.vec2 import Point, Vec2
 
 if TYPE_CHECKING:
     from physics.engine.api.joints.joint import Joint
@@ -72,7 +72,7 @@ class Body:
         return f"<Body {self.id}, {self.kind if self.alive else 'removed'}, at ({x:g}, {y:g})>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from physics.engine.persistence.copying import reduce_body
+        from physics.engine.api.persistence.copying import reduce_body
 
         return reduce_body(self)
 
@@ -342,7 +342,7 @@ class Body:
         simulation = self._world._idle()
         gravity = simulation.state.gravity
         if simulation.contacts.has_fields and self._record.alive:
-            gravity = simulation.current_solver().fields.felt_gravity(self._record)
+            gravity = simulation.current_pipeline().fields.felt_gravity(self._record)
         ground: Contact | None = ground_of(self._record, gravity, simulation.state.meter)
         return ground
 

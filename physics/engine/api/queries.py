@@ -6,9 +6,8 @@ from operator import attrgetter, itemgetter
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any
 
-from physics.checks import layer_name, number, one_or_many, require_length, vector
-from physics.engine.api.results import RayHit
-from physics.engine.collision.aabb import overlaps, padded
+from physics.engine.api.results import Nearest, RayHit
+from physics.engine.collision.aabb import distance_to_aabb, overlaps, padded
 from physics.engine.collision.broad_phase import BroadPhase
 from physics.engine.collision.convex import Convex, placed_parts
 from physics.engine.collision.manifold import ContactManifold
@@ -21,11 +20,12 @@ from physics.engine.contacts.ghosts import make_one_solid
 from physics.engine.contacts.manager import ContactManager
 from physics.engine.core.native import AABB, XY, IntArray, Pose, cclass, cfunc, hot, more_ints, vec2
 from physics.engine.core.tuning import RAY_TOLERANCE
-from physics.engine.core.vec import dot, minus, mul_add, opposite, pose_at
+from physics.engine.core.vec import dot, minus, mul_add, norm, opposite, pose_at
 from physics.engine.state.body import DYNAMIC
 from physics.engine.state.shape import Proxy, ShapeState
-from physics.geometry import Geometry
-from physics.values import Manifold, Point
+from physics.values.checks import layer_name, number, one_or_many, require_length, vector
+from physics.values.geometry import Geometry
+from physics.values.vec2 import Manifold, Point
 
 if TYPE_CHECKING:
     from physics.engine.api.body import Body
@@ -298,3 +298,30 @@ def query_parts(target: Any, position: Any, angle: Any) -> list[Convex]:
     point.set_outline([vector(target, "point_or_geometry")], 0.0)
     point.place(pose)
     return [point]
+
+
+@hot
+def find_nearest(queries: Queries, point: XY, within: float) -> Any:
+    """Walk the trees, nearer side first, and pass over every node that is further than the best so far."""
+    contacts, least, place = queries.contacts, within, point
+    best: Proxy | None = None
+    for side in range(2):
+        tree = contacts.broad_phase.static_tree if side == 0 else contacts.broad_phase.moving_tree
+        waiting: list[int] = [tree.root] if tree.root != 0 else []
+        while len(waiting) > 0:
+            node: int = waiting.pop()
+            left, right = tree.left(node), tree.right(node)
+            if distance_to_aabb(tree.aabb(node), point) > least:
+                continue
+            if left != 0:
+                left_first = distance_to_aabb(tree.aabb(left), point) < distance_to_aabb(tree.aabb(right), point)
+                waiting += [right, left] if left_first else [left, right]
+                continue
+            proxy = contacts.proxies[tree.key(node)]
+            if queries.wants(proxy.shape):
+                found = proxy.closest_point(point)
+                distance = norm(minus(found, point))
+                if distance < least or (distance == least and (best is None or proxy.precedes(best))):
+                    best, least, place = proxy, distance, found
+    queries.forget()
+    return None if best is None else Nearest(best.body.handle, best.shape.handle, vec2(place), least)

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 from physics.engine.core.native import cfunc, vec2
 from physics.engine.core.portable import portable
-from physics.values import Vec2
+from physics.values.vec2 import Vec2
 
 if TYPE_CHECKING:
     from physics.engine.api.body import Body

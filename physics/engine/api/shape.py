@@ -5,7 +5,6 @@ from __future__ import annotations
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any
 
-from physics.checks import direction, flag, layer_name, not_negative, positive, vector
 from physics.engine.api.queries import checked_geometry
 from physics.engine.core.force_fields import Attractor, Fluid, Gravity
 from physics.engine.core.native import XY, cclass, cfunc, final, guarded, vec2
@@ -14,8 +13,9 @@ from physics.engine.core.tuning import DEFAULT_FRICTION
 from physics.engine.state.body import DYNAMIC
 from physics.engine.state.contact import UNDECIDED
 from physics.engine.state.shape import ShapeState, new_proxies, new_shape_state
-from physics.geometry import Chain, Circle, Geometry
-from physics.values import Point, Vec2
+from physics.values.checks import direction, flag, layer_name, not_negative, positive, vector
+from physics.values.geometry import Chain, Circle, Geometry
+from physics.values.vec2 import Point, Vec2
 
 if TYPE_CHECKING:
     from physics.engine.api.body import Body
@@ -38,7 +38,7 @@ class Shape:
         return f"<Shape {type(self._record.geometry).__name__} of {self._body!r}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from physics.engine.persistence.copying import reduce_shape
+        from physics.engine.api.persistence.copying import reduce_shape
 
         return reduce_shape(self)
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
+from physics.engine.api.persistence.checkpoint import Checkpoint
 from physics.engine.core.native import cclass, final
-from physics.engine.persistence.checkpoint import Checkpoint
 
 
 @final

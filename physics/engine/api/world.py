@@ -7,20 +7,13 @@ from os import PathLike
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any, TypeVar
 
-from physics.checks import flag, in_range, layer_name, not_negative, number, one_or_many, positive, vector, whole
 from physics.engine.api.arrays import apply_state, cast_rays, ray_ends, state_array
-from physics.engine.api.body import (
-    BODY_SETTINGS,
-    Body,
-    checked_body,
-    checked_kind,
-    new_body,
-)
+from physics.engine.api.body import BODY_SETTINGS, Body, checked_body, checked_kind, new_body
 from physics.engine.api.errors import SimulationError
 from physics.engine.api.events import Events, contacts_among
 from physics.engine.api.joints.joint import Joint
-from physics.engine.api.nearest import find_nearest
-from physics.engine.api.queries import Queries, checked_layers, query_parts
+from physics.engine.api.persistence.checkpoint import restore_checkpoint, take_checkpoint
+from physics.engine.api.queries import Queries, checked_layers, find_nearest, query_parts
 from physics.engine.api.results import Contacts
 from physics.engine.api.shape import Shape, new_shapes, with_mass
 from physics.engine.api.snapshot import Snapshot
@@ -32,15 +25,15 @@ from physics.engine.core.portable import set_subclass_state, subclass_state
 from physics.engine.core.settings import LiteSolver, SoftSolver
 from physics.engine.core.tuning import BOUNCE_THRESHOLD, DEFAULT_FRICTION, GRAVITY, HIT_SPEED
 from physics.engine.core.vec import rotation_of
-from physics.engine.joints.constraint import JointConstraint
-from physics.engine.persistence.checkpoint import restore_checkpoint, take_checkpoint
 from physics.engine.simulation import STAGES, Simulation
-from physics.engine.solver.solver import Runaway
+from physics.engine.solver.pipeline import Runaway
 from physics.engine.state.body import BodyState
+from physics.engine.state.joint import JointState
 from physics.engine.step import Frame, advance_by, begin_steps, step_once
-from physics.geometry import Circle, Geometry
-from physics.limits import LARGEST, LONGEST_STEP, MOST_STEPS, SMALLEST
-from physics.values import Point, Vec2
+from physics.values.checks import flag, in_range, layer_name, not_negative, number, one_or_many, positive, vector, whole
+from physics.values.geometry import Circle, Geometry
+from physics.values.limits import LARGEST, LONGEST_STEP, MOST_STEPS, SMALLEST
+from physics.values.vec2 import Point, Vec2
 
 if TYPE_CHECKING:
     from numpy import float64
@@ -102,7 +95,7 @@ class World:
         return picture
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from physics.engine.persistence.copying import reduce_world
+        from physics.engine.api.persistence.copying import reduce_world
 
         return reduce_world(self)
 
@@ -110,7 +103,7 @@ class World:
         return World.__deepcopy__(self, None)
 
     def __deepcopy__(self, memo: Any) -> Any:
-        from physics.engine.persistence.copying import copy_world
+        from physics.engine.api.persistence.copying import copy_world
 
         return copy_world(self, memo)
 
@@ -205,8 +198,8 @@ class World:
         return {STAGES[i]: max(clock[i + 1] - clock[i], 0.0) for i in range(len(STAGES))}
 
     def _work(self) -> dict[str, int]:
-        """The counts of batches/work.py for the last step, which the tests hold to their bounds."""
-        work = self._simulation.current_solver().bodies.work
+        """The counts of constraints/work.py for the last step, which the tests hold to their bounds."""
+        work = self._simulation.current_pipeline().bodies.work
         return {
             "factorings": work.factorings,
             "solves": work.solves,
@@ -228,7 +221,7 @@ class World:
     @property
     def joints(self) -> tuple[Joint, ...]:
         """Its joints, oldest first."""
-        records: list[JointConstraint] = list(self._simulation.joints.values())
+        records: list[JointState] = list(self._simulation.joints.values())
         return tuple([record.handle for record in records])
 
     @property
@@ -246,7 +239,7 @@ class World:
 
     def joint(self, id: int) -> Joint:
         """The joint with this id."""
-        found: JointConstraint | None = self._simulation.joints.get(whole(id, "id", 0, 2**53))
+        found: JointState | None = self._simulation.joints.get(whole(id, "id", 0, 2**53))
         if found is None:
             raise ValueError(f"id {id} is that of no joint in this world")
         joint: Joint = found.handle
@@ -508,8 +501,8 @@ class World:
 
     def save(self, path: str | PathLike[str]) -> None:
         """Write it as JSON for `physics.load`. If that fails, a file that was there is left whole."""
-        from physics.engine.persistence.describe import describe
-        from physics.engine.persistence.files import write
+        from physics.engine.api.persistence.saving import describe
+        from physics.values.json_file import write
 
         write(describe(self, World().add_body(Circle(1.0))), path)
 
@@ -528,7 +521,7 @@ class World:
 
     def _joints_near(self, left: float, bottom: float, right: float, top: float) -> list[Joint]:
         """For drawing: in order, those of which anything may lie in a box in the last step."""
-        joints: list[JointConstraint] = list(self._idle().joints.values())
+        joints: list[JointState] = list(self._idle().joints.values())
         near = []
         for joint in joints:
             if overlaps(joint.bounds(), (left, bottom, right, top)):
@@ -591,7 +584,7 @@ class World:
 
     @cfunc
     def _add_joint(self, handle: Joint) -> None:
-        joint = handle._constraint
+        joint = handle._record
         if joint is None:
             raise ValueError(f"joint, a {type(handle).__name__}, was never set up")
         for body in joint.bodies():
@@ -612,8 +605,8 @@ class World:
                 self._simulation.remove_shape(shape._record)
         else:
             joint: Joint = member
-            if joint._constraint.alive:
-                self._simulation.remove_joint(joint._constraint)
+            if joint._record.alive:
+                self._simulation.remove_joint(joint._record)
 
     @cfunc
     def _set_ray(self, start: Any, end: Any, radius: Any, layers: Any, ignore: Any) -> Queries:

@@ -20,8 +20,8 @@ from physics.engine.core.vec import (
     world_point,
     world_vector,
 )
-from physics.geometry import Box, Capsule, Circle, Polygon
-from physics.limits import SMALLEST
+from physics.values.geometry import Box, Capsule, Circle, Polygon
+from physics.values.limits import SMALLEST
 
 
 @cfunc

@@ -11,14 +11,7 @@ from physics.engine.collision.clip import clip
 from physics.engine.collision.convex import Convex
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import add_tip, on_face
-from physics.engine.collision.surface import (
-    NO_FACE,
-    distance_along,
-    face_toward,
-    face_width,
-    is_covered,
-    rise_at,
-)
+from physics.engine.collision.surface import NO_FACE, distance_along, face_toward, face_width, is_covered, rise_at
 from physics.engine.collision.time_of_impact import relative_move, relative_travel, turning_travel
 from physics.engine.collision.tree import ALL_LAYERS
 from physics.engine.contacts.manager import ContactManager

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from physics.checks import not_negative, number, positive, vector
 from physics.engine.core.native import vec2
 from physics.engine.core.portable import portable
-from physics.frozen import Frozen
-from physics.values import Point, Vec2
+from physics.values.checks import not_negative, number, positive, vector
+from physics.values.frozen import Frozen
+from physics.values.vec2 import Point, Vec2
 
 
 @portable

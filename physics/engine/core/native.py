@@ -12,9 +12,9 @@ from time import perf_counter as perf_counter
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
 from typing import final as final
 
-from physics.engine.core.fields import transfer_source, unmarked
+from physics.engine.core.marks import transfer_source, unmarked
 from physics.engine.core.tuning import LANES
-from physics.values import Vec2
+from physics.values.vec2 import Vec2
 
 XY: TypeAlias = tuple[float, float]
 XYA: TypeAlias = tuple[float, float, float]  # x, y and angle: of a place, a move, a velocity or a force

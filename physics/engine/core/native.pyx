@@ -9,7 +9,7 @@ from cpython.sequence cimport PySequence_Fast_ITEMS
 from cpython.time cimport perf_counter
 from libc.math cimport fabs, sqrt
 
-from physics.values import Vec2
+from physics.values.vec2 import Vec2
 
 ctypedef long long Index
 ctypedef int Small

@@ -118,7 +118,7 @@ class Record:
 
     @cfunc
     def transfer(self, tape: Tape) -> None:
-        """Write the marked fields to the tape, or read them from it. fields.py writes each subclass's."""
+        """Write the marked fields to the tape, or read them from it. marks.py writes each subclass's."""
 
 
 @cfunc

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from physics.checks import flag, in_range, not_negative, number, positive, whole
 from physics.engine.core.portable import portable
-from physics.frozen import Frozen
-from physics.limits import HEAVIEST, MOST_PASSES
+from physics.values.checks import flag, in_range, not_negative, number, positive, whole
+from physics.values.frozen import Frozen
+from physics.values.limits import HEAVIEST, MOST_PASSES
 
 
 @portable

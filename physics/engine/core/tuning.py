@@ -4,6 +4,7 @@ Lengths are in metres: multiply by the world's units per metre. Many started fro
 """
 
 HUGE = 1e100  # stands for "none" in a search for the least, and is safe to multiply
+TINY = 1e-100  # a length or a force that counts as none, and is safe to divide by
 TAU = 6.283185307179586  # rad in a turn
 
 # Defaults.
@@ -115,6 +116,7 @@ LITE_RELATIVE = 0.95  # another axis must beat this share of the chosen one's se
 LITE_ABSOLUTE = 0.01  # plus this share of its box's half extent
 
 # Joints.
+STALLED_SHARE = 0.5  # a motor that turns at under this share of its speed has stalled
 DRAG_HERTZ = 5.0
 DRAG_DAMPING = 0.7
 PULLEY_STOP = 0.05  # m of rope that a pulley or a winch cannot draw in: a shorter end would have no direction

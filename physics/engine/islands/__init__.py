@@ -1,1 +1,1 @@
-"""Groups of bodies: the mechanisms that joints make, and the islands that sleep together."""
+"""Which bodies are solved together, and which sleep."""

@@ -7,27 +7,27 @@ differ (the minmod limiter). The rest is corrected.
 
 from __future__ import annotations
 
-from physics.engine.batches.solver_bodies import SolverBodies
+from physics.engine.constraints.block import Block
+from physics.engine.constraints.bodies import SolverBodies
+from physics.engine.constraints.joint_rows import load_joints, set_target
+from physics.engine.constraints.rows import AT_LOW, FREE, LIMIT, MOTOR, SPRING, face_nearer_end, state_at
 from physics.engine.core.native import XY, cclass, hot, kernel
 from physics.engine.core.tuning import HUGE
 from physics.engine.core.vec import clamp, mul_add3
-from physics.engine.direct.block import Block
-from physics.engine.direct.joint_rows import load_joints, set_target
-from physics.engine.direct.row import AT_LOW, FREE, LIMIT, MOTOR, SPRING, face_nearer_end, state_at
-from physics.engine.joints.axis import AxisConstraint
-from physics.engine.joints.constraint import JointConstraint
+from physics.engine.state.axis import AxisConstraint
+from physics.engine.state.joint import JointState
 
 
 @cclass
 class Drives:
-    retuned: list[JointConstraint]  # whose settings have changed since the last call, or were changing then
-    started: list[JointConstraint]  # whose speeds the coming step will change
+    retuned: list[JointState]  # whose settings have changed since the last call, or were changing then
+    started: list[JointState]  # whose speeds the coming step will change
 
     def __init__(self) -> None:
         self.retuned, self.started = [], []
 
     @hot
-    def note(self, joint: JointConstraint) -> None:
+    def note(self, joint: JointState) -> None:
         if joint.alive and not joint.is_retuned:
             joint.is_retuned = True
             self.retuned.append(joint)

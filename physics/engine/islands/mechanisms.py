@@ -6,19 +6,19 @@ mechanism. No two share a dynamic body, so their order does not matter.
 
 from __future__ import annotations
 
+from physics.engine.constraints.block import Block
 from physics.engine.core.native import cclass, hot
 from physics.engine.core.tuning import HUGE
 from physics.engine.core.vec import dot
-from physics.engine.direct.block import Block
-from physics.engine.joints.constraint import JointConstraint, constraint_of
 from physics.engine.state.body import DYNAMIC, BodyState, id_of
+from physics.engine.state.joint import JointState
 
 
 @cclass
 class Mechanism:
     index: int  # among the awake ones
     members: list[BodyState]  # in an order that does not depend on history
-    joints: list[JointConstraint]  # oldest first
+    joints: list[JointState]  # oldest first
     block: Block  # with the joints that are solved directly
     is_grounded: bool  # whether any of those is fixed to something that cannot be pushed
     heaviest: float  # the mass of a member, or HUGE if masses say nothing of how hard it is to stop
@@ -37,7 +37,7 @@ class Mechanism:
             for joint in body.joints:
                 if joint.mechanism is not self:
                     joint.mechanism = self
-                    self.joints.append(constraint_of(joint))
+                    self.joints.append(joint)
                     self.block.add_member(joint.other_than(body))
         self.joints.sort(key=id_of)
         self.block.clear()
@@ -63,7 +63,7 @@ class Mechanism:
         """Springy pins are left to iteration, and so are all the joints of a net that is too dense to factor."""
         block = self.block
         for joint in self.joints:
-            joint.is_direct = (joint.pin_is_rigid or not joint.pinned) and (joint.locks_angle() or not welds_only)
+            joint.is_direct = (joint.pin_is_rigid or not joint.has_pin) and (joint.locks_angle() or not welds_only)
             if joint.is_direct:
                 block.joints.append(joint)
         if len(block.joints) > 0 and not block.set_up():
@@ -89,10 +89,10 @@ class Mechanisms:
     def note_body(self, body: BodyState) -> None:
         """After it has woken, fallen asleep or changed its kind."""
         for joint in body.joints:
-            self.note_joint(constraint_of(joint))
+            self.note_joint(joint)
 
     @hot
-    def note_joint(self, joint: JointConstraint) -> None:
+    def note_joint(self, joint: JointState) -> None:
         """After it has come, gone, or changed in how it is solved."""
         self.mark_dirty(joint.base)
         self.mark_dirty(joint.held)

@@ -1,1 +1,1 @@
-"""What SoftSolver and LiteSolver share."""
+"""Solving and moving: soft.py and lite.py, and the passes that they call."""

@@ -7,8 +7,8 @@ move that it causes (implicit Euler), which can only lose energy. That takes a s
 
 from __future__ import annotations
 
-from physics.engine.batches.solver_bodies import SolverBodies, decay
 from physics.engine.collision.intersection import Intersection
+from physics.engine.constraints.bodies import SolverBodies, decay
 from physics.engine.core.native import XY, XYA, Pose, cclass, hot, kernel
 from physics.engine.core.tuning import LIFT_SAMPLES, LIFT_TOLERANCE, LIFT_TURN, STIFF_LIFT
 from physics.engine.core.vec import (

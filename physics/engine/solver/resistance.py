@@ -6,7 +6,7 @@ holds it against a lesser push.
 
 from __future__ import annotations
 
-from physics.engine.batches.solver_bodies import SolverBodies
+from physics.engine.constraints.bodies import SolverBodies
 from physics.engine.contacts.manager import ContactManager
 from physics.engine.core.native import cclass, hot, kernel, sqrt
 from physics.engine.core.vec import add_to_triple, clamp, inverse, mul_add3, norm

@@ -1,27 +1,36 @@
-"""JointState: the record of a joint."""
+"""JointState: the record of a joint. It has a pin that holds two points together, or axes, or both."""
 
 from __future__ import annotations
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from physics.engine.core.native import XY, XYA, Cached, Saved, cclass, cfunc, hot
+from physics.engine.collision.aabb import padded, point_aabb, union
+from physics.engine.core.native import AABB, XY, XYA, Cached, Saved, Small, cclass, cfunc, hot, kernel
 from physics.engine.core.record import Record
-
-if TYPE_CHECKING:
-    from physics.engine.state.body import BodyState
+from physics.engine.core.tuning import STALLED_SHARE, TINY
+from physics.engine.core.vec import dot, inverse, minus, norm, plus, rotate, world_point, world_vector
+from physics.engine.state.axis import AxisConstraint
+from physics.engine.state.body import DYNAMIC, BodyState
 
 
 @cclass
 class JointState(Record):
-    """It holds one body against another, its base. A joint to the world has the world's frame for its base."""
+    """It holds one body against another, its base. A joint to the world has the world's body for its base.
+
+    In the solver's terms, a is the base and b the body that is held. joint_kinds.py has a subclass for each kind.
+    """
 
     base: BodyState
     held: BodyState
     to_world: bool
     alive: bool
     id: int  # orders the joints; 0 until it is added
-    base_anchor: Saved[XY]  # in each body's frame
-    held_anchor: Saved[XY]
+    data: Any  # the user's
+    handle: Any  # the public Joint
+
+    # Settings.
+    base_anchor: Saved[XY]  # in the base's frame
+    held_anchor: Saved[XY]  # in the held body's frame
     axis: Saved[XY]  # in the base's frame, or zero
     reference_angle: Saved[float]  # of the held body against the base, as built
     collide: Saved[bool]
@@ -31,11 +40,50 @@ class JointState(Record):
     rest: Saved[float]  # the angle or translation that the spring pulls to
     limits: Saved[Any]  # (low, high), either of which may be None; or None
     motor: Saved[Any]  # the last Motor given, or None; its axis has the present numbers
-    reaction: Cached[XYA]  # the last step's mean force and torque on the held body, at its anchor
-    motor_reaction: Cached[float]  # and its motor's own, along its axis
-    data: Any  # as a body's
+    max_force: Saved[float]  # of a springy pin
+    stiffness: Saved[float]  # N/m, of a springy pin that goes by its stiffness, or 0
+    damping: Saved[float]  # N·s/m, of the same
+
+    # What follows from its kind and its settings.
+    has_pin: bool
+    pin_is_rigid: bool
+    omega: float  # rad/s, of a springy pin that goes by its frequency, or 0
+    damping_ratio: float
+    axes: Cached[list[AxisConstraint]]  # locked ones first
+    motor_axis: AxisConstraint  # the one that a motor would drive, or None
+    pin_axes: list[AxisConstraint]  # a rigid pin as two locked axes, along x and y
+    has_rows: bool  # whether anything acts on its axes
+    is_curved: bool  # whether any axis is a length, whose Jacobian changes as the bodies move
+    swings: bool  # whether it pulls along a rope at each end
+    is_rod: bool  # whether those two ropes are one straight line
+
+    # What the last step found, and the warm start.
+    reaction: Cached[XYA]  # the mean force and torque on the held body, at its anchor
+    motor_reaction: Cached[float]  # the mean force of its motor alone, along its axis
+    pin_force: Cached[XY]
+
+    # How it is solved.
     mechanism: Any  # the Mechanism that it is in while its bodies are awake, or None
-    handle: Any  # the public Joint
+    is_retuned: bool  # whether Drives lists it
+    is_direct: bool  # whether it is solved directly
+    batch: Small  # of its pin, if that is solved by iteration
+    lane: Small
+
+    # This step.
+    impulse: XYA  # so far, on the held body at its anchor
+    motor_impulse: float
+    start_arm_a: XY  # from each centre of mass to its anchor, as the step began
+    start_arm_b: XY
+    offset: XY  # between the centres, as the step began
+
+    # As `update_geometry` last found it.
+    arm_a: XY
+    arm_b: XY
+    gap: XY  # from a's anchor to b's
+    shift_a: XY  # of a's centre, since the step began
+    turn_a: float
+    turn_b: float
+    rotation_a: XY
 
     @cfunc
     def bodies(self) -> list[BodyState]:
@@ -44,3 +92,144 @@ class JointState(Record):
     @hot
     def other_than(self, body: BodyState) -> BodyState:
         return self.held if body is self.base else self.base
+
+    @cfunc
+    def new_axis(self, is_angle: bool) -> AxisConstraint:
+        axis = AxisConstraint()
+        axis.is_angle = is_angle
+        self.is_curved = self.is_curved or not is_angle
+        self.axes = [*(self.axes or ()), axis]
+        return axis
+
+    @cfunc
+    def tune(self) -> None:
+        """Pass the settings on to the axes."""
+
+    @hot
+    def compute_jacobians(self) -> None:
+        """Set each axis's Jacobian and value, from what `update_geometry` has found."""
+
+    @hot
+    def lever(self, side: int) -> XY:
+        """The arm from the centre of a (side 0) or b (side 1) to where the joint's force acts on it."""
+        return self.arm_b if side else self.arm_a
+
+    @hot
+    def rope(self, side: int) -> XY:
+        """The rod or rope at that end, of a joint that `swings`."""
+        return self.gap
+
+    @hot
+    def is_grounded(self) -> bool:
+        """Whether it is fixed to something that cannot be pushed."""
+        return self.base.kind != DYNAMIC or self.held.kind != DYNAMIC
+
+    @hot
+    def locks_angle(self) -> bool:
+        return False
+
+    @hot
+    def load(self) -> float:
+        """The force that `break_force` is compared with."""
+        return norm((self.reaction[0], self.reaction[1]))
+
+    @hot
+    def bounds(self) -> AABB:
+        """The AABB of its anchors and the centres of its bodies, through the last step."""
+        around = bounds_of_arm(self.held, self.held_anchor)
+        if self.to_world:
+            return union(around, point_aabb(self.base_anchor))
+        return union(around, bounds_of_arm(self.base, self.base_anchor))
+
+    @hot
+    def overload(self) -> float:
+        """Its load as a share of its strength. Over 1, it breaks."""
+        return max(self.load() / max(self.break_force, TINY), abs(self.reaction[2]) / max(self.break_torque, TINY))
+
+    @cfunc
+    def retune(self) -> bool:
+        """Take in a change of settings. Returns whether it may have to be solved in another way."""
+        self.tune()
+        was_rigid = self.pin_is_rigid
+        had_rows = self.has_rows
+        self.pin_is_rigid = self.has_pin and self.stiffness == 0.0 and self.omega == 0.0
+        self.has_rows = False
+        for axis in self.axes:
+            self.has_rows |= axis.has_rows()
+        if self.pin_axes is None or self.pin_is_rigid != was_rigid:
+            self.pin_axes = [AxisConstraint(), AxisConstraint()] if self.pin_is_rigid else []
+        return self.pin_is_rigid != was_rigid or self.has_rows != had_rows
+
+    @hot
+    def is_driven(self) -> bool:
+        """Whether its motor is turning it, however slowly. One that has stalled lets it sleep."""
+        a, b = self.base, self.held
+        for axis in self.axes:
+            if axis.motor_force > 0.0 and axis.motor_speed != 0.0:
+                speed = dot(b.velocity, axis.direction) + b.angular_velocity * axis.lever_b
+                speed -= dot(a.velocity, axis.direction_a) + a.angular_velocity * axis.lever_a
+                if speed / axis.motor_speed > STALLED_SHARE:
+                    return True
+        return False
+
+    @hot
+    def forget_forces(self) -> None:
+        self.pin_force = (0.0, 0.0)
+        self.reaction = (0.0, 0.0, 0.0)
+        self.impulse = (0.0, 0.0, 0.0)
+        self.motor_reaction = self.motor_impulse = 0.0
+        for axis in self.axes:
+            axis.holding_force = axis.driving_force = axis.limit_force = 0.0
+
+    @kernel
+    def angle(self) -> float:
+        """How far b has turned against a since the joint was built."""
+        return self.held.angle - self.base.angle - self.reference_angle + (self.turn_b - self.turn_a)
+
+    @kernel
+    def begin_step(self) -> None:
+        a, b = self.base, self.held
+        self.start_arm_a = world_vector(a.pose, minus(self.base_anchor, a.local_center))
+        self.start_arm_b = world_vector(b.pose, minus(self.held_anchor, b.local_center))
+        self.offset = minus(b.center, a.center)
+
+    @hot
+    def update_geometry(self, move_a: XYA, rotation_a: XY, move_b: XYA, rotation_b: XY) -> None:
+        """Recompute the arms, the gap and the Jacobians after the bodies have moved.
+
+        Each move is (dx, dy, dθ) since the step began, and each rotation is (cos dθ, sin dθ).
+        """
+        self.shift_a = (move_a[0], move_a[1])
+        self.turn_a = move_a[2]
+        self.turn_b = move_b[2]
+        self.rotation_a = rotation_a
+        self.arm_a = rotate(self.start_arm_a, rotation_a)
+        self.arm_b = rotate(self.start_arm_b, rotation_b)
+        offset = plus(self.offset, minus(self.arm_b, self.arm_a))
+        self.gap = plus(offset, (move_b[0] - move_a[0], move_b[1] - move_a[1]))
+        self.compute_jacobians()
+
+    @hot
+    def orthogonalize(self) -> None:
+        """Make each axis orthogonal to the pin and to the locked axes before it, and find its `spring_mass`."""
+        a, b = self.base, self.held
+        if self.pin_is_rigid:
+            self.pin_axes[0].set_jacobian((1.0, 0.0), -self.arm_a[1], -self.arm_b[1], self.gap[0])
+            self.pin_axes[1].set_jacobian((0.0, 1.0), self.arm_a[0], self.arm_b[0], self.gap[1])
+            self.pin_axes[1].orthogonalize(a, b, self.pin_axes[0])
+        for i in range(len(self.axes)):
+            axis = self.axes[i]
+            for lock in self.pin_axes:
+                axis.orthogonalize(a, b, lock)
+            for k in range(i):
+                if self.axes[k].locked:
+                    axis.orthogonalize(a, b, self.axes[k])
+            axis.spring_mass = inverse(axis.inverse_effective_mass(a, b, axis))
+
+
+@kernel
+def bounds_of_arm(body: BodyState, anchor: XY) -> AABB:
+    point = world_point(body.pose, anchor)
+    moved = norm(minus(body.center, (body.start[0], body.start[1])))
+    moved += abs(body.angle - body.start[2]) * norm(minus(point, body.center))
+    return padded(union(point_aabb(point), point_aabb(body.center)), moved)

@@ -7,13 +7,13 @@ from typing import TYPE_CHECKING, Any
 from physics.engine.collision.convex import convex_parts
 from physics.engine.collision.mass_data import area_data
 from physics.engine.collision.time_of_impact import ConvexPart
+from physics.engine.core.force_fields import Attractor, Fluid
 from physics.engine.core.native import AABB, XY, Pose, Saved, Small, cclass, cfunc, kernel
 from physics.engine.core.record import Record
 from physics.engine.core.tuning import HUGE
 from physics.engine.core.vec import norm
 from physics.engine.state.body import DYNAMIC
-from physics.engine.state.field import FieldState
-from physics.geometry import Box, Polygon
+from physics.values.geometry import Box, Polygon
 
 if TYPE_CHECKING:
     from physics.engine.state.body import BodyState
@@ -117,3 +117,34 @@ def new_proxies(shape: ShapeState, geometry: Any) -> list[Proxy]:
         for proxy in proxies:
             proxy.inner_radius = max(proxy.inner_radius, area / perimeter)
     return proxies[:]  # a copy has no spare capacity
+
+
+FLUID = 0
+GRAVITY_ZONE = 1
+ATTRACTOR = 2
+
+
+@cclass
+class FieldState:
+    source: Any  # the public value
+    kind: int
+    density: float  # kg/unit²
+    drag: float
+    flow: XY
+    acceleration: XY
+    strength: float
+    radius: float  # or HUGE
+
+
+@cfunc
+def new_field_state(source: Any, meter: float) -> FieldState:
+    field: FieldState = FieldState.__new__(FieldState)
+    field.source = source
+    if isinstance(source, Fluid):
+        field.kind, field.density, field.drag = FLUID, source.density / (meter * meter), source.drag
+        field.flow = (source.flow[0], source.flow[1])
+    elif isinstance(source, Attractor):
+        field.kind, field.strength, field.radius = ATTRACTOR, source.strength, source.radius or HUGE
+    else:
+        field.kind, field.acceleration = GRAVITY_ZONE, (source.acceleration[0], source.acceleration[1])
+    return field

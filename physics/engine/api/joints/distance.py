@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from physics.checks import not_negative, vector
 from physics.engine.api.body import Body
 from physics.engine.api.joints.options import DrivenJoint
 from physics.engine.core.native import cclass, cfunc, guarded
 from physics.engine.core.settings import Motor, Spring
 from physics.engine.core.tuning import PULLEY_STOP
 from physics.engine.core.vec import minus, norm
-from physics.engine.joints.constraint import JointConstraint
-from physics.engine.joints.kinds import DistanceConstraint
-from physics.values import Limits, Point
+from physics.engine.state.joint import JointState
+from physics.engine.state.joint_kinds import DistanceState
+from physics.values.checks import not_negative, vector
+from physics.values.vec2 import Limits, Point
 
 
 @cclass
@@ -65,12 +65,12 @@ class Distance(DrivenJoint):
             raise ValueError(f"limits on a length cannot be negative, but are {limits}")
 
     @cfunc
-    def _new_constraint(self) -> JointConstraint:
-        rod = DistanceConstraint()
+    def _new_record(self) -> JointState:
+        rod = DistanceState()
         rod.stop = PULLEY_STOP * self._world._simulation.state.meter
         return rod
 
     @cfunc
-    def _rod(self) -> DistanceConstraint:
-        rod: DistanceConstraint = self._constraint  # type: ignore[assignment]
+    def _rod(self) -> DistanceState:
+        rod: DistanceState = self._record  # type: ignore[assignment]
         return rod

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from typing import Any
 
-from physics.checks import vector
 from physics.engine.api.body import Body, checked_body
 from physics.engine.api.joints.joint import Joint, checked_force
 from physics.engine.core.native import cclass, cfunc, guarded, vec2
 from physics.engine.core.tuning import HUGE
-from physics.engine.joints.constraint import JointConstraint
-from physics.engine.joints.kinds import DragConstraint
-from physics.values import Point, Vec2
+from physics.engine.state.joint import JointState
+from physics.engine.state.joint_kinds import DragState
+from physics.values.checks import vector
+from physics.values.vec2 import Point, Vec2
 
 
 @cclass
@@ -42,25 +42,25 @@ class Drag(Joint):
     @property
     def anchor(self) -> Vec2:
         """Where the body is held, as a world point."""
-        return self._anchor_on(self._constraint.held)
+        return self._anchor_on(self._record.held)
 
     @property
     def target(self) -> Vec2:
         """The world point that it pulls toward. It starts at the anchor."""
-        return vec2(self._constraint.base_anchor)
+        return vec2(self._record.base_anchor)
 
     @target.setter
     def target(self, target: Point) -> None:
         checked = vector(target, "target")
         self._editable()
-        if checked != self._constraint.base_anchor:
-            self._constraint.base_anchor = checked
+        if checked != self._record.base_anchor:
+            self._record.base_anchor = checked
             self._retune()
 
     @property
     def max_force(self) -> float | None:
         """The hardest that it pulls, in kg·units/s². None is no limit."""
-        return None if self._constraint.max_force == HUGE else self._constraint.max_force
+        return None if self._record.max_force == HUGE else self._record.max_force
 
     @max_force.setter
     def max_force(self, max_force: float | None) -> None:
@@ -68,5 +68,5 @@ class Drag(Joint):
         self._retune()
 
     @cfunc
-    def _new_constraint(self) -> JointConstraint:
-        return DragConstraint()
+    def _new_record(self) -> JointState:
+        return DragState()

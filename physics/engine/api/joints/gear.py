@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from typing import Any
 
-from physics.checks import number
 from physics.engine.api.body import Body
 from physics.engine.api.joints.joint import Joint
 from physics.engine.core.native import cclass, cfunc, guarded
-from physics.engine.joints.constraint import JointConstraint
-from physics.engine.joints.kinds import GearConstraint
+from physics.engine.state.joint import JointState
+from physics.engine.state.joint_kinds import GearState
+from physics.values.checks import number
 
 
 @cclass
@@ -46,10 +46,10 @@ class Gear(Joint):
             self._retune()
 
     @cfunc
-    def _new_constraint(self) -> JointConstraint:
-        return GearConstraint()
+    def _new_record(self) -> JointState:
+        return GearState()
 
     @cfunc
-    def _gear(self) -> GearConstraint:
-        gear: GearConstraint = self._constraint  # type: ignore[assignment]
+    def _gear(self) -> GearState:
+        gear: GearState = self._record  # type: ignore[assignment]
         return gear

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from physics.checks import in_range
 from physics.engine.api.body import Body
 from physics.engine.api.joints.options import ServoJoint
 from physics.engine.core.native import cclass, cfunc, guarded
 from physics.engine.core.settings import Motor, Spring
-from physics.engine.joints.constraint import JointConstraint
-from physics.engine.joints.kinds import HingeConstraint
-from physics.limits import HEAVIEST, SMALLEST
-from physics.values import Limits, Point, Vec2
+from physics.engine.state.joint import JointState
+from physics.engine.state.joint_kinds import HingeState
+from physics.values.checks import in_range
+from physics.values.limits import HEAVIEST, SMALLEST
+from physics.values.vec2 import Limits, Point, Vec2
 
 
 @cclass
@@ -50,22 +50,22 @@ class Hinge(ServoJoint):
     @property
     def anchor(self) -> Vec2:
         """Where the pin is, as a world point."""
-        return self._anchor_on(self._constraint.base)
+        return self._anchor_on(self._record.base)
 
     @property
     def angle(self) -> float:
         """How far it has turned since it was built, in radians."""
-        return self._constraint.held.angle - self._constraint.base.angle - self._constraint.reference_angle
+        return self._record.held.angle - self._record.base.angle - self._record.reference_angle
 
     @property
     def speed(self) -> float:
         """How fast its angle is changing, in rad/s."""
-        return self._constraint.held.angular_velocity - self._constraint.base.angular_velocity
+        return self._record.held.angular_velocity - self._record.base.angular_velocity
 
     @property
     def stiffness(self) -> float | None:
         """Of the pin itself, in N/m. None is rigid."""
-        return self._constraint.stiffness or None
+        return self._record.stiffness or None
 
     @stiffness.setter
     def stiffness(self, stiffness: float | None) -> None:
@@ -75,7 +75,7 @@ class Hinge(ServoJoint):
     @property
     def damping(self) -> float:
         """Of a pin that has a `stiffness`, in N·s/m."""
-        return self._constraint.damping
+        return self._record.damping
 
     @damping.setter
     def damping(self, damping: float) -> None:
@@ -83,5 +83,5 @@ class Hinge(ServoJoint):
         self._retune()
 
     @cfunc
-    def _new_constraint(self) -> JointConstraint:
-        return HingeConstraint()
+    def _new_record(self) -> JointState:
+        return HingeState()

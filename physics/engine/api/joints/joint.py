@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from physics.checks import flag, in_range, number, vector
 from physics.engine.api.body import checked_body
 from physics.engine.core.native import cclass, cfunc, guarded, vec2
 from physics.engine.core.portable import set_subclass_state, subclass_state
 from physics.engine.core.tuning import HUGE
 from physics.engine.core.vec import local_point, world_point
-from physics.engine.joints.axis import AxisConstraint
-from physics.engine.joints.constraint import JointConstraint
+from physics.engine.state.axis import AxisConstraint
 from physics.engine.state.body import BodyState
-from physics.limits import HEAVIEST
-from physics.values import Vec2
+from physics.engine.state.joint import JointState
+from physics.values.checks import flag, in_range, number, vector
+from physics.values.limits import HEAVIEST
+from physics.values.vec2 import Vec2
 
 if TYPE_CHECKING:
     from physics.engine.api.body import Body
@@ -35,7 +35,7 @@ class Joint:
     world, and they are a's.
     """
 
-    _constraint: JointConstraint
+    _record: JointState
     _world: World
     __weakref__: object
 
@@ -46,7 +46,7 @@ class Joint:
         return f"<{type(self).__name__} between {self.a!r} and {self.b or 'the world'}>"
 
     def __reduce__(self) -> tuple[Any, ...]:
-        from physics.engine.persistence.copying import reduce_joint
+        from physics.engine.api.persistence.copying import reduce_joint
 
         return reduce_joint(self)
 
@@ -59,69 +59,69 @@ class Joint:
     @property
     def id(self) -> int:
         """A number that no other joint of its world has, and that copies and saved files keep. 0 until it is added."""
-        return self._constraint.id
+        return self._record.id
 
     @property
     def data(self) -> Any:
         """Anything of yours. Copies and files treat it as they do a body's."""
-        return self._constraint.data
+        return self._record.data
 
     @data.setter
     def data(self, data: Any) -> None:
-        self._constraint.data = data
+        self._record.data = data
 
     @property
     def a(self) -> Body:
         """The first body."""
-        body: Body = self._constraint.bodies()[0].handle
+        body: Body = self._record.bodies()[0].handle
         return body
 
     @property
     def b(self) -> Body | None:
         """The second body, or None for the world."""
-        body: Body | None = None if self._constraint.to_world else self._constraint.held.handle
+        body: Body | None = None if self._record.to_world else self._record.held.handle
         return body
 
     @property
     def alive(self) -> bool:
         """True from when it is added until it is removed or breaks."""
-        return self._constraint.alive
+        return self._record.alive
 
     @property
     def anchor_a(self) -> Vec2:
         """Where it is fixed to a, as a world point."""
-        return self._anchor_on(self._constraint.bodies()[0])
+        return self._anchor_on(self._record.bodies()[0])
 
     @property
     def anchor_b(self) -> Vec2:
         """Where it is fixed to b or to the world, as a world point."""
-        return self._anchor_on(self._constraint.base if self._constraint.to_world else self._constraint.held)
+        return self._anchor_on(self._record.base if self._record.to_world else self._record.held)
 
     @property
     def reaction_force(self) -> Vec2:
         """The force with which it held its body in the last step, in kg·units/s²."""
-        return vec2((self._constraint.reaction[0], self._constraint.reaction[1]))
+        return vec2((self._record.reaction[0], self._record.reaction[1]))
 
     @property
     def reaction_torque(self) -> float:
         """The torque with which it held its body in the last step, about the anchor, in kg·units²/s²."""
-        return self._constraint.reaction[2]
+        return self._record.reaction[2]
 
     @property
     def collide(self) -> bool:
         """Whether its two bodies collide with each other."""
-        return self._constraint.collide
+        return self._record.collide
 
     @collide.setter
     def collide(self, collide: bool) -> None:
         self._editable().collide = flag(collide, "collide")
-        if self._constraint.alive:
-            self._world._simulation.rejoin(self._constraint)
+        if self._record.alive:
+            self._world._simulation.rejoin(self._record)
 
     @property
     def break_force(self) -> float | None:
         """It breaks when its reaction force (for a Gear, torque) passes this, in kg·units/s². None never breaks."""
-        return None if self._constraint.break_force == HUGE else self._constraint.break_force
+        return None if self._record.break_force == HUGE else self._record.break_force
 
     @break_force.setter
     def break_force(self, break_force: float | None) -> None:
@@ -131,7 +131,7 @@ class Joint:
     @property
     def break_torque(self) -> float | None:
         """It breaks when its reaction torque passes this, either way, in kg·units²/s². None never breaks."""
-        return None if self._constraint.break_torque == HUGE else self._constraint.break_torque
+        return None if self._record.break_torque == HUGE else self._record.break_torque
 
     @break_torque.setter
     def break_torque(self, break_torque: float | None) -> None:
@@ -171,17 +171,17 @@ class Joint:
     @property
     def motor_force(self) -> float:
         """The force or torque of its motor alone in the last step, without that of a limit or a spring."""
-        return self._constraint.motor_reaction
+        return self._record.motor_reaction
 
     @cfunc
     def _motor(self, name: str) -> AxisConstraint:
-        if self._constraint.motor is None:
+        if self._record.motor is None:
             raise ValueError(f"{self!r} has no motor, and so no {name}")
-        return self._constraint.driven
+        return self._record.motor_axis
 
     @cfunc
     def _join(self, a: Any, b: Any, collide: Any, break_force: Any, break_torque: Any, data: Any) -> None:
-        if self._constraint is not None:
+        if self._record is not None:
             raise TypeError("a joint can be set up only once")
         first = checked_body(a, "a")
         second: Body | None = None if b is None else checked_body(b, "b")
@@ -195,21 +195,21 @@ class Joint:
         collides, strength = flag(collide, "collide"), checked_force(break_force, "break_force")
         torque = checked_force(break_torque, "break_torque")
         self._adopt(first, second)
-        self._constraint.break_torque, self._constraint.data = torque, data
-        self._constraint.collide, self._constraint.break_force = collides, strength
+        self._record.break_torque, self._record.data = torque, data
+        self._record.collide, self._record.break_force = collides, strength
 
     @cfunc
     def _adopt(self, a: Body, b: Body | None) -> None:
         self._world = a._world
-        joint = self._new_constraint()
+        joint = self._new_record()
         joint.base = a._world._simulation.frame if b is None else a._record
         joint.held = a._record if b is None else b._record
         joint.to_world, joint.reference_angle = b is None, joint.held.angle - joint.base.angle
         joint.handle, joint.max_force = self, HUGE
-        self._constraint = joint
+        self._record = joint
 
     @cfunc
-    def _new_constraint(self) -> JointConstraint:
+    def _new_record(self) -> JointState:
         raise NotImplementedError
 
     @cfunc
@@ -218,13 +218,13 @@ class Joint:
 
     @cfunc
     def _anchor_each(self, anchor_a: Any, anchor_b: Any, name_a: str) -> None:
-        joint, on_a, on_b = self._constraint, vector(anchor_a, name_a), vector(anchor_b, "anchor_b")
+        joint, on_a, on_b = self._record, vector(anchor_a, name_a), vector(anchor_b, "anchor_b")
         joint.base_anchor = local_point(joint.base.pose, on_b if joint.to_world else on_a)
         joint.held_anchor = local_point(joint.held.pose, on_a if joint.to_world else on_b)
 
     @cfunc
     def _anchor_on(self, body: BodyState) -> Vec2:
-        joint = self._constraint
+        joint = self._record
         return vec2(world_point(body.pose, joint.held_anchor if body is joint.held else joint.base_anchor))
 
     @cfunc
@@ -232,15 +232,15 @@ class Joint:
         self._world._ran_out_of_memory()
 
     @cfunc
-    def _editable(self) -> JointConstraint:
-        if self._constraint.id != 0 and not self._constraint.alive:
+    def _editable(self) -> JointState:
+        if self._record.id != 0 and not self._record.alive:
             raise ValueError(f"{self!r} has been removed or has broken, so it cannot be changed")
         self._world._idle()
-        return self._constraint
+        return self._record
 
     @cfunc
     def _retune(self) -> None:
-        joint, simulation = self._constraint, self._world._simulation
+        joint, simulation = self._record, self._world._simulation
         if joint.alive:
             simulation.retune(joint)
             simulation.islands.disturb(joint.base)

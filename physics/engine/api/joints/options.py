@@ -5,13 +5,13 @@ from __future__ import annotations
 from reprlib import repr as brief
 from typing import Any
 
-from physics.checks import number, optional, require_length
 from physics.engine.api.joints.joint import Joint
 from physics.engine.core.native import XY, cclass, cfunc, guarded
 from physics.engine.core.settings import Motor, Spring
 from physics.engine.core.tuning import HUGE
-from physics.engine.joints.axis import AxisConstraint
-from physics.values import Limits
+from physics.engine.state.axis import AxisConstraint
+from physics.values.checks import number, optional, require_length
+from physics.values.vec2 import Limits
 
 
 @cclass
@@ -20,15 +20,15 @@ class SprungJoint(Joint):
     @property
     def spring(self) -> Spring | None:
         """The spring that pulls it back to rest, or None."""
-        spring: Spring | None = self._constraint.spring
+        spring: Spring | None = self._record.spring
         return spring
 
     @spring.setter
     def spring(self, spring: Spring | None) -> None:
         optional(spring, "spring", Spring)
         self._editable()
-        if spring != self._constraint.spring:
-            self._constraint.spring = spring
+        if spring != self._record.spring:
+            self._record.spring = spring
             self._retune()
 
 
@@ -41,7 +41,7 @@ class LimitedJoint(SprungJoint):
 
         An end that is None is open.
         """
-        limits: tuple[float | None, float | None] | None = self._constraint.limits
+        limits: tuple[float | None, float | None] | None = self._record.limits
         return limits
 
     @limits.setter
@@ -54,8 +54,8 @@ class LimitedJoint(SprungJoint):
                 raise ValueError(f"limits must be (low, high), not {brief(limits)}")
             self._check_limits(checked)
         self._editable()
-        if checked != self._constraint.limits:
-            self._constraint.limits = checked
+        if checked != self._record.limits:
+            self._record.limits = checked
             self._retune()
 
     @cfunc
@@ -69,8 +69,8 @@ class DrivenJoint(LimitedJoint):
     @property
     def motor(self) -> Motor | None:
         """The motor that drives it, or None."""
-        joint = self._constraint
-        if joint.motor is not None and not has_numbers_of(joint.driven, joint.motor):
+        joint = self._record
+        if joint.motor is not None and not has_numbers_of(joint.motor_axis, joint.motor):
             joint.motor = Motor(self.motor_speed, self.max_motor_force)
         motor: Motor | None = joint.motor
         return motor
@@ -79,10 +79,10 @@ class DrivenJoint(LimitedJoint):
     def motor(self, motor: Motor | None) -> None:
         optional(motor, "motor", Motor)
         joint = self._editable()
-        is_same: bool = (motor is None) == (joint.motor is None) and has_numbers_of(joint.driven, motor)
+        is_same: bool = (motor is None) == (joint.motor is None) and has_numbers_of(joint.motor_axis, motor)
         joint.motor = motor
         if not is_same:
-            joint.driven.motor_speed, joint.driven.motor_force = motor_numbers(motor)
+            joint.motor_axis.motor_speed, joint.motor_axis.motor_force = motor_numbers(motor)
             self._retune()
 
 
@@ -106,11 +106,11 @@ class ServoJoint(DrivenJoint):
     @property
     def rest(self) -> float:
         """The angle or translation that its spring pulls to. Changing it makes a servo."""
-        return self._constraint.rest
+        return self._record.rest
 
     @rest.setter
     def rest(self, rest: float) -> None:
         checked = number(rest, "rest")
         if checked != self._editable().rest:
-            self._constraint.rest = checked
+            self._record.rest = checked
             self._retune()

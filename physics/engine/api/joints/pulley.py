@@ -4,16 +4,16 @@ from __future__ import annotations
 
 from typing import Any
 
-from physics.checks import in_range, not_negative, vector
 from physics.engine.api.body import Body
 from physics.engine.api.joints.joint import Joint
 from physics.engine.core.native import XY, cclass, cfunc, guarded, vec2
 from physics.engine.core.tuning import PULLEY_STOP
 from physics.engine.core.vec import clamp, minus, norm
-from physics.engine.joints.constraint import JointConstraint
-from physics.engine.joints.pulley import PulleyConstraint
-from physics.limits import LARGEST
-from physics.values import Point, Vec2
+from physics.engine.state.joint import JointState
+from physics.engine.state.joint_kinds import PulleyState
+from physics.values.checks import in_range, not_negative, vector
+from physics.values.limits import LARGEST
+from physics.values.vec2 import Point, Vec2
 
 
 @cclass
@@ -53,12 +53,12 @@ class Pulley(Joint):
     @property
     def over_a(self) -> Vec2:
         """The world point that a hangs from."""
-        return vec2(self._pulley().held_over if self._constraint.to_world else self._pulley().base_over)
+        return vec2(self._pulley().held_over if self._record.to_world else self._pulley().base_over)
 
     @property
     def over_b(self) -> Vec2:
         """The world point that b hangs from."""
-        return vec2(self._pulley().base_over if self._constraint.to_world else self._pulley().held_over)
+        return vec2(self._pulley().base_over if self._record.to_world else self._pulley().held_over)
 
     @property
     def ratio(self) -> float:
@@ -66,7 +66,7 @@ class Pulley(Joint):
 
         A new ratio counts from where the bodies are, and so changes the length.
         """
-        return self._pulley().base_share if self._constraint.to_world else self._pulley().held_share
+        return self._pulley().base_share if self._record.to_world else self._pulley().held_share
 
     @ratio.setter
     def ratio(self, ratio: float) -> None:
@@ -96,12 +96,12 @@ class Pulley(Joint):
         return norm(minus((anchor.x, anchor.y), over))
 
     @cfunc
-    def _new_constraint(self) -> JointConstraint:
-        pulley = PulleyConstraint()
+    def _new_record(self) -> JointState:
+        pulley = PulleyState()
         pulley.stop = PULLEY_STOP * self._world._simulation.state.meter
         return pulley
 
     @cfunc
-    def _pulley(self) -> PulleyConstraint:
-        pulley: PulleyConstraint = self._constraint  # type: ignore[assignment]
+    def _pulley(self) -> PulleyState:
+        pulley: PulleyState = self._record  # type: ignore[assignment]
         return pulley

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from typing import Any
 
-from physics.checks import direction
 from physics.engine.api.body import Body
 from physics.engine.api.joints.options import ServoJoint
 from physics.engine.core.native import cclass, cfunc, guarded, vec2
 from physics.engine.core.settings import Motor, Spring
 from physics.engine.core.vec import dot, local_vector, minus, unit, world_point, world_vector
-from physics.engine.joints.constraint import JointConstraint
-from physics.engine.joints.kinds import SliderConstraint, WheelConstraint
-from physics.values import Limits, Point, Vec2
+from physics.engine.state.joint import JointState
+from physics.engine.state.joint_kinds import SliderState, WheelState
+from physics.values.checks import direction
+from physics.values.vec2 import Limits, Point, Vec2
 
 
 @cclass
@@ -21,33 +21,31 @@ class RailJoint(ServoJoint):
     @property
     def anchor(self) -> Vec2:
         """Where its travel is 0, as a world point."""
-        return self._anchor_on(self._constraint.base)
+        return self._anchor_on(self._record.base)
 
     @property
     def axis(self) -> Vec2:
         """The direction of travel in the world, of length 1."""
-        return vec2(world_vector(self._constraint.base.pose, self._constraint.axis))
+        return vec2(world_vector(self._record.base.pose, self._record.axis))
 
     @property
     def translation(self) -> float:
         """How far it has travelled along its axis since it was built, in units."""
-        base, held = self._constraint.base.pose, self._constraint.held.pose
-        gap = minus(world_point(held, self._constraint.held_anchor), world_point(base, self._constraint.base_anchor))
-        return dot(gap, world_vector(base, self._constraint.axis))
+        base, held = self._record.base.pose, self._record.held.pose
+        gap = minus(world_point(held, self._record.held_anchor), world_point(base, self._record.base_anchor))
+        return dot(gap, world_vector(base, self._record.axis))
 
     @property
     def speed(self) -> float:
         """How fast its translation is changing, in units/s."""
-        base, held = self._constraint.base, self._constraint.held
-        point = world_point(held.pose, self._constraint.held_anchor)
-        return dot(
-            minus(held.velocity_at(point), base.velocity_at(point)), world_vector(base.pose, self._constraint.axis)
-        )
+        base, held = self._record.base, self._record.held
+        point = world_point(held.pose, self._record.held_anchor)
+        return dot(minus(held.velocity_at(point), base.velocity_at(point)), world_vector(base.pose, self._record.axis))
 
     @cfunc
     def _lay(self, anchor: Any, axis: Any) -> None:
         self._anchor_at(anchor)
-        self._constraint.axis = local_vector(self._constraint.base.pose, unit(direction(axis, "axis")))
+        self._record.axis = local_vector(self._record.base.pose, unit(direction(axis, "axis")))
 
 
 @cclass
@@ -76,8 +74,8 @@ class Slider(RailJoint):
         self.limits, self.motor, self.spring, self.rest = limits, motor, spring, rest
 
     @cfunc
-    def _new_constraint(self) -> JointConstraint:
-        return SliderConstraint()
+    def _new_record(self) -> JointState:
+        return SliderState()
 
 
 @cclass
@@ -106,5 +104,5 @@ class Wheel(RailJoint):
         self.limits, self.motor, self.spring, self.rest = limits, motor, spring, rest
 
     @cfunc
-    def _new_constraint(self) -> JointConstraint:
-        return WheelConstraint()
+    def _new_record(self) -> JointState:
+        return WheelState()

@@ -8,9 +8,9 @@ from physics.engine.api.body import Body
 from physics.engine.api.joints.options import SprungJoint
 from physics.engine.core.native import cclass, cfunc, guarded
 from physics.engine.core.settings import Spring
-from physics.engine.joints.constraint import JointConstraint
-from physics.engine.joints.kinds import WeldConstraint
-from physics.values import Point, Vec2
+from physics.engine.state.joint import JointState
+from physics.engine.state.joint_kinds import WeldState
+from physics.values.vec2 import Point, Vec2
 
 
 @cclass
@@ -41,8 +41,8 @@ class Weld(SprungJoint):
     @property
     def anchor(self) -> Vec2:
         """Where the weld is, as a world point."""
-        return self._anchor_on(self._constraint.base)
+        return self._anchor_on(self._record.base)
 
     @cfunc
-    def _new_constraint(self) -> JointConstraint:
-        return WeldConstraint()
+    def _new_record(self) -> JointState:
+        return WeldState()

@@ -1,0 +1,1 @@
+"""Snapshots, copies, pickles and saved files."""

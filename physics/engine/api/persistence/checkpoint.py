@@ -1,0 +1,177 @@
+"""Checkpoint: a simulation's state at one moment. Snapshots put one back in place, and copies into a new world.
+
+It holds only facts. Lists, trees and colours are rebuilt from those in an order that does not depend on history.
+"""
+
+from __future__ import annotations
+
+from typing import Any
+
+from physics.engine.contacts.events import EndEvent
+from physics.engine.contacts.manager import ContactManager
+from physics.engine.core.native import cclass, cfunc, hot
+from physics.engine.core.record import Tape
+from physics.engine.simulation import Registry, Simulation
+from physics.engine.state.body import KINEMATIC, NO_JOINTS, STATIC, BodyState
+from physics.engine.state.joint import JointState
+from physics.engine.state.shape import NO_KEY, Proxy, ShapeState
+from physics.engine.state.world import WorldState
+
+
+@cclass
+class Checkpoint:
+    registry: Registry
+    tape: Tape  # the marked fields of the world, the bodies, the shapes, the joints and the pairs
+    paired: list[Proxy]  # two for each pair that is not blank, in the order of the tape
+    end_events: list[EndEvent]
+    data: list[Any]  # of each body, then of each shape, and then of each joint
+
+
+@cfunc
+def registry_of(simulation: Simulation) -> Registry:
+    registry = simulation.registry
+    if registry is None:
+        registry = Registry()
+        registry.bodies, registry.joints = list(simulation.bodies.values()), list(simulation.joints.values())
+        registry.filter = simulation.contacts.filter.copy()
+        registry.list_shapes()
+        simulation.registry = registry
+    return registry
+
+
+@hot
+def take_checkpoint(simulation: Simulation) -> Checkpoint:
+    simulation.measure_bodies()
+    checkpoint, registry, tape = Checkpoint(), registry_of(simulation), Tape()
+    checkpoint.registry, checkpoint.tape, checkpoint.end_events = registry, tape, simulation.end_events[:]
+    checkpoint.data, checkpoint.paired = [body.data for body in registry.bodies], []
+    transfer_members(simulation.state, registry, tape)
+    for shape in registry.shapes:
+        checkpoint.data.append(shape.data)
+        for proxy in shape.proxies:
+            for pair in proxy.pairs:
+                if pair.a is proxy and not pair.is_blank():
+                    checkpoint.paired.append(pair.a)
+                    checkpoint.paired.append(pair.b)
+                    pair.transfer(tape)
+    for joint in registry.joints:
+        checkpoint.data.append(joint.data)
+    return checkpoint
+
+
+@hot
+def transfer_members(state: WorldState, registry: Registry, tape: Tape) -> None:
+    state.transfer(tape)
+    for body in registry.bodies:
+        body.transfer(tape)
+    for shape in registry.shapes:
+        shape.transfer(tape)
+    for joint in registry.joints:
+        joint.transfer(tape)
+
+
+@hot
+def restore_checkpoint(simulation: Simulation, checkpoint: Checkpoint) -> list[Any]:
+    """Returns the `data` that it has replaced. Letting go of that can run any code, so the caller does it last."""
+    replaced: list[Any] = []
+    registry, tape, contacts = checkpoint.registry, checkpoint.tape.reader(), simulation.contacts
+    simulation.measure_bodies()
+    edited = simulation.registry is not registry
+    if edited:
+        restore_members(simulation, registry)
+    transfer_members(simulation.state, registry, tape)
+    for i in range(len(registry.bodies)):
+        body = registry.bodies[i]
+        replaced.append(body.data)
+        body.data = checkpoint.data[i]
+        body.put(body.pose, body.angle)
+        if body.awake and body.slot == 0:
+            simulation.islands.activate(body)
+        elif body.slot != 0 and not body.awake:
+            simulation.islands.deactivate(body)
+        if edited:
+            body.compute_mass(simulation.state.meter)
+            restore_proxies(contacts, body)
+        simulation.place_at_rest(body)
+    for i in range(len(registry.joints)):
+        joint = registry.joints[i]
+        replaced.append(joint.data)
+        joint.data = checkpoint.data[len(registry.bodies) + len(registry.shapes) + i]
+        simulation.retune(joint)
+
+    for i in range(len(registry.shapes)):
+        shape = registry.shapes[i]
+        replaced.append(shape.data)
+        shape.data = checkpoint.data[len(registry.bodies) + i]
+        for proxy in shape.proxies:
+            for pair in proxy.pairs:
+                if pair.a is proxy:
+                    pair.clear()
+                    contacts.mix(pair)
+    for i in range(0, len(checkpoint.paired), 2):
+        contacts.find_or_open(checkpoint.paired[i], checkpoint.paired[i + 1]).transfer(tape)
+    simulation.registry, simulation.end_events = registry, checkpoint.end_events[:]
+    return replaced
+
+
+@cfunc
+def restore_members(simulation: Simulation, registry: Registry) -> None:
+    """Remove what was added since, and bring back what was removed. Every pair is closed, to be found again."""
+    contacts, islands = simulation.contacts, simulation.islands
+    for pair in contacts.all_pairs():
+        contacts.close(pair)
+    contacts.near, contacts.active, contacts.filter = [], [], registry.filter.copy()
+    while islands.awake:
+        islands.deactivate(islands.awake[-1])
+    joint: JointState
+    for joint in simulation.joints.values():
+        joint.alive = False
+        islands.mechanisms.note_joint(joint)
+    body: BodyState
+    for body in simulation.bodies.values():
+        body.alive, body.joints = False, NO_JOINTS
+        for proxy in body.proxies:
+            proxy.shape.alive = False
+
+    simulation.bodies, simulation.joints, simulation.handles = {}, {}, None
+    for body in registry.bodies:
+        body.alive, body.proxies, simulation.bodies[body.id] = True, [], body
+    for i in range(len(registry.shapes)):
+        shape = registry.shapes[i]
+        if shape.proxies is not registry.proxies[i]:
+            for proxy in shape.proxies:
+                if proxy.key != NO_KEY:
+                    contacts.remove_proxy(proxy)
+        shape.alive, shape.geometry, shape.proxies = True, registry.geometries[i], registry.proxies[i]
+        shape.body.proxies.extend(shape.proxies)
+    for joint in registry.joints:
+        joint.alive, simulation.joints[joint.id] = True, joint
+        for body in joint.bodies():
+            body.add_joint(joint)
+    for proxy in contacts.proxies:
+        if proxy is not None and not proxy.shape.alive:
+            contacts.remove_proxy(proxy)
+
+
+@cfunc
+def restore_proxies(contacts: ContactManager, body: BodyState) -> None:
+    for proxy in body.proxies:
+        contacts.refile_proxy(proxy)
+        contacts.has_kinematic |= body.kind == KINEMATIC
+        if body.kind != STATIC:
+            contacts.broad_phase.renew(proxy.key)
+
+
+@cfunc
+def contents(simulation: Simulation) -> dict[BodyState, list[ShapeState]]:
+    """What a copy or a file holds: the bodies and shapes, then removed ones that the next events will mention."""
+    body: BodyState
+    found = {}
+    for body in simulation.bodies.values():
+        found[body] = dict.fromkeys(body.shapes())
+    for end_event in simulation.end_events:
+        for shape in [end_event.a, end_event.b]:
+            if shape.body not in found:
+                found[shape.body] = dict.fromkeys(shape.body.shapes())
+            found[shape.body][shape] = None
+    return {key: list(shapes) for key, shapes in found.items()}

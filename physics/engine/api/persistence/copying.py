@@ -1,0 +1,302 @@
+"""How `copy` and `pickle` treat a world and the things in it.
+
+A world goes as an image: which members it has, and a checkpoint's tape. A body, shape or joint goes as its world and
+its number there. So a game object that holds a world and some of its bodies comes back holding the new world and that
+world's own bodies. Whatever is the user's, such as `data`, is set last, because it may refer back to the world.
+"""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+from physics.engine.api.body import Body, new_body
+from physics.engine.api.joints.joint import Joint, joint_kinds, kind_of_joint
+from physics.engine.api.persistence.checkpoint import Checkpoint, contents, restore_checkpoint, take_checkpoint
+from physics.engine.api.shape import Shape, new_shape
+from physics.engine.api.world import World, new_world
+from physics.engine.contacts.events import EndEvent
+from physics.engine.contacts.filters import Filter
+from physics.engine.core.native import cfunc
+from physics.engine.core.portable import portable
+from physics.engine.core.record import Record, Tape, tape_of
+from physics.engine.simulation import Registry, Simulation
+from physics.engine.state.body import STATIC, BodyState
+from physics.engine.state.joint import JointState
+from physics.engine.state.shape import Proxy, ShapeState
+
+
+class Image(NamedTuple):
+    meter: Any
+    serial: Any
+    bodies: Any  # as from `outline_body`
+    joints: Any  # as from `outline_joint`
+    filter: Any
+    paired: Any  # for each proxy of the checkpoint, its shape's serial and its index
+    end_events: Any  # the serials of their shapes
+    tape: Any  # as from `packed`
+    removed_tape: Any  # of the removed bodies and shapes, and the partings
+
+
+@cfunc
+def packed(records: list[Record]) -> Any:
+    tape = Tape()
+    for record in records:
+        record.transfer(tape)
+    return tape.written(), tape.objects
+
+
+@cfunc
+def unpack(records: list[Record], numbers_and_things: Any) -> None:
+    tape = tape_of(numbers_and_things[0], numbers_and_things[1], False)
+    for record in records:
+        record.transfer(tape)
+
+
+@cfunc
+def outline_body(body: BodyState, shapes: list[ShapeState]) -> Any:
+    own = set(body.shapes())
+    return body.id, body.alive, [(shape.serial, shape.geometry, shape in own) for shape in shapes]
+
+
+@cfunc
+def body_from_outline(world: World, outline: Any, shapes: dict[int, ShapeState]) -> BodyState:
+    """A body that is in no simulation, and has none of its marked fields yet. Its shapes are added to `shapes`."""
+    body = new_body(world, STATIC, (0.0, 0.0), 0.0)._record
+    body.id = outline[0]
+    for serial, geometry, is_own in outline[2]:
+        shape = shapes[serial] = new_shape(body.handle, geometry)._record
+        shape.serial = serial
+        if is_own:
+            body.proxies.extend(shape.proxies)
+    return body
+
+
+@cfunc
+def outline_joint(joint: JointState) -> Any:
+    """Our own classes go by name: a pickle may be read by the other build of the engine."""
+    kind, own_class = kind_of_joint(joint.handle), type(joint.handle)
+    return kind.__name__, (None if own_class is kind else own_class), joint.id, [body.id for body in ends_of(joint)]
+
+
+@cfunc
+def ends_of(joint: JointState) -> list[Any]:
+    return [body.handle for body in joint.bodies()]
+
+
+@cfunc
+def joint_from_outline(outline: Any, ends: list[Any], kinds: dict[str, Any]) -> JointState:
+    kind = kinds[outline[0]]
+    joint: Joint = kind.__new__(outline[1] or kind)
+    joint._adopt(ends[0], ends[1] if len(ends) == 2 else None)
+    joint._record.id = outline[2]
+    return joint._record
+
+
+@cfunc
+def image_of(world: World) -> tuple[Any, Any]:
+    """The image, and what is the user's."""
+    simulation = world._idle()
+    members, checkpoint = contents(simulation), take_checkpoint(simulation)
+    registry = checkpoint.registry
+    image = Image(
+        simulation.state.meter,
+        simulation.serial,
+        [outline_body(body, shapes) for body, shapes in members.items()],
+        [outline_joint(joint) for joint in registry.joints],
+        (registry.filter.layers, registry.filter.bodies, registry.filter.mixes),
+        [(proxy.shape.serial, proxy.index) for proxy in checkpoint.paired],
+        [(end_event.a.serial, end_event.b.serial) for end_event in checkpoint.end_events],
+        (checkpoint.tape.written(), checkpoint.tape.objects),
+        packed(removed_among(members) + checkpoint.end_events),
+    )
+    states = [joint.handle.__getstate__() for joint in registry.joints]
+    data = [handle.data for handle in handles_among(members)] + [joint.data for joint in registry.joints]
+    return tuple(image), (data, states, world.__getstate__())
+
+
+@cfunc
+def handles_among(members: dict[BodyState, list[ShapeState]]) -> list[Any]:
+    handles = []
+    body: BodyState
+    shape: ShapeState
+    for body in members:
+        handles.append(body.handle)
+        for shape in members[body]:
+            handles.append(shape.handle)
+    return handles
+
+
+@cfunc
+def removed_among(members: dict[BodyState, list[ShapeState]]) -> list[Record]:
+    removed: list[Record] = []
+    body: BodyState
+    shape: ShapeState
+    for body in members:
+        if not body.alive:
+            removed.append(body)
+        for shape in members[body]:
+            if not shape.alive:
+                removed.append(shape)
+    return removed
+
+
+@portable
+def world_from_image(fields: Any, subclass: Any) -> World:
+    image, world = Image(*fields), new_world(subclass or World, fields[0])
+    simulation, checkpoint, registry = world._simulation, Checkpoint(), Registry()
+    shapes: dict[int, ShapeState] = {}
+    bodies: list[BodyState] = [body_from_outline(world, outline, shapes) for outline in image.bodies]
+    registry.bodies = [bodies[i] for i in range(len(bodies)) if image.bodies[i][1]]
+    registry.filter = Filter(*image.filter)
+    registry.list_shapes()
+    handles = {body.id: body.handle for body in registry.bodies}
+    kinds = joint_kinds()
+    registry.joints = [joint_from_outline(joint, [handles[id] for id in joint[3]], kinds) for joint in image.joints]
+
+    checkpoint.registry, checkpoint.data = (
+        registry,
+        [None] * (len(registry.bodies) + len(registry.shapes) + len(registry.joints)),
+    )
+    checkpoint.tape = tape_of(image.tape[0], image.tape[1], False)
+    checkpoint.paired = [proxy_of(shapes[serial], index) for serial, index in image.paired]
+    checkpoint.end_events = [
+        EndEvent().filled(shapes[a], shapes[b], (0.0, 0.0), (0.0, 0.0)) for a, b in image.end_events
+    ]
+    restore_checkpoint(simulation, checkpoint)
+    simulation.serial = image.serial
+
+    unpack(removed_among(contents(simulation)) + checkpoint.end_events, image.removed_tape)
+    for body in bodies[len(registry.bodies) :]:
+        body.compute_mass(image.meter)
+    return world
+
+
+@cfunc
+def proxy_of(shape: ShapeState, index: int) -> Proxy:
+    return shape.proxies[index]
+
+
+@portable
+def finish_world(world: World, users: Any) -> None:
+    twin: World = world
+    data, joint_states, state = users
+    handles = handles_among(contents(twin._simulation))
+    for handle, value in zip(handles, data, strict=False):
+        handle.data = value
+    joint: JointState
+    joints = list(twin._simulation.joints.values())
+    for joint, value, joint_state in zip(joints, data[len(handles) :], joint_states, strict=True):
+        joint.data = value
+        finish_handle(joint.handle, joint_state)
+    finish_handle(world, state)
+
+
+@cfunc
+def finish_handle(handle: Any, state: Any) -> None:
+    if state is not None:
+        handle.__setstate__(state)
+
+
+@cfunc
+def reduce_world(world: World) -> tuple[Any, ...]:
+    image, users = image_of(world)
+    return world_from_image, (image, None if type(world) is World else type(world)), users, None, None, finish_world
+
+
+@cfunc
+def copy_world(world: World, memo: Any) -> Any:
+    """With a memo, the copy is deep. The image is never copied: it is read once and dropped."""
+    image, users = image_of(world)
+    twin = world_from_image(image, type(world))
+    if memo is not None:
+        from copy import deepcopy
+
+        memo[id(world)] = twin
+        users = deepcopy(users, memo)
+    finish_world(twin, users)
+    return twin
+
+
+@cfunc
+def mentioned_shapes(simulation: Simulation) -> dict[int, Any]:
+    """By serial, the shapes that the next events will mention, which a copy has even if they were removed."""
+    found = {}
+    for end_event in simulation.end_events:
+        for shape in [end_event.a, end_event.b]:
+            found[shape.serial] = shape.handle
+    return found
+
+
+@cfunc
+def reduce_body(body: Body) -> tuple[Any, ...]:
+    record, world = body._record, body._world
+    if record.alive:
+        return find_member, (world, "body", record.id)
+    for shape in mentioned_shapes(world._simulation).values():
+        if shape.body is body:
+            return getattr, (shape, "body")
+    shapes = record.shapes()
+    outline = outline_body(record, shapes)
+    data = [record.data, *[shape.data for shape in shapes]]
+    return removed_body, (world, outline, packed([record, *shapes])), data
+
+
+@cfunc
+def reduce_shape(shape: Shape) -> tuple[Any, ...]:
+    record, body = shape._record, shape._body
+    if not record.alive and record.serial in mentioned_shapes(body._world._simulation):
+        return find_member, (body._world, "mentioned", record.serial)
+    at = record.body.find_shape(record.serial)
+    if at < len(record.body.proxies) and record.body.proxies[at].shape is record:
+        return find_member, (body, "shape", at)
+    return removed_shape, (body, record.serial, record.geometry, packed([record])), (None, {"data": record.data})
+
+
+@cfunc
+def reduce_joint(handle: Joint) -> tuple[Any, ...]:
+    joint = handle._record
+    if joint.alive:
+        return find_member, (handle._world, "joint", joint.id)
+    return loose_joint, (outline_joint(joint), ends_of(joint), packed([joint]), joint.data), handle.__getstate__()
+
+
+@portable
+def find_member(owner: Any, what: str, number: int) -> Any:
+    if what == "shape":
+        body: Body = owner
+        return body._record.proxies[number].shape.handle
+    world: World = owner
+    if what == "body":
+        record: BodyState = world._simulation.bodies[number]
+        return record.handle
+    if what == "joint":
+        joint: JointState = world._simulation.joints[number]
+        return joint.handle
+    return mentioned_shapes(world._simulation)[number]
+
+
+@portable
+def removed_body(owner: World, outline: Any, fields: Any) -> Any:
+    world: World = owner
+    shapes: dict[int, ShapeState] = {}
+    body = body_from_outline(world, outline, shapes)
+    unpack([body, *shapes.values()], fields)
+    body.compute_mass(world._simulation.state.meter)
+    return body.handle
+
+
+@portable
+def removed_shape(body: Body, serial: int, geometry: Any, fields: Any) -> Shape:
+    shape = new_shape(body, geometry)
+    shape._record.serial = serial
+    unpack([shape._record], fields)
+    return shape
+
+
+@portable
+def loose_joint(outline: Any, ends: list[Any], fields: Any, data: Any) -> Any:
+    """One that has not been added yet, or has been removed."""
+    joint = joint_from_outline(outline, ends, joint_kinds())
+    unpack([joint], fields)
+    joint.data = data
+    return joint.handle

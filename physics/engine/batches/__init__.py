@@ -1,1 +1,0 @@
-"""Bodies, contacts and pins as flat arrays, solved many at a time."""

@@ -1,0 +1,175 @@
+"""SolverBodies: the awake bodies' numbers in flat arrays, which both solvers and all constraints work on."""
+
+from __future__ import annotations
+
+from physics.engine.constraints.work import Work
+from physics.engine.core.native import XY, XYA, FloatArray, Floats, cclass, hot, kernel, more_floats, vectorized
+from physics.engine.core.tuning import HUGE, MOST_RIM_TRAVEL
+from physics.engine.core.vec import clamp, rotation_of, set_triple, triple
+from physics.engine.state.body import DYNAMIC, BodyState
+
+
+@cclass
+class SolverBodies:
+    """Each array has x, y and angle for each slot. Slot 0 stands for everything that is not moving."""
+
+    meter: float
+    count: int  # of slots
+    dt: float  # s, the length of the step
+    time_left: float  # s, of all the steps that the program has asked for
+    h: float  # and of a substep
+    rate: float  # 1 / h
+    base_rate: float  # that of a standard step, which sets the stiffness; it is no higher than `rate`
+    top_spin: float  # rad/s
+    top_rim_speed: float
+    work: Work  # of this step
+
+    velocities: FloatArray
+    moves: FloatArray  # so far in this step
+    gains: FloatArray  # what gravity and forces add to the velocity in a substep
+    decays: FloatArray  # the share of the velocity that damping leaves
+    top_speeds: FloatArray
+    warm_start: FloatArray  # what the contacts' present impulses add to the velocity
+
+    # These have one number for each slot.
+    rotation_radii: FloatArray
+    angles: FloatArray  # at the start of the step
+    cosines: FloatArray  # at its end
+    sines: FloatArray
+
+    def __init__(self) -> None:
+        self.work = Work()
+
+    @hot
+    def begin(self, dt: float, substeps: int, base_rate: float, most_turn: float, meter: float) -> None:
+        self.meter, self.dt, h = meter, dt, dt / substeps
+        self.work.clear()
+        self.base_rate, self.top_rim_speed = min(base_rate, 1.0 / h), MOST_RIM_TRAVEL * meter / h
+        self.h, self.rate, self.top_spin = h, 1.0 / h, most_turn / h
+
+    @hot
+    def make_room(self, bodies: int) -> None:
+        size = 3 * (bodies + 1)
+        self.velocities = more_floats(self.velocities, size)
+        self.moves = more_floats(self.moves, size)
+        self.gains = more_floats(self.gains, size)
+        self.decays = more_floats(self.decays, size)
+        self.top_speeds = more_floats(self.top_speeds, size)
+        self.warm_start = more_floats(self.warm_start, size)
+        self.rotation_radii = more_floats(self.rotation_radii, bodies + 1)
+        self.angles = more_floats(self.angles, bodies + 1)
+        self.cosines = more_floats(self.cosines, bodies + 1)
+        self.sines = more_floats(self.sines, bodies + 1)
+        self.count = bodies + 1
+        self.start(0, (0.0, 0.0, 0.0))
+        set_triple(self.gains, 0, (0.0, 0.0, 0.0))
+
+    @kernel
+    def load(self, body: BodyState) -> None:
+        slot, h, push = body.slot, self.h, body.acceleration
+        dynamic: bool = body.kind == DYNAMIC
+        self.start(slot, (body.velocity[0], body.velocity[1], body.angular_velocity))
+        set_triple(self.gains, slot, (h * push[0], h * push[1], h * push[2]))
+        linear = decay(h * (body.damping + body.drag)) if dynamic else 1.0
+        angular = decay(h * (body.angular_damping + body.drag)) if dynamic else 1.0
+        set_triple(self.decays, slot, (linear, linear, angular))
+        top_spin = self.top_spin if dynamic and body.rotation_radius > 0.0 else HUGE
+        if 0.0 < body.rotation_radius * top_spin < self.top_rim_speed:
+            top_spin = self.top_rim_speed / body.rotation_radius  # a small body cannot reach far
+        self.rotation_radii[slot], self.angles[slot] = body.rotation_radius, body.start[2]
+        set_triple(self.top_speeds, slot, (HUGE, HUGE, top_spin))
+
+    @kernel
+    def limit_spin(self, body: BodyState) -> None:
+        """For a body in a mechanism, however small: its joints are linear in the turn."""
+        if body.rotation_radius > 0.0:
+            self.top_speeds[3 * body.slot + 2] = self.top_spin
+
+    @kernel
+    def start(self, slot: int, velocity: XYA) -> None:
+        self.set_velocity(slot, velocity)
+        set_triple(self.moves, slot, (0.0, 0.0, 0.0))
+        set_triple(self.warm_start, slot, (0.0, 0.0, 0.0))
+
+    @kernel
+    def velocity(self, slot: int) -> XYA:
+        return triple(self.velocities, slot)
+
+    @kernel
+    def set_velocity(self, slot: int, velocity: XYA) -> None:
+        set_triple(self.velocities, slot, velocity)
+
+    @kernel
+    def move(self, slot: int) -> XYA:
+        return triple(self.moves, slot)
+
+    @kernel
+    def next_force(self, force: float, impulse: float) -> float:
+        """The warm start after a substep that ended with this impulse.
+
+        In a very short substep the change is mostly impact, so it is divided by the standard substep's length.
+        """
+        return force + (impulse - force * self.h) * self.base_rate
+
+    @kernel
+    def nudge(self, slot: int, direction: XY, linear: float, angular: float) -> None:
+        x, y, spin = self.velocity(slot)
+        self.set_velocity(slot, (x + direction[0] * linear, y + direction[1] * linear, spin + angular))
+
+    @kernel
+    def integrate_velocities(self) -> None:
+        """Apply damping, gravity and forces, and warm start the contacts.
+
+        A contact's Jacobian is fixed through a step. So applying its impulses again only adds again all that they
+        have done to each body, which takes no pass over the contacts.
+        """
+        accelerate_all(3 * self.count, self.velocities, self.decays, self.gains, self.top_speeds, self.warm_start)
+
+    @kernel
+    def track_warm_start(self, sign: float) -> None:
+        """Called with -1 before a pass over the contacts and with 1 after it, this notes what the pass did."""
+        add_to_all(3 * self.count, self.warm_start, self.velocities, sign)
+
+    @kernel
+    def integrate_positions(self) -> None:
+        add_to_all(3 * self.count, self.moves, self.velocities, self.h)
+        self.time_left -= self.h
+
+    @kernel
+    def find_rotations(self) -> None:
+        rotate_all(self.count, self.cosines, self.sines, self.angles, self.moves)
+
+    @kernel
+    def largest(self) -> float:
+        """A bound on every velocity and move. It is NaN if any of them is."""
+        total = 0.0
+        for slot in range(1, self.count):
+            velocity, move = self.velocity(slot), self.move(slot)
+            total += abs(velocity[0]) + abs(velocity[1]) + abs(velocity[2]) + abs(move[0]) + abs(move[1]) + abs(move[2])
+        return total
+
+
+@vectorized
+def accelerate_all(
+    end: int, velocities: Floats, decays: Floats, gains: Floats, tops: Floats, warm_start: Floats
+) -> None:
+    for i in range(3, end):
+        velocities[i] = clamp(velocities[i] * decays[i] + gains[i], -tops[i], tops[i]) + warm_start[i]
+
+
+@vectorized
+def add_to_all(end: int, numbers: Floats, others: Floats, factor: float) -> None:
+    for i in range(3, end):
+        numbers[i] += factor * others[i]
+
+
+@vectorized
+def rotate_all(count: int, cosines: Floats, sines: Floats, angles: Floats, moves: Floats) -> None:
+    for slot in range(1, count):
+        cosines[slot], sines[slot] = rotation_of(angles[slot] + moves[3 * slot + 2])
+
+
+@kernel
+def decay(x: float) -> float:
+    """Close to exp(-x), and between 0 and 1 however large x is."""
+    return 1.0 if x == 0.0 else 1.0 / (1.0 + x + 0.5 * x * x)

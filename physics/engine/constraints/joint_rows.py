@@ -1,0 +1,369 @@
+"""Joints as pins and rows: loading them for a step, following the bodies through it, and storing the results."""
+
+from __future__ import annotations
+
+from physics.engine.constraints.bodies import SolverBodies
+from physics.engine.constraints.rows import (
+    FRICTION,
+    LIMIT,
+    LOCK,
+    MOTOR,
+    SPRING,
+    Link,
+    Node,
+    Pin,
+    Row,
+    RowSystem,
+    along_row,
+    error_of,
+    is_rigid,
+    set_jacobian,
+    state_at,
+)
+from physics.engine.constraints.softness import lookahead, spring_terms
+from physics.engine.core.native import XY, XYA, hot, kernel, more_structs, sqrt
+from physics.engine.core.tuning import BARE_RADIUS, CONTACT_PENALTY, HUGE, LARGEST_PENALTY, SLOP, STALLED_SHARE
+from physics.engine.core.vec import (
+    clamp,
+    cross,
+    dot,
+    inverse,
+    minus,
+    mul_add,
+    mul_add3,
+    norm,
+    plus,
+    rotate,
+    rotation_of,
+    scaled,
+    scaled3,
+)
+from physics.engine.state.axis import AxisConstraint
+from physics.engine.state.body import DYNAMIC
+from physics.engine.state.joint import JointState
+
+
+@hot
+def load_joints(system: RowSystem, is_direct: bool) -> None:
+    """Rows that are solved by iteration are made orthogonal to their joint's pin, which is solved elsewhere."""
+    system.pins, system.widest_error = more_structs(system.pins, len(system.joints), Pin), 0.0
+    for i in range(len(system.joints)):
+        joint, link = system.joints[i], system.links[i]
+        link.first = system.row_count
+        joint.begin_step()
+        if is_direct and joint.pin_is_rigid:
+            load_pin(system, joint, i)
+        if joint.has_rows:
+            joint.update_geometry((0.0, 0.0, 0.0), (1.0, 0.0), (0.0, 0.0, 0.0), (1.0, 0.0))
+            if joint.spring is not None or not is_direct:
+                joint.orthogonalize()  # which also finds its springs' masses
+                if is_direct:
+                    joint.compute_jacobians()
+            for k in range(len(joint.axes)):
+                load_axis(system, joint, link, k, is_direct)
+            for k in range(link.first, system.row_count):
+                note_error(system, system.rows[k])
+            system.curved_count += joint.is_curved
+        link.end = system.row_count
+
+
+@kernel
+def load_pin(system: RowSystem, joint: JointState, i: int) -> None:
+    pin, link = system.pins[system.pin_count], system.links[i]
+    system.pin_count += 1
+    pin.a, pin.b, pin.block, pin.link = link.a, link.b, link.block, i
+    arm_a, arm_b = joint.start_arm_a, joint.start_arm_b
+    pin.arm_a, pin.start_arm_a, pin.arm_b, pin.start_arm_b = arm_a, arm_a, arm_b, arm_b
+    pin.offset, pin.lengths = joint.offset, (norm(arm_a), norm(arm_b))
+    pin.gap = plus(pin.offset, minus(arm_b, arm_a))
+    system.widest_error = max(system.widest_error, max(abs(pin.gap[0]), abs(pin.gap[1])) / system.bodies.meter)
+    pin.penalty = system.rigid_penalty(system.mass, joint.base.inverse_mass + joint.held.inverse_mass)
+    pin.impulse, pin.total, pin.curvature = scaled(joint.pin_force, system.bodies.h), (0.0, 0.0), (0.0, 0.0)
+    pin.target = (0.0, 0.0)
+
+
+@hot
+def load_axis(system: RowSystem, joint: JointState, link: Link, k: int, is_direct: bool) -> None:
+    axis, h, first = joint.axes[k], system.bodies.h, system.row_count
+    if axis.locked or axis.sprung:
+        row = new_joint_row(system, joint, link, k, LOCK if axis.locked else SPRING)
+        row.lowest, row.highest, row.setting, row.impulse = axis.rest, axis.rest, 0.0, h * axis.holding_force
+        if not axis.locked:
+            most_mass = (system.inertia if axis.is_angle else system.mass) if is_direct else axis.spring_mass
+            row.setting, damping, inertia = spring_impulse(axis, system.bodies, most_mass)
+            row.penalty, row.inertia_share = damping + inertia, inertia * inverse(damping + inertia)
+    if axis.motor_force > 0.0:
+        row = new_joint_row(system, joint, link, k, MOTOR)
+        row.lowest, row.highest, row.setting = axis.low, axis.high, axis.motor_speed
+        start_within(row, -h * axis.motor_force, h * axis.motor_force, h * axis.driving_force)
+    if axis.low > -HUGE or axis.high < HUGE:
+        row = new_joint_row(system, joint, link, k, LIMIT)
+        row.lowest, row.highest, row.span = axis.low, axis.high, HUGE
+        is_low: bool = axis.value - axis.low < axis.high - axis.value
+        if axis.limit_force != 0.0 and axis.high - axis.low < SLOP * row.unit:
+            is_low = axis.limit_force > 0.0
+        start_within(row, 0.0 if is_low else -HUGE, HUGE if is_low else 0.0, h * axis.limit_force)
+    for i in range(first, system.row_count if axis.is_range_moving() else 0):
+        if system.rows[i].role != SPRING:  # the range reaches its setting as the call ends
+            system.rows[i].rates, system.has_moving_ranges = axis.rates, True
+            move_range(system.rows[i], -system.bodies.time_left)
+
+
+@kernel
+def spring_impulse(axis: AxisConstraint, bodies: SolverBodies, max_mass: float) -> XYA:
+    """Work out a spring's impulse in a substep: per unit of stretch, of speed, and of change in speed.
+
+    Its ends may be light, and the mass that swings far heavier, up to `max_mass`. Implicit Euler would damp that
+    swing. So what the light ends need beyond it is given as inertia along the spring, which keeps energy
+    (Newmark's method).
+    """
+    omega = axis.omega
+    drag = 2.0 * axis.damping_ratio * axis.omega
+    if omega == 0.0:
+        per_mass = inverse(axis.spring_mass) * (bodies.meter * bodies.meter if axis.is_angle else 1.0)
+        omega = sqrt(axis.stiffness * per_mass)
+        drag = axis.damping * per_mass
+    pull, damping = spring_terms(omega, drag, bodies.h)
+    turn = omega * bodies.h
+    slowest = turn * sqrt(min(axis.spring_mass * inverse(max_mass), 1.0))
+    inertia = 0.5 * (lookahead(turn) - lookahead(slowest)) * turn * turn
+    mass = axis.spring_mass * (LARGEST_PENALTY / damping if damping > LARGEST_PENALTY else 1.0)
+    return -mass * pull, mass * max(damping - 2.0 * inertia, 0.0), mass * inertia
+
+
+@kernel
+def move_range(row: Row, seconds: float) -> None:
+    row.lowest, row.highest = mul_add((row.lowest, row.highest), row.rates, seconds)
+
+
+@kernel
+def move_ranges(system: RowSystem) -> None:
+    """By one substep."""
+    for i in range(system.row_count if system.has_moving_ranges else 0):
+        move_range(system.rows[i], system.bodies.h)
+
+
+@hot
+def new_joint_row(system: RowSystem, joint: JointState, link: Link, k: int, role: int) -> Row:
+    axis, row = joint.axes[k], system.new_row(link.a, link.b, link.block, role)
+    follow_axis(system, row, axis, joint.arm_b)
+    row.source, row.start_value = k, axis.value
+    mass = system.mass
+    if axis.is_angle:
+        on_a = dot(joint.arm_a, joint.arm_a) if joint.base.kind == DYNAMIC else 0.0
+        on_b = dot(joint.arm_b, joint.arm_b) if joint.held.kind == DYNAMIC else 0.0
+        mass = system.inertia + mass * max(on_a, on_b)
+        row.unit /= max(joint.base.extent, joint.held.extent, sqrt(max(on_a, on_b)), BARE_RADIUS * row.unit)
+    row.penalty = system.rigid_penalty(CONTACT_PENALTY * mass if role == MOTOR else mass, row.inverse_effective_mass)
+    return row
+
+
+@kernel
+def start_within(row: Row, low: float, high: float, impulse: float) -> None:
+    """Set its bounds and its warm start. An impulse within rounding of a bound counts as at that bound."""
+    row.low, row.high, row.impulse = low, high, clamp(impulse, low, high)
+    row.state = state_at(row, 1.001 * impulse)
+
+
+@kernel
+def follow_axis(system: RowSystem, row: Row, axis: AxisConstraint, arm_b: XY) -> None:
+    a, b = system.nodes[row.a], system.nodes[row.b]
+    set_jacobian(row, a, b, axis.direction_a, axis.direction, axis.lever_a, axis.lever_b)
+    row.value, row.torque_share = axis.value, axis.lever_b - cross(arm_b, axis.direction)
+
+
+@hot
+def measure(system: RowSystem, is_direct: bool, ahead: float) -> None:
+    """Bring the pins and rows up to date with the bodies' moves, and `ahead` seconds more at their velocities."""
+    nodes = system.nodes
+    for i in range(1, system.node_count):
+        nodes[i].move = mul_add3(system.bodies.move(nodes[i].slot), nodes[i].velocity, ahead)
+    for i in range(1, system.node_count if len(system.joints) > 0 else 0):
+        nodes[i].rotation = rotation_of(nodes[i].move[2])
+    for i in range(len(system.joints) if system.curved_count > 0 or not is_direct else 0):
+        joint, a, b = system.joints[i], nodes[system.links[i].a], nodes[system.links[i].b]
+        if joint.is_curved or not is_direct:
+            joint.update_geometry(a.move, a.rotation, b.move, b.rotation)
+            if not is_direct:
+                joint.orthogonalize()
+    follow_nodes(system, is_direct)
+
+
+@hot
+def advance(system: RowSystem) -> None:
+    """The same for one substep ahead. `update_curvature` has done half of the work."""
+    nodes, h = system.nodes, system.bodies.h
+    for i in range(1, system.node_count):
+        nodes[i].move, nodes[i].rotation = mul_add3(nodes[i].move, nodes[i].velocity, h), next_rotation(nodes[i], h)
+    follow_nodes(system, True)
+
+
+@hot
+def follow_nodes(system: RowSystem, is_direct: bool) -> None:
+    """It also finds the system's widest error."""
+    nodes, widest = system.nodes, 0.0
+    for i in range(system.pin_count):
+        pin = system.pins[i]
+        a, b = nodes[pin.a], nodes[pin.b]
+        arm_a, arm_b = rotate(pin.start_arm_a, a.rotation), rotate(pin.start_arm_b, b.rotation)
+        gap = plus(plus(pin.offset, minus(arm_b, arm_a)), (b.move[0] - a.move[0], b.move[1] - a.move[1]))
+        pin.arm_a, pin.arm_b, pin.gap, widest = arm_a, arm_b, gap, max(widest, max(abs(gap[0]), abs(gap[1])))
+    for i in range(len(system.joints) if system.curved_count > 0 or not is_direct else 0):
+        joint, link = system.joints[i], system.links[i]
+        if joint.is_curved or not is_direct:
+            add_reaction(system, joint, link)
+            for k in range(link.first, link.end):
+                row = system.rows[k]
+                follow_axis(system, row, joint.axes[row.source], joint.arm_b)
+                row.start_value = row.value - along_row(row, nodes[row.a].move, nodes[row.b].move)
+    system.widest_error = widest / system.bodies.meter
+    for i in range(system.row_count):
+        row = system.rows[i]
+        if row.role != FRICTION:
+            row.value = row.start_value + along_row(row, nodes[row.a].move, nodes[row.b].move)
+            note_error(system, row)
+
+
+@kernel
+def note_error(system: RowSystem, row: Row) -> None:
+    if is_rigid(row) and abs(error_of(row)) > system.widest_error * row.unit:
+        system.widest_error = abs(error_of(row)) / row.unit
+
+
+@kernel
+def set_target(row: Row, rate: float, bias_rate: float, top_speed: float) -> None:
+    """The target speed may just close the distance to a limit in one substep. An error is undone at `bias_rate`.
+
+    A motor's target is clamped in the same way, so that a strong one cannot force its way through a limit.
+    """
+    if row.role == SPRING:
+        row.preload = row.setting * (row.value - row.lowest)
+    elif row.role == LOCK:
+        row.target = row.rates[0] + clamp((row.lowest - row.value) * bias_rate, -top_speed, top_speed)
+    else:
+        down, up = row.lowest - row.value, row.highest - row.value
+        least = row.rates[0] + min(down * rate, max(min(down * bias_rate, top_speed), 0.0))
+        most = row.rates[1] + max(up * rate, min(max(up * bias_rate, -top_speed), 0.0))
+        row.span = most - least
+        row.target = clamp(row.setting, least, most) if row.role == MOTOR else least if row.high > 0.0 else most
+
+
+@hot
+def update_curvature(system: RowSystem) -> float:
+    """Anchors move on arcs, not straight on. Allow for that at the present velocities, in the targets.
+
+    Returns the largest change, as the metres by which the last targets would have missed.
+    """
+    nodes, h, rate, largest = system.nodes, system.bodies.h, system.bodies.rate, 0.0
+    fastest = 0.0
+    for i in range(1, system.node_count):
+        turn = h * nodes[i].velocity[2]
+        q = turn * turn
+        cosine = q * (-0.5 + q * (1.0 / 24.0 + q * (-1.0 / 720.0 + q * (1.0 / 40320.0))))
+        nodes[i].arc = (rate * cosine, rate * turn * q * (-1.0 / 6.0 + q * (1.0 / 120.0 - q * (1.0 / 5040.0))))
+        fastest = max(fastest, q)
+    for i in range(1, system.node_count if fastest > 0.1 else 0):  # up to there those series are good to 10⁻¹⁰
+        turn = h * nodes[i].velocity[2]
+        nodes[i].arc = scaled(minus(rotation_of(turn), (1.0, turn)), rate)
+    for i in range(system.pin_count):
+        pin = system.pins[i]
+        change = minus(curvature_of(pin, nodes[pin.a], nodes[pin.b]), pin.curvature)
+        pin.curvature, pin.target = plus(pin.curvature, change), minus(pin.target, change)
+        largest = max(largest, max(abs(change[0]), abs(change[1])))
+    for i in range(len(system.joints) if system.curved_count > 0 else 0):
+        joint, link = system.joints[i], system.links[i]
+        if joint.is_curved:
+            a, b = nodes[link.a], nodes[link.b]
+            move_a, move_b = mul_add3(a.move, a.velocity, h), mul_add3(b.move, b.velocity, h)
+            joint.update_geometry(move_a, next_rotation(a, h), move_b, next_rotation(b, h))
+            for k in range(link.first, link.end):
+                row = system.rows[k]
+                if is_rigid(row):
+                    more = (joint.axes[row.source].value - row.value) * rate - system.speed_of(row) - row.curvature
+                    row.curvature, row.target = row.curvature + more, row.target - more
+                    largest = max(largest, abs(more) if row.role == LOCK or row.impulse != 0.0 else 0.0)
+    return largest * h / system.bodies.meter
+
+
+@kernel
+def curvature_of(pin: Pin, a: Node, b: Node) -> XY:
+    return minus(rotate(pin.arm_b, b.arc), rotate(pin.arm_a, a.arc))
+
+
+@kernel
+def next_rotation(node: Node, h: float) -> XY:
+    return rotate(node.rotation, mul_add((1.0, h * node.velocity[2]), node.arc, h))
+
+
+@kernel
+def add_reaction(system: RowSystem, joint: JointState, link: Link) -> None:
+    """Move the rows' totals into the joint's, before their Jacobians change."""
+    for k in range(link.first, link.end):
+        row = system.rows[k]
+        joint.impulse = mul_add3(joint.impulse, (row.jacobian_b[0], row.jacobian_b[1], row.torque_share), row.total)
+        joint.motor_impulse += row.total if row.role == MOTOR else 0.0
+        row.total = 0.0
+
+
+@hot
+def add_reactions(system: RowSystem) -> None:
+    for i in range(system.pin_count):
+        pin = system.pins[i]
+        joint = system.joints[pin.link]
+        joint.impulse = mul_add3(joint.impulse, (pin.total[0], pin.total[1], 0.0), 1.0)
+    for i in range(len(system.joints) if system.row_count > 0 else 0):
+        add_reaction(system, system.joints[i], system.links[i])
+
+
+@kernel
+def is_stalled(motor: Row) -> bool:
+    """Against a limit. `set_target` spares it that fight, but a real one would push with all its force."""
+    room = motor.highest - motor.value if motor.setting > 0.0 else motor.value - motor.lowest
+    return (
+        motor.setting != 0.0
+        and room < 0.1 * SLOP * motor.unit
+        and abs(motor.target) < STALLED_SHARE * abs(motor.setting)
+    )
+
+
+@hot
+def store_joints(system: RowSystem) -> None:
+    """Leave the warm start and the step's reaction in the joints."""
+    bodies = system.bodies
+    add_reactions(system)
+    for i in range(system.pin_count):
+        store_pin(system.joints[system.pins[i].link], bodies, system.pins[i].impulse)
+    for i in range(len(system.joints)):
+        joint, link = system.joints[i], system.links[i]
+        store_reaction(joint, bodies)
+        for k in range(link.first, link.end):
+            row = system.rows[k]
+            axis = joint.axes[row.source]
+            if row.role < MOTOR:
+                axis.holding_force = bodies.next_force(axis.holding_force, row.impulse)
+            elif row.role == MOTOR:
+                axis.driving_force = bodies.next_force(axis.driving_force, row.impulse)
+                if is_stalled(row) and axis.motor_force < HUGE:
+                    joint.motor_reaction = axis.motor_force if row.setting > 0.0 else -axis.motor_force
+            else:
+                axis.limit_force = row.impulse * bodies.base_rate
+
+
+@kernel
+def store_reaction(joint: JointState, bodies: SolverBodies) -> None:
+    """Turn the step's impulses into mean forces.
+
+    A step that is shorter than a standard substep has only its share in the mean, as in `next_force`.
+    """
+    share = min(bodies.dt * bodies.base_rate, 1.0)
+    joint.reaction = mul_add3(scaled3(joint.reaction, 1.0 - share), joint.impulse, share / bodies.dt)
+    joint.motor_reaction = joint.motor_reaction * (1.0 - share) + joint.motor_impulse * share / bodies.dt
+    joint.impulse = (0.0, 0.0, 0.0)
+    joint.motor_impulse = 0.0
+
+
+@kernel
+def store_pin(joint: JointState, bodies: SolverBodies, impulse: XY) -> None:
+    x = bodies.next_force(joint.pin_force[0], impulse[0])
+    y = bodies.next_force(joint.pin_force[1], impulse[1])
+    joint.pin_force = (x, y)

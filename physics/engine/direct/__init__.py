@@ -1,1 +1,0 @@
-"""The direct solver: constraints solved together, by a sparse factoring."""

@@ -1,1 +1,0 @@
-"""Joints as constraints, written once for both solvers."""

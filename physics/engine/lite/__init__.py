@@ -1,1 +1,0 @@
-"""Box2D-Lite's step. Start with step.py; it can be read alone."""

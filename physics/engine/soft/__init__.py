@@ -1,1 +1,0 @@
-"""SoftSolver's step. Start with step.py."""

@@ -1,0 +1,289 @@
+"""SoftPipeline, the step of SoftSolver: speculative contacts, and small substeps with one pass each (Catto 2024)."""
+
+from __future__ import annotations
+
+from physics.engine.collision.aabb import overlaps
+from physics.engine.collision.manifold import ContactManifold
+from physics.engine.collision.narrow_phase import find_manifold
+from physics.engine.collision.time_of_impact import relative_travel
+from physics.engine.constraints.contact_batch import most_sink
+from physics.engine.constraints.softness import softness
+from physics.engine.contacts.events import has_changed
+from physics.engine.contacts.ghosts import is_graze, remove_ghost, stays_on_face
+from physics.engine.contacts.one_way import filter_one_way
+from physics.engine.contacts.recycling import recycle, travel_bound
+from physics.engine.core.native import cclass, hot, kernel, prefetching
+from physics.engine.core.tuning import (
+    BOUNCY_SLOW_SHARE,
+    CRUSHING,
+    IMPACT_SPEED,
+    JOINT_DAMPING,
+    JOINT_STIFFNESS,
+    MOST_STANDARD_STEPS,
+    MOST_TURN,
+    RECYCLE,
+    RECYCLE_SHARE,
+    SINK,
+    SLEEP_SPEED,
+    SLOW_SHARE,
+    SPECULATIVE,
+    STANDARD_RATE,
+    TOUCH,
+)
+from physics.engine.core.vec import clamp
+from physics.engine.islands.drives import predict_drive
+from physics.engine.islands.mechanisms import Mechanism
+from physics.engine.islands.partition import CRUSHED, IMPACT, LIGHT, OVERLOADED, Partition
+from physics.engine.islands.sleep import Islands
+from physics.engine.solver.contact_passes import RELAX, SOLVE, ContactPasses, load_and_limit
+from physics.engine.solver.continuous import Continuous, closing_at
+from physics.engine.solver.curves import Curves
+from physics.engine.solver.impacts import Impacts
+from physics.engine.solver.overlap import Depenetration
+from physics.engine.solver.pipeline import Pipeline, within_limits
+from physics.engine.state.body import DYNAMIC, BodyState, proxy_of_body
+from physics.engine.state.contact import ContactPair
+from physics.engine.state.joint import JointState
+from physics.engine.state.world import WorldState
+
+
+@cclass
+class SoftPipeline(Pipeline):
+    substeps: int  # in this step
+    contact_passes: ContactPasses
+    partition: Partition
+    curves: Curves
+    impacts: Impacts
+    overlap: Depenetration
+    continuous: Continuous
+    unsure: list[ContactPair]  # solid pairs that may yet lose their points, or whose bodies have yet to wake
+    changed_pairs: list[ContactPair]  # pairs that may have something to report
+
+    def __init__(self, world: WorldState, islands: Islands) -> None:
+        self.set_up(world, islands)
+        self.contact_passes, self.partition = ContactPasses(self.bodies, self.world.meter), Partition(self.bodies)
+        self.impacts, self.continuous = (
+            Impacts(world, self.contact_passes),
+            Continuous(self.contacts, self.bodies.work),
+        )
+        self.overlap, self.unsure, self.changed_pairs = Depenetration(self.bodies), [], []
+        self.curves = Curves(self.bodies)
+
+    @hot
+    def predict(self, dt: float, force_share: float) -> None:
+        self.dt, self.force_share = dt, force_share
+        self.islands.wake_joined()
+        # Stiffness is that of a standard step, so that what rests does not feel a change of step. A longer step takes
+        # more substeps to bear it.
+        asked: int = self.world.solver.substeps
+        needed = asked * clamp(dt * STANDARD_RATE, 1.0, MOST_STANDARD_STEPS)
+        self.substeps = int(needed + 0.95)  # a twentieth over is not worth another
+        self.bodies.begin(dt, self.substeps, asked * STANDARD_RATE, MOST_TURN, self.world.meter)
+        # Under n substeps a steady acceleration a adds a dt² (n + 1) / 2n to a move.
+        self.load_bodies(dt * (self.substeps + 1) / (2.0 * self.substeps), dt)
+        if len(self.islands.drives.started) > 0:
+            self.predict_drives(self.islands.drives.started)
+
+    @hot
+    def predict_drives(self, joints: list[JointState]) -> None:
+        """Once for each of their mechanisms."""
+        self.update_mechanisms()
+        for joint in joints:
+            if joint.mechanism is not None and joint.is_direct:
+                mechanism: Mechanism = joint.mechanism
+                mechanism.is_starting = True
+        for mechanism in self.mechanisms.awake:
+            if mechanism.is_starting:
+                predict_drive(mechanism.block, self.bodies)
+                for body in mechanism.members:
+                    if not within_limits(body.move):
+                        body.move = (0.0, 0.0, 0.0)  # the solver will report it
+                    self.contacts.sweep_aabbs(body)
+        del joints[:]
+
+    @hot
+    def collide(self) -> None:
+        self.partition.begin()
+        del self.unsure[:]
+        self.continuous.begin()
+        self.curves.begin()
+        self.update_contacts()
+        filter_one_way(self.one_way_pairs, self.world.meter, 0.0)
+        self.continuous.drop_blocked_impacts(self.bodies.count)
+        for pair in prefetching(self.unsure):
+            if pair.is_solid():
+                self.partition.note(pair, self.classify_load(pair))
+
+    @hot
+    def solve(self) -> list[ContactPair]:
+        bodies, contacts, joints = self.bodies, self.contact_passes, self.joints
+        self.update_mechanisms()
+        self.partition.find_blocks(bodies.count, self.mechanisms.awake)
+        self.overlap.find_ignored_overlaps()
+        self.curves.find_curves()
+        contacts.prepare(self.contacts.active)
+        joints.prepare(softness(JOINT_STIFFNESS * bodies.base_rate, JOINT_DAMPING, bodies.h))
+        self.resistance.prepare(self.contacts)
+        for block in self.partition.blocks:
+            block.prepare(bodies, contacts.pool)
+
+        for substep in range(self.substeps):
+            self.impacts.solve(contacts.bouncy, substep)
+            self.substep(substep + 1 < self.substeps)
+        for block in self.partition.blocks:
+            block.project()
+        if self.overlap.has_pushes:
+            self.overlap.solve(self.contacts.active, contacts.pool)
+            for block in self.partition.blocks:
+                block.follow_pushes()
+
+        self.check_limits()
+        joints.finish()
+        for block in self.partition.blocks:
+            block.finish(contacts.pool)
+        self.partition.end()
+        self.store_results()
+        return self.changed_pairs
+
+    @hot
+    def substep(self, more: bool) -> None:
+        # Integrate velocities, and start from the last substep's impulses, which are nearly right already.
+        self.bodies.integrate_velocities()
+        self.resistance.warm_start()
+        self.joints.warm_start()
+
+        # Solve, with a bias that pushes errors of position out. The rigid blocks come last.
+        self.resistance.solve()
+        self.joints.solve()
+        self.contact_passes.solve(SOLVE, more)
+        for block in self.partition.blocks:
+            block.solve()
+        self.curves.solve(self.contact_passes.pool)
+
+        self.bodies.integrate_positions()
+
+        # Relax: solve again without the bias, so that undoing an error leaves no speed behind.
+        self.resistance.solve()
+        self.joints.relax()
+        self.contact_passes.solve(RELAX, more)
+
+    @hot
+    def store_results(self) -> None:
+        del self.changed_pairs[:]
+        pool, bodies, threshold = self.contact_passes.pool, self.bodies, self.world.hit_threshold
+        for pair in prefetching(self.contacts.active):
+            if pair.is_solid():
+                batch, lane = pool[pair.batch], pair.lane
+                batch.store_results(lane, pair, bodies, threshold)
+                if self.continuous.has_penetrated(pair, min(batch.start_gap1[lane], batch.start_gap2[lane])):
+                    self.continuous.watch(pair.body_a)
+                    self.continuous.watch(pair.body_b)
+            if has_changed(pair) or pair.compound:  # a shape's proxies are reported together
+                self.changed_pairs.append(pair)
+
+    @hot
+    def move(self) -> None:
+        self.bodies.find_rotations()
+        for body in prefetching(self.islands.awake, proxy_of_body):
+            strayed = self.move_body(body)
+            if body.is_pushed or body.pushed_for > 0.0:
+                body.pushed_for, body.is_pushed = (body.pushed_for + self.dt if body.is_pushed else 0.0), False
+                body.stop_recycling()  # the solver's gaps are for the move as it was
+            if strayed > SINK * body.inner_radius:
+                self.continuous.watch_stray(body, strayed)
+        self.continuous.solve()
+
+    @hot
+    def find_points(self, pair: ContactPair) -> None:
+        if not pair.sensor and not (pair.count > 0 and recycle(pair, self.world.meter)):
+            sink = self.overlap.sink_of(pair)
+            if not overlaps(pair.a.swept_aabb, pair.b.swept_aabb):
+                pair.count = 0
+            else:
+                self.find_speculative_points(pair, self.manifold, self.world.meter)
+            self.overlap.note(pair, sink)
+        if pair.is_solid():
+            if pair.one_way or pair.toi > 0.0 or is_asleep(pair.body_a) or is_asleep(pair.body_b):
+                self.unsure.append(pair)
+            else:
+                self.partition.note(pair, self.classify_load(pair))
+        self.note_points(pair)
+
+    @kernel
+    def classify_load(self, pair: ContactPair) -> int:
+        if pair.ignored_overlap > 0.0 and pair.separation + pair.ignored_overlap > SPECULATIVE * self.bodies.meter:
+            return LIGHT  # they pass through each other
+        load, bearable = load_and_limit(pair, self.bodies.base_rate, self.bodies.meter)
+        # Once a contact is solved directly it stays so down to half the load, or it would flicker.
+        if pair.was_direct:
+            load = 2.0 * max(load, pair.impulse() / self.dt * (pair.body_a.inverse_mass + pair.body_b.inverse_mass))
+        is_jointed: bool = len(pair.body_a.joints) + len(pair.body_b.joints) > 0
+        if load > bearable:
+            if pair.speed > IMPACT_SPEED * self.bodies.meter:  # the force is that of an impact, not a steady load
+                return IMPACT
+            return CRUSHED if load > CRUSHING * bearable else OVERLOADED
+        # For jointed bodies the thresholds are lower: a motor can sustain a small rebound, or outrun the prediction.
+        least = SLEEP_SPEED if is_jointed else IMPACT_SPEED
+        if is_jointed and not pair.touching and pair.separation < TOUCH * self.bodies.meter:
+            return IMPACT  # by a load that has just been put down
+        if is_jointed and -pair.separation - pair.ignored_overlap > most_sink(pair, self.bodies.meter):
+            return OVERLOADED  # its joints have put more mass behind it than the passes know of
+        impact = impact_depth(pair, least * self.bodies.meter * self.dt, 0.5 if is_jointed else 1.0)
+        bounces = (
+            pair.restitution > 0.0 and impact > 2.0 * self.world.bounce_threshold * self.dt
+        )  # so impacts.py handles it
+        return IMPACT if impact > 0.0 and not bounces else LIGHT
+
+    @kernel
+    def is_fast(self, pair: ContactPair) -> bool:
+        """Whether it needs a time of impact. A bounce needs its exact normal, so its threshold is lower."""
+        a, b, share = pair.a, pair.b, (BOUNCY_SLOW_SHARE if pair.restitution > 0.0 else SLOW_SHARE)
+        slow = min(SPECULATIVE * self.world.meter, share * pair.least_inner_radius())
+        return travel_bound(pair.body_a.move, pair.body_b.move, a.rotation_radius, b.rotation_radius) > slow
+
+    @hot
+    def find_speculative_points(self, pair: ContactPair, manifold: ContactManifold, meter: float) -> None:
+        """The solver hears of a pair before it touches, and lets it close that far and no further."""
+        a, b = pair.a, pair.b
+        pair.toi = pair.recycle_budget = 0.0
+        is_fast = self.is_fast(pair)
+        travel = relative_travel(a, b) if is_fast else 0.0
+        margin = SPECULATIVE * meter + travel
+        is_known: bool = pair.terrain and pair.count > 0 and stays_on_face(pair, manifold, margin, meter)
+        if not is_known:
+            find_manifold(manifold, a, b, margin, TOUCH * meter)
+        if is_fast:
+            self.continuous.predict_impact(pair, manifold, travel)
+        elif manifold.count == 2 and (pair.restitution == 0.0 or a.radius + b.radius == 0.0):  # one point may rock
+            pair.recycle_budget = min(RECYCLE * meter, RECYCLE_SHARE * pair.least_inner_radius())
+        if manifold.count > 0 and has_parts(pair) and (pair.toi > 0.0 or not is_known):
+            remove_ghost(pair, manifold, self.contacts)
+        if manifold.count > 0 and not is_graze(pair, manifold.normal, self.dt, meter):
+            pair.adopt(manifold)
+            if pair.terrain:
+                self.curves.note(pair)
+        else:
+            pair.count = 0
+
+
+@kernel
+def has_parts(pair: ContactPair) -> bool:
+    """Whether either side may be a part of a larger solid."""
+    return pair.terrain or pair.body_a.only_proxy is None or pair.body_b.only_proxy is None
+
+
+@kernel
+def impact_depth(pair: ContactPair, least: float, share: float) -> float:
+    """How far the predicted moves would close a point, if past the least and that share of its gap. Otherwise 0."""
+    a, b = pair.body_a, pair.body_b
+    if travel_bound(a.move, b.move, a.rotation_radius, b.rotation_radius) > least:
+        for i in range(pair.count):
+            closing = closing_at(pair, pair.point(i), pair.normal)
+            if closing > max(least, share * pair.gap[i]):
+                return closing
+    return 0.0
+
+
+@kernel
+def is_asleep(body: BodyState) -> bool:
+    return not body.awake and body.kind == DYNAMIC

@@ -1,0 +1,1 @@
+"""What needs no world: vectors, geometry, and checks on arguments and documents."""
