@@ -57,7 +57,7 @@ def can_build() -> bool:
 
 
 def zig_command(source: str, output: str, platform: str, include: str, prefix: str, version: str) -> list[str]:
-    """For a Python with those headers, base prefix and version, such as "314". `platform` is as from sysconfig."""
+    """Make Zig's command line for a Python with that sysconfig platform, headers, base prefix and version ("314")."""
     if platform.startswith("win"):
         machine = {"win-amd64": "x86_64", "win-arm64": "aarch64", "win32": "x86"}[platform]
         linking = ["-target", f"{machine}-windows-gnu", f"-L{Path(prefix, 'libs')}", f"-lpython{version}"]
@@ -71,7 +71,8 @@ def zig_command(source: str, output: str, platform: str, include: str, prefix: s
 def build_with_zig(source: str, output: Path) -> None:
     version = f"{sys.version_info.major}{sys.version_info.minor}"
     with tempfile.TemporaryDirectory() as folder:  # Zig leaves a cache, and on Windows an import library
-        built, include = os.path.join(folder, output.name), sysconfig.get_path("include")
+        built = (os.path.join(folder, output.name))
+        include = (sysconfig.get_path("include"))
         command = zig_command(source, built, sysconfig.get_platform(), include, sys.base_prefix, version)
         caches = {"ZIG_GLOBAL_CACHE_DIR": folder, "ZIG_LOCAL_CACHE_DIR": folder}
         if subprocess.run(command, env=os.environ | caches).returncode != 0:

@@ -12,7 +12,7 @@ from typing import Any
 
 
 def remedy(package: str) -> str:
-    """`package` is the folder of physics."""
+    """Give the shell command that rebuilds the engine. `package` is the folder of physics."""
     join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
     commands = [
         join(
@@ -39,7 +39,7 @@ def remedy(package: str) -> str:
 
 
 def _source(package: str) -> list[str]:
-    """Where it was installed from. pip keeps a record of that (PEP 610)."""
+    """Find where it was installed from. pip keeps a record of that (PEP 610)."""
     if (Path(package).parent / "pyproject.toml").exists():
         return ["-e", str(Path(package).parent)]
     records = [found.read_text("direct_url.json") for found in metadata.distributions(name="rigid2d")]

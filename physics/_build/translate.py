@@ -29,7 +29,7 @@ DECORATORS = {
     "kernel": ["cfunc", "inline", "exceptval(check=False)", *CHECKS_OFF],
     "vectorized": ["cfunc", "exceptval(check=False)", *CHECKS_OFF],
 }
-SMALL_FUNCTION = 420  # nodes of syntax; a hot function under this is offered for inlining
+SMALL_FUNCTION = 420  # nodes of syntax; a hot function under this is offered for inlining, which is worth 6%
 C_TYPES = {"int": "Index", "bool": "Flag", "tuple[float, float]": "XY"}
 
 PREFETCHING_LOOP = """
@@ -66,7 +66,7 @@ finally:
 
 
 def guard(method: ast.FunctionDef) -> None:
-    """What `guarded` does in the interpreter."""
+    """Wrap the method's body as `guarded` does in the interpreter."""
     marks = [ast.unparse(decorator) for decorator in method.decorator_list]
     if not any(mark in DECORATORS for mark in marks):
         pause, attempt = ast.parse(GUARD).body
@@ -74,7 +74,8 @@ def guard(method: ast.FunctionDef) -> None:
         if not any(mark == "edits" or mark.endswith(".setter") for mark in marks):
             attempt.handlers = []
         first = 1 if ast.get_docstring(method) else 0
-        attempt.body, method.body[first:] = method.body[first:], [pause, attempt]
+        attempt.body = (method.body[first:])
+        method.body[first:] = ([pause, attempt])
         method.decorator_list = [mark for mark in method.decorator_list if ast.unparse(mark) != "edits"]
 
 
@@ -105,8 +106,9 @@ def is_truth(value: ast.expr) -> bool:
 
 
 def flag_declarations(function: ast.FunctionDef) -> list[ast.stmt]:
-    """Cython would keep the result of a comparison as a Python object."""
-    flags, declared = set(), {argument.arg for argument in function.args.args}
+    """Declare the variables that hold comparisons, which Cython would keep as Python objects."""
+    flags = (set())
+    declared = ({argument.arg for argument in function.args.args})
     for node in ast.walk(function):
         if isinstance(node, ast.AnnAssign):
             declared.add(ast.unparse(node.target))
@@ -133,8 +135,13 @@ class Translator(ast.NodeTransformer):
         default_kind: str | None,
     ) -> None:
         self.inside = inside | {"__future__", "physics.engine.core.native"}
-        self.constants, self.open_classes, self.default_kind = constants, open_classes, default_kind
-        self.virtual, self.bounds, self.in_class, self.unchecked = virtual, bounds, "", False
+        self.constants = (constants)
+        self.open_classes = (open_classes)
+        self.default_kind = (default_kind)
+        self.virtual = (virtual)
+        self.bounds = (bounds)
+        self.in_class = ("")
+        self.unchecked = (False)
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST:
         return ast.Pass() if node.module in self.inside else node
@@ -148,7 +155,8 @@ class Translator(ast.NodeTransformer):
 
     def visit_For(self, node: ast.For) -> ast.AST | list[ast.AST]:
         if isinstance(node.iter, ast.Call) and ast.unparse(node.iter.func) == "prefetching":
-            item, (items, *related) = ast.unparse(node.target), map(ast.unparse, node.iter.args)
+            item = (ast.unparse(node.target))
+            (items, *related) = (map(ast.unparse, node.iter.args))
             text = PREFETCHING_LOOP.format(item=item, items=items, index=f"{item}_index")
             text += "".join(PREFETCHING_CALL.format(items=items, index=f"{item}_index", call=call) for call in related)
             [loop] = ast.parse(text).body
@@ -174,7 +182,7 @@ class Translator(ast.NodeTransformer):
         return node
 
     def variable_for(self, bound: ast.expr) -> ast.expr:
-        """Against a variable, GCC takes a minimum in one instruction. Against a literal it takes a branch."""
+        """Replace a literal bound by a variable, against which GCC takes a minimum with no branch."""
         if not (isinstance(bound, ast.Constant) and isinstance(bound.value, float)):
             return bound
         return ast.Name(self.bounds.setdefault(bound.value, f"BOUND_{len(self.bounds)}"))
@@ -244,7 +252,8 @@ class Translator(ast.NodeTransformer):
                 names.append("inline")
             if kind in ("cfunc", "hot") and isinstance(node.returns, ast.Constant):
                 # A status is cheaper to return than None.
-                names, node.returns = [*names, "exceptval(-1, check=False)"], ast.Name("Index")
+                names = ([*names, "exceptval(-1, check=False)"])
+                node.returns = (ast.Name("Index"))
                 for statement in ast.walk(node):
                     if isinstance(statement, ast.Return):
                         statement.value = ast.Constant(0)
@@ -256,8 +265,11 @@ class Translator(ast.NodeTransformer):
 
 def with_avx2(plain: ast.FunctionDef) -> list[ast.AST]:
     """A copy of the function for AVX2, and under its own name one that calls either."""
-    wide, chooser = copy.deepcopy(plain), copy.deepcopy(plain)
-    wide.name, wide.returns, plain.name = f"{plain.name}_avx2", ast.Name("VectorizedAvx2"), f"{plain.name}_plain"
+    wide = (copy.deepcopy(plain))
+    chooser = (copy.deepcopy(plain))
+    wide.name = (f"{plain.name}_avx2")
+    wide.returns = (ast.Name("VectorizedAvx2"))
+    plain.name = (f"{plain.name}_plain")
     arguments = ", ".join(argument.arg for argument in plain.args.args)
     chooser.body = ast.parse(f"if HAS_AVX2: {wide.name}({arguments})\nelse: {plain.name}({arguments})").body
     chooser.returns = ast.Name("Void")
@@ -265,7 +277,7 @@ def with_avx2(plain: ast.FunctionDef) -> list[ast.AST]:
 
 
 def bindings(statements: list[ast.stmt], inside: set[str]) -> Iterator[tuple[str, str | None]]:
-    """Each name that a module binds at its top level and, if it is imported, from where."""
+    """List each name that a module binds at its top level and, if it is imported, from where."""
     for node in statements:
         if isinstance(node, ast.FunctionDef | ast.ClassDef):
             yield node.name, None
@@ -282,7 +294,7 @@ def bindings(statements: list[ast.stmt], inside: set[str]) -> Iterator[tuple[str
 
 
 def refuse_repeated_names(modules: dict[str, ast.Module]) -> None:
-    """The unit has one namespace, in which a second definition would silently replace the first."""
+    """Refuse a name that is defined twice. The unit has one namespace, so the second would replace the first."""
     owners: dict[str, tuple[str, str | None]] = {}
     for module, tree in modules.items():
         for name, origin in bindings(tree.body, {*modules, "physics.engine.core.native"}):
@@ -294,25 +306,26 @@ def refuse_repeated_names(modules: dict[str, ast.Module]) -> None:
 @contextmanager
 def rules_of_unchecked_code() -> Iterator[None]:
     """Three rules for which Cython has no directive. They hook into its tree, and so pin its version."""
-    analyse_division, write_type_test = DivNode.analyse_operation, PyTypeTestNode.generate_result_code
+    analyse_division = (DivNode.analyse_operation)
+    write_type_test = (PyTypeTestNode.generate_result_code)
     analyse_index = IndexNode.analyse_as_c_array
 
     def refuse_integer_division(node: Any, scope: Any) -> Any:
-        """Cython would divide as C does, so that 1 / 60 is 0."""
+        """Refuse `/` between integers, since Cython would divide as C does and make 1 / 60 be 0."""
         result = analyse_division(node, scope)
         if node.operator == "/" and node.type.is_int:
             error(node.pos, "/ between two integers in unchecked code: use // or a float")
         return result
 
     def point_to_structs(node: Any, *arguments: Any) -> Any:
-        """As C does. Cython would try to copy the array of one."""
+        """Make an item of an array of structs a pointer, as C does. Cython would try to copy it."""
         result = analyse_index(node, *arguments)
         if result.type.is_array and result.type.base_type.is_struct:
             result.type = result.type.element_ptr_type()
         return result
 
     def trust_lists(node: Any, code: Any) -> None:
-        """An item is of the class that its list is declared to hold."""
+        """Take an item to be of the class that its list is declared to hold. A pyramid takes 6% longer otherwise."""
         if code.globalstate.directives["boundscheck"] or node.type.is_builtin_type:
             write_type_test(node, code)
 
@@ -337,7 +350,7 @@ def constants_in(tree: ast.Module, known: dict[str, Any]) -> dict[str, Any]:
 
 
 def virtual_methods(classes: dict[str, ast.ClassDef]) -> set[str]:
-    """Each that overrides or is overridden, as Class_method."""
+    """List the methods that override or are overridden, as Class_method."""
     found = set()
     methods = {name: {m.name for m in node.body if isinstance(m, ast.FunctionDef)} for name, node in classes.items()}
     for name, node in classes.items():
@@ -348,7 +361,7 @@ def virtual_methods(classes: dict[str, ast.ClassDef]) -> set[str]:
 
 
 def unit_text(sources: dict[str, str]) -> str:
-    """From the text of each module, by name."""
+    """Make the unit from the text of each module, by name."""
     modules = {name: ast.parse(text) for name, text in sources.items()}
     native = ast.parse((ENGINE / "core/native.py").read_bytes())
     native.body = [node for node in native.body if isinstance(node, ast.FunctionDef | ast.ClassDef | ast.AnnAssign)]

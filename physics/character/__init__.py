@@ -20,7 +20,8 @@ from physics.values.checks import flag, in_range, not_negative, number, positive
 from physics.values.geometry import Box
 from physics.values.vec2 import Point, Vec2
 
-CRUSHING_DEPTH, CRUSHING_LOAD = 0.05, 25.0  # as a share of its size, and in its own weights
+CRUSHING_DEPTH = 0.05
+CRUSHING_LOAD = 25.0  # as a share of its size, and in its own weights
 
 _CHECKS: dict[str, Callable[[Any, str], float]] = {
     "step_height": not_negative,
@@ -134,23 +135,25 @@ class Character:
 
     @size.setter
     def size(self, size: Point) -> None:
-        box, shape = Box(*_checked_size(size)), self.body.shapes[0]
+        box = Box(*_checked_size(size))
+        shape = self.body.shapes[0]
         if shape.geometry != box:
             shape.geometry = box
             Senses(self.body, keep_feet=True)
 
     def fits(self, size: Point) -> bool:
         """Whether it could take that size here, as when standing up."""
-        (width, height), senses = _checked_size(size), Senses(self.body)
-        box, slack = senses.box, senses.skin / 4
-        wider, taller = (width - box.width) / 2 - slack, height - box.height - slack
+        (width, height) = _checked_size(size)
+        senses = Senses(self.body)
+        box = senses.box
+        slack = senses.skin / 4
+        wider = (width - box.width) / 2 - slack
+        taller = height - box.height - slack
         narrow = min(width, box.width)
         if taller > 0 and senses.cast(0.0, taller, box=Box(narrow, box.height, center=box.center)):
             return False
-        slim, start = (
-            Box(narrow, height - min(2 * slack, height / 2), center=box.center),
-            (0.0, (height - box.height) / 2),
-        )
+        slim = Box(narrow, height - min(2 * slack, height / 2), center=box.center)
+        start = (0.0, (height - box.height) / 2)
         return wider <= 0 or not any(senses.cast(side * wider, 0.0, start=start, box=slim) for side in (-1, 1))
 
     @property
@@ -195,7 +198,10 @@ class Character:
 
         `jump` is a take-off speed, or 0. `drop` takes it down through the one-way shapes that it stands on.
         """
-        speed, jump, drop, body = number(speed, "speed"), not_negative(jump, "jump"), flag(drop, "drop"), self._body
+        speed = number(speed, "speed")
+        jump = not_negative(jump, "jump")
+        drop = flag(drop, "drop")
+        body = self._body
         if not body.alive or body.kind != "dynamic":
             raise ValueError(f"{body!r} cannot be controlled: a character's body must be dynamic, and in its world")
         Moves(body).control(speed, jump, drop)

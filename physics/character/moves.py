@@ -12,13 +12,16 @@ DROP = 0.04  # m; far enough into a one-way shape that the next one along does n
 
 class Moves(Senses):
     def control(self, speed: float, jump: float, drop: bool) -> None:
-        memory, now, ground = self.memory, self.world.time, self.find_ground()
+        memory = self.memory
+        now = self.world.time
+        ground = self.find_ground()
         before = self.along, self.rise
         if jump:
             memory["jump"], memory["jump_until"] = jump, now + memory["early_jump"]
         memory["hanging"] = ground is None and self._hangs()
         if ground:
-            memory["may_jump_until"], memory["slope"] = now + memory["late_jump"], ground.normal_along
+            memory["may_jump_until"] = now + memory["late_jump"]
+            memory["slope"] = ground.normal_along
             if not ground.normal_along:  # at a crest, the level is found while a corner is still on the slope
                 for contact in self.solid:
                     along, up = self.local(contact.normal)
@@ -28,22 +31,31 @@ class Moves(Senses):
             self._steer(speed)
 
         if ground and drop and ground.shape.one_way and self._drop():
-            ground, memory["may_jump_until"], memory["jump_until"] = None, -1.0, -1.0
+            ground = None
+            memory["may_jump_until"] = -1.0
+            memory["jump_until"] = -1.0
         elif now <= min(memory["jump_until"], memory["may_jump_until"]):
             self._jump(ground)
-            ground, memory["may_jump_until"], memory["jump_until"] = None, -1.0, -1.0
+            ground = None
+            memory["may_jump_until"] = -1.0
+            memory["jump_until"] = -1.0
         if speed:
             memory["facing"] = math.copysign(1, speed)
-        memory["time"], memory["grounded"], memory["rise"] = now, ground is not None, self.rise
+        memory["time"] = now
+        memory["grounded"] = ground is not None
+        memory["rise"] = self.rise
 
-        self.shape.data, self.body.velocity = memory, self.vector(self.along, self.rise)
+        self.shape.data = memory
+        self.body.velocity = self.vector(self.along, self.rise)
         if self.shift_along or self.shift_up:
             self.body.position = self.position + self.vector(self.shift_along, self.shift_up)
         if len(self.passed) > 1:
             self._carry_riders(self.along - before[0], self.rise - before[1])
 
     def _walk(self, ground: Hit, speed: float) -> None:
-        memory, under, dt = self.memory, ground.shape.body, self.elapsed or self.world.dt
+        memory = self.memory
+        under = ground.shape.body
+        dt = self.elapsed or self.world.dt
         if under.kind != "dynamic" and memory["grounded"]:
             self.along += self.carry - memory["carry"]  # when a platform turns round, so does it
         memory["carry"] = self.carry
@@ -51,7 +63,8 @@ class Moves(Senses):
             self.shift_up -= self.gap
 
         # Speed up along the slope, and lose any speed away from it.
-        slope, most = -ground.normal_along / ground.normal_up, memory["acceleration"] * self.elapsed
+        slope = -ground.normal_along / ground.normal_up
+        most = memory["acceleration"] * self.elapsed
         change = min(max(speed - (self.along - self.carry), -most), most)
         if recoils(under):
             self._push_off(ground, change, change * slope)
@@ -78,7 +91,8 @@ class Moves(Senses):
 
     def _look_ahead(self, along: float, up: float, dt: float) -> None:
         """Aim over a slope that the coming move would run into, get onto a step, or stop at a wall."""
-        hit, fall = self.cast(along, up), self.gravity * dt * dt  # at most, in the step
+        hit = self.cast(along, up)
+        fall = self.gravity * dt * dt  # at most, in the step
         if hit is None:
             return
         if hit.normal_up >= self.level:
@@ -87,8 +101,10 @@ class Moves(Senses):
             self.shift_up += height + fall
             self.rise -= up / dt
         elif hit.shape.body.kind != "dynamic" and hit.normal_up > 0.01:  # it would ride up a steep slope
-            self.shift_along, self.shift_up = self.shift_along + along * hit.fraction, self.shift_up + up * hit.fraction
-            self.along, self.rise = self.along - along / dt, self.rise - up / dt
+            self.shift_along = self.shift_along + along * hit.fraction
+            self.shift_up = self.shift_up + up * hit.fraction
+            self.along = self.along - along / dt
+            self.rise = self.rise - up / dt
 
     def _hangs(self) -> bool:
         """Whether a joint holds it in the air. Once one has, a rope that goes slack still counts."""
@@ -126,7 +142,8 @@ class Moves(Senses):
         """Change its velocity relative to a dynamic body, which recoils. A light one takes no more than half."""
         mine, theirs = self.body.mass, self._mass_under(ground, along, up)
         recoil = mine / (mine + max(theirs, mine))
-        self.along, self.rise = self.along + along * (1 - recoil), self.rise + up * (1 - recoil)
+        self.along = self.along + along * (1 - recoil)
+        self.rise = self.rise + up * (1 - recoil)
         ground.shape.body.apply_impulse(self.vector(-along * recoil * theirs, -up * recoil * theirs), ground.point)
         self.carry, self.lift = self.velocity_of(ground)
 
@@ -138,7 +155,8 @@ class Moves(Senses):
 
     def _carry_riders(self, along: float, rise: float) -> None:
         """Those on its head move by what is relative to it. So it is all one which of them is controlled first."""
-        carrying, seen = [self.body], {self.body}
+        carrying = [self.body]
+        seen = {self.body}
         for carrier in carrying:  # which grows as we go
             for rider in [c.b for c in carrier.contacts if self.local(c.normal)[1] > 0.9]:
                 ground = rider.ground

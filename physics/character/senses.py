@@ -22,7 +22,9 @@ class Hit:
     __slots__ = ("fraction", "normal_along", "normal_up", "point", "shape")
 
     def __init__(self, shape: Shape, point: Vec2, normal: tuple[float, float], fraction: float) -> None:
-        self.shape, self.point, self.fraction = shape, point, fraction
+        self.shape = shape
+        self.point = point
+        self.fraction = fraction
         self.normal_along, self.normal_up = normal
 
 
@@ -46,24 +48,32 @@ def _frame(gravity: Vec2, scale: float) -> tuple[float, float, float, float, flo
 
 
 class Senses:
-    """It holds the character's place, velocity and memory."""
+    """What a character can tell of its surroundings. It holds the character's place, velocity and memory."""
 
     def __init__(self, body: Body, *, keep_feet: bool = False) -> None:
-        world, shape = body.world, body.shapes[0]
-        box, memory = shape.geometry, shape.data.copy()
+        world = body.world
+        shape = body.shapes[0]
+        box = shape.geometry
+        memory = shape.data.copy()
         if not isinstance(box, Box) or box.angle:
             raise ValueError(f"a character's shape must be an upright Box, but that of {body!r} is {box!r}")
-        self.body, self.world, self.shape = body, world, shape
-        self.box, self.angle = box, body.angle
+        self.body = body
+        self.world = world
+        self.shape = shape
+        self.box = box
+        self.angle = body.angle
         self.memory: dict[str, Any] = memory
 
         self.gravity, self.up_x, self.up_y, self.right_x, self.right_y = _frame(world.gravity, body.gravity_scale)
-        self.meter, self.level = world.units_per_meter, math.cos(memory["max_slope"]) - 1e-9
+        self.meter = world.units_per_meter
+        self.level = math.cos(memory["max_slope"]) - 1e-9
         self.skin = SKIN * self.meter if SKIN * self.meter < box.height / 10 else box.height / 10
         elapsed = world.time - memory["time"]
         self.elapsed: float = LONGEST_PAUSE if elapsed > LONGEST_PAUSE else elapsed if elapsed > 0.0 else 0.0
         self.along, self.rise = self.local(body.velocity)
-        self.position, self.shift_along, self.shift_up = body.position, 0.0, 0.0
+        self.position = body.position
+        self.shift_along = 0.0
+        self.shift_up = 0.0
 
         self.passed: list[Body | Shape] = [body]  # by casts: itself, and then any characters on its head
         self.solid: list[Contact] = []
@@ -80,7 +90,8 @@ class Senses:
 
     def _take_new_box(self, keep_feet: bool) -> None:
         """Keep its feet where they were, unless the game has put them on the ground itself."""
-        memory, box = self.memory, self.box
+        memory = self.memory
+        box = self.box
         offset = self.local(box.center.rotated(self.angle))[1]  # of the box's middle over the body's
         growth = (box.height - memory["height"]) / 2 - (offset - memory.get("offset", 0.0))
         if growth and self.body.alive:
@@ -109,7 +120,8 @@ class Senses:
     ) -> Hit | None:
         """The first thing that would stop that move of its box, with `trim` taken off the top and the bottom."""
         box = box or (_box(self.box.width, self.box.height - 2 * trim, self.box.center) if trim else self.box)
-        (x, y), passed = self.position, self.passed
+        (x, y) = self.position
+        passed = self.passed
         if start or self.shift_along or self.shift_up:
             x, y = self.position + self.vector(self.shift_along, self.shift_up) + self.vector(*start or (0.0, 0.0))
         dx, dy = self.vector(along, up)
@@ -123,7 +135,8 @@ class Senses:
         return None
 
     def velocity_of(self, hit: Hit) -> tuple[float, float]:
-        body, belt = hit.shape.body, hit.shape.surface_velocity
+        body = hit.shape.body
+        belt = hit.shape.surface_velocity
         if belt == (0, 0) and body.kind == "static":
             return 0.0, 0.0
         velocity = body.velocity_at(hit.point)
@@ -145,7 +158,8 @@ class Senses:
 
         This also finds the `gap` to it, and its velocity as `carry` and `lift`.
         """
-        memory, skin = self.memory, self.skin
+        memory = self.memory
+        skin = self.skin
         if not self.body.alive:
             return None
         walking = memory["grounded"]
@@ -156,7 +170,8 @@ class Senses:
         ground = self.cast(0.0, -reach, trim=skin, solid_only=not (walking or support))
         self.gap = reach * ground.fraction - skin if ground else 0.0
         if ground and ground.normal_up < self.level:
-            ground, self.gap = self._foot_of(ground), 0.0
+            ground = self._foot_of(ground)
+            self.gap = 0.0
         if ground is None:
             return None
         if is_character(ground.shape.body) and all(contact.b is not ground.shape.body for contact in self.solid):

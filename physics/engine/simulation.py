@@ -11,21 +11,20 @@ from physics.engine.contacts.events import EndEvent, end_events_of
 from physics.engine.contacts.filters import Filter, set_ignored
 from physics.engine.contacts.manager import ContactManager
 from physics.engine.contacts.sensors import SensorPhase
-from physics.engine.core.native import XY, FloatArray, cclass, cfunc, hot, more_floats
+from physics.engine.core.native import XY, XYA, cclass, cfunc, hot
 from physics.engine.core.settings import LiteSolver, SoftSolver
+from physics.engine.core.stopwatch import Stopwatch
 from physics.engine.core.tuning import HUGE
 from physics.engine.core.vec import pose_at
 from physics.engine.islands.sleep import Islands
 from physics.engine.solver.lite import LitePipeline
 from physics.engine.solver.pipeline import Pipeline
 from physics.engine.solver.soft import SoftPipeline
-from physics.engine.state.body import STATIC, BodyState, new_body_state
-from physics.engine.state.contact import ContactPair
+from physics.engine.state.body import DYNAMIC, STATIC, BodyState, new_body_state
+from physics.engine.state.contact import HOLDING, PASSING, UNDECIDED, ContactPair
 from physics.engine.state.joint import JointState
 from physics.engine.state.shape import Proxy, ShapeState
 from physics.engine.state.world import WorldState
-
-STAGES = ("broad_phase", "narrow_phase", "solve", "move", "events")
 
 
 @cclass
@@ -51,7 +50,7 @@ class Registry:
 @cclass
 class Simulation:
     state: WorldState
-    frame: BodyState  # what a joint to the world is fixed to
+    world_body: BodyState  # what a joint to the world is fixed to
     bodies: dict[int, BodyState]  # by id, oldest first
     joints: dict[int, JointState]  # by id
     serial: int  # the last that was given to a shape
@@ -62,53 +61,57 @@ class Simulation:
     islands: Islands
     any_breakable: bool  # whether any joint has had a break force or torque
     breaking: list[JointState]  # scratch
-    solver: Pipeline
-    solver_settings: Any  # that the solver was made for
-
-    busy: bool
+    pipeline: Pipeline
+    solver_settings: Any  # that the pipeline was made for
+    is_stepping: bool
     is_corrupt: bool  # by running out of memory half way through a change
     unmeasured: list[BodyState]  # that have gained shapes, and whose radii `measure_bodies` has yet to find
     registry: Registry | None
     handles: Any  # the public bodies as a tuple, or None
-    clock: FloatArray  # when each stage of the last step began
+    stopwatch: Stopwatch
 
     def __init__(self, meter: float) -> None:
         self.state = WorldState()
-        self.state.meter, self.state.solver = meter, SoftSolver()
-        self.frame, self.bodies, self.joints, self.end_events = (
-            new_body_state(STATIC, (0.0, 0.0), 0.0, meter),
-            {},
-            {},
-            [],
-        )
-        self.contacts, self.sensors = ContactManager(meter), SensorPhase(meter)
-        self.islands, self.unmeasured, self.breaking = Islands(self.contacts), [], []
-        self.clock = more_floats(self.clock, len(STAGES) + 1)
-        for i in range(len(STAGES) + 1):
-            self.clock[i] = 0.0
+        self.state.meter = meter
+        self.state.solver = SoftSolver()
+        self.world_body = new_body_state(STATIC, (0.0, 0.0), 0.0, meter)
+        self.bodies = {}
+        self.joints = {}
+        self.end_events = []
+        self.contacts = ContactManager(meter)
+        self.sensors = SensorPhase(meter)
+        self.islands = Islands(self.contacts)
+        self.unmeasured = []
+        self.breaking = []
+        self.stopwatch = Stopwatch()
 
     @hot
     def current_pipeline(self) -> Pipeline:
         if self.solver_settings is not self.state.solver:
             kind = LitePipeline if isinstance(self.state.solver, LiteSolver) else SoftPipeline
-            self.solver, self.solver_settings = kind(self.state, self.islands), self.state.solver
-        return self.solver
+            self.pipeline = kind(self.state, self.islands)
+            self.solver_settings = self.state.solver
+        return self.pipeline
 
     @cfunc
     def add_body(self, body: BodyState, shapes: list[ShapeState]) -> None:
-        body.id, body.alive = self.state.next_id, True
+        body.id = self.state.next_id
+        body.alive = True
         self.state.next_id += 1
-        self.bodies[body.id], self.handles = body, None
+        self.bodies[body.id] = body
+        self.handles = None
         if body.kind != STATIC:
             self.islands.activate(body)
         self.add_shapes(body, shapes)
 
     @cfunc
     def add_shapes(self, body: BodyState, shapes: list[ShapeState]) -> None:
-        self.registry, first = None, len(body.proxies)
+        self.registry = None
+        first = len(body.proxies)
         for shape in shapes:
             self.serial += 1
-            shape.serial, shape.alive = self.serial, True
+            shape.serial = self.serial
+            shape.alive = True
             body.replace_proxies(len(body.proxies), 0, shape.proxies)
             for proxy in shape.proxies:
                 self.contacts.add_proxy(proxy)
@@ -134,7 +137,8 @@ class Simulation:
     @cfunc
     def add_joint(self, joint: JointState) -> None:
         self.state.last_joint_id += 1
-        joint.id, joint.alive = self.state.last_joint_id, True
+        joint.id = self.state.last_joint_id
+        joint.alive = True
         self.joints[joint.id] = joint
         for body in joint.bodies():
             body.add_joint(joint)
@@ -148,23 +152,28 @@ class Simulation:
         if body.awake:
             self.islands.deactivate(body)
         for other in list(self.contacts.filter.bodies.get(body.id, ())):
-            set_ignored(self.contacts.filter.bodies, body.id, other, False)
-        body.alive, self.handles = False, None
+            set_ignored(self.contacts.filter.bodies, body.id, other, on=False)
+        body.alive = False
+        self.handles = None
         del self.bodies[body.id]
 
     @cfunc
     def remove_shape(self, shape: ShapeState) -> None:
-        body, first = shape.body, shape.body.find_shape(shape.serial)
+        body = shape.body
+        first = shape.body.find_shape(shape.serial)
         self.remove_proxies(body, shape.proxies)
         body.replace_proxies(first, len(shape.proxies), [])
         self.update_mass(body)
 
     @cfunc
     def reshape(self, shape: ShapeState, geometry: Any, proxies: list[Proxy]) -> None:
-        body, old, first = shape.body, shape.proxies, shape.body.find_shape(shape.serial)
+        body = shape.body
+        old = shape.proxies
+        first = shape.body.find_shape(shape.serial)
         self.islands.disturb_touching(body, old)
         body.replace_proxies(first, len(old), proxies)
-        shape.geometry, shape.proxies = geometry, proxies
+        shape.geometry = geometry
+        shape.proxies = proxies
         self.contacts.replace_proxies(old, proxies)
         self.update_mass(body)
         self.islands.wake_around(body, proxies)
@@ -173,7 +182,7 @@ class Simulation:
     def remove_proxies(self, body: BodyState, proxies: list[Proxy]) -> None:
         self.registry = None
         self.islands.disturb_touching(body, proxies)
-        self.close_pairs(proxies, True)
+        self.close_pairs(proxies, every=True)
         for proxy in proxies:
             proxy.shape.alive = False
             self.contacts.remove_proxy(proxy)
@@ -188,21 +197,32 @@ class Simulation:
 
     @cfunc
     def rejoin(self, joint: JointState) -> None:
-        """After a joint came or went, or changed whether its bodies collide."""
+        """Take in a joint that has come or gone, or has changed whether its bodies collide."""
         self.registry = None
         self.islands.mechanisms.note_joint(joint)
         self.retune(joint)
-        self.islands.disturb(joint.base)
-        self.islands.disturb(joint.held)
+        self.disturb_joined(joint)
         self.refilter_between(joint.base, joint.held)
 
     @cfunc
     def retune(self, joint: JointState) -> None:
-        """After a change to a joint's settings."""
+        """Take in a change to a joint's settings."""
         if joint.retune():
             self.islands.mechanisms.note_joint(joint)
         self.islands.drives.note(joint)
         self.any_breakable |= joint.break_force != HUGE or joint.break_torque != HUGE
+
+    @hot
+    def set_motor_speed(self, joint: JointState, speed: float) -> None:
+        joint.motor_axis.motor_speed = speed
+        if joint.alive:
+            self.islands.drives.note(joint)
+            self.disturb_joined(joint)
+
+    @hot
+    def disturb_joined(self, joint: JointState) -> None:
+        self.islands.disturb(joint.base)
+        self.islands.disturb(joint.held)
 
     @cfunc
     def update_mass(self, body: BodyState) -> None:
@@ -210,6 +230,13 @@ class Simulation:
         if body.kind != STATIC:
             body.update_mass(self.state.meter)
         self.islands.disturb(body)
+
+    @cfunc
+    def update_given_mass(self, body: BodyState) -> None:
+        """Take in a new mass, inertia or centre. One that is not dynamic only keeps them for when it is."""
+        self.registry = None
+        if body.kind == DYNAMIC:
+            self.update_mass(body)
 
     @cfunc
     def teleport(self, body: BodyState, origin: XY, angle: float) -> None:
@@ -222,6 +249,64 @@ class Simulation:
         body.forget_last_move()
         self.place_at_rest(body)
         self.islands.wake_around(body, body.proxies)
+
+    @hot
+    def set_motion(self, body: BodyState, velocity: XY, spin: float) -> None:
+        if velocity[0] != body.velocity[0] or velocity[1] != body.velocity[1] or spin != body.angular_velocity:
+            body.velocity = velocity
+            body.angular_velocity = spin
+            self.islands.disturb(body)
+
+    @hot
+    def set_force(self, body: BodyState, force: XYA) -> None:
+        body.force = force
+        self.state.has_forces = True
+        self.islands.disturb(body)
+
+    @cfunc
+    def drop_through(self, body: BodyState) -> None:
+        """Let the body pass through the one-way shapes that hold it now."""
+        self.islands.disturb(body)
+        for proxy in body.proxies:
+            for pair in proxy.pairs:
+                if pair.side == HOLDING and pair.proxy_opposite(body).shape.is_one_way():
+                    pair.side = PASSING
+                    pair.count = 0
+
+    @cfunc
+    def resurface(self, shape: ShapeState) -> None:
+        """Pass a change of the shape's material on to its contacts, and wake what it touches."""
+        for proxy in shape.proxies:
+            for pair in proxy.pairs:
+                self.contacts.mix(pair)
+        self.islands.disturb_touching(shape.body, shape.proxies)
+
+    @cfunc
+    def set_one_way(self, shape: ShapeState, one_way: XY) -> None:
+        shape.one_way = one_way
+        if shape.alive:
+            for proxy in shape.proxies:
+                for pair in proxy.pairs:
+                    pair.side = UNDECIDED
+            self.resurface(shape)
+
+    @cfunc
+    def set_sensor(self, shape: ShapeState, sensor: bool) -> None:
+        if shape.alive:
+            self.resurface(shape)  # while its contacts are still of the old kind
+        shape.sensor = sensor
+        self.contacts.has_sensors |= sensor
+        if shape.alive:
+            self.update_mass(shape.body)
+            self.refilter(shape.body, shape.proxies)
+
+    @cfunc
+    def set_field(self, shape: ShapeState, field: Any) -> None:
+        shape.field = field
+        if shape.alive:
+            self.resurface(shape)
+            self.contacts.has_fields = True
+            self.islands.wake_around(shape.body, shape.proxies)
 
     @hot
     def place_at_rest(self, body: BodyState) -> None:
@@ -238,7 +323,8 @@ class Simulation:
         body.drop_forces()
         body.acceleration = body.move = (0.0, 0.0, 0.0)
         if kind == STATIC:
-            body.velocity, body.angular_velocity = (0.0, 0.0), 0.0
+            body.velocity = (0.0, 0.0)
+            body.angular_velocity = 0.0
             self.islands.deactivate(body)
         for proxy in body.proxies:
             self.contacts.remove_proxy(proxy)
@@ -275,20 +361,20 @@ class Simulation:
 
     @cfunc
     def refilter(self, body: BodyState, proxies: list[Proxy]) -> None:
-        """After a change in what these proxies of the body may touch."""
+        """Take in a change to what these proxies of the body may touch."""
         self.registry = None
         self.islands.disturb_touching(body, proxies)
         for proxy in proxies:
             self.contacts.refile_proxy(proxy)
-        self.close_pairs(proxies, False)
+        self.close_pairs(proxies, every=False)
         self.islands.wake_around(body, proxies)
 
     @cfunc
     def refilter_between(self, a: BodyState, b: BodyState) -> None:
-        """After a change in whether two bodies may touch. One of them may be a whole level: go through the other."""
+        """Take in a change to whether two bodies may touch. One may be a whole level, so go through the other."""
         if len(a.proxies) > 0 and len(b.proxies) > 0:
             smaller = a if (len(a.proxies), a.kind == STATIC) < (len(b.proxies), b.kind == STATIC) else b
-            self.close_pairs(smaller.proxies, False)
+            self.close_pairs(smaller.proxies, every=False)
             self.islands.disturb(a)
             self.islands.disturb(b)
 

@@ -21,8 +21,13 @@ _BUDGET = Budget(48)
 def part_in_view(
     image: pygame.Surface, x: float, y: float, angle: float, zoom: float, window: pygame.Rect | None
 ) -> Placed:
-    """With its middle at that pixel plus a half, and turned anticlockwise. With no window it is all in view."""
-    middle, half, part = complex(x, y), complex(*image.get_size()) / 2, image.get_rect()
+    """Scale and turn the part of a picture that is in the window, or all of it if there is none.
+
+    Its middle is at that pixel plus a half, and it is turned anticlockwise.
+    """
+    middle = complex(x, y)
+    half = complex(*image.get_size()) / 2
+    part = image.get_rect()
     if abs(math.remainder(angle, math.tau)) * abs(half) * zoom < RIM_ERROR:
         angle = 0.0
         if abs(zoom - 1) <= 1e-9:
@@ -54,13 +59,14 @@ def part_in_view(
 
 
 def _span(seen: list[float], size: int) -> tuple[int, int]:
-    """With a pixel to spare each way, for smoothing."""
+    """Give the range of pixels that is needed, with one to spare each way for smoothing."""
     return min(max(math.floor(min(seen)) - 1, 0), size), min(max(math.ceil(max(seen)) + 1, 0), size)
 
 
 def _shown(source: pygame.Surface, image: pygame.Surface, zoom: float, angle: float) -> pygame.Surface:
     if image.get_bytesize() < 4 or image.get_colorkey() is not None or (angle and not image.get_masks()[3]):
-        solid, source = source.copy(), pygame.Surface(source.get_size(), pygame.SRCALPHA)
+        solid = source.copy()
+        source = pygame.Surface(source.get_size(), pygame.SRCALPHA)
         solid.set_alpha(255)
         source.blit(solid, (0, 0))
     shown = pygame.transform.smoothscale(source, [max(round(side * zoom), 1) for side in source.get_size()])

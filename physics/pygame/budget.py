@@ -12,7 +12,9 @@ class Budget:
     """
 
     def __init__(self, mebibytes: int, patience: int = 1) -> None:
-        self.limit, self.patience, self.asked = mebibytes * 2**20, patience, 0
+        self.limit = mebibytes * 2**20
+        self.patience = patience
+        self.asked = 0
         self.caches: dict[int, dict[Any, Any]] = {}
 
     def spend(self, size: int, cache: dict[Any, Any]) -> bool:
@@ -20,7 +22,8 @@ class Budget:
         if self.asked + size > self.patience * self.limit:
             for full in self.caches.values():
                 full.clear()
-            self.caches, self.asked = {}, 0
+            self.caches = {}
+            self.asked = 0
         has_room = self.asked == 0 or self.asked + size <= self.limit
         self.asked += size + OVERHEAD
         if has_room:

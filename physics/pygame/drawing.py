@@ -19,10 +19,15 @@ from physics.values.vec2 import Vec2
 
 BACKGROUND = (24, 28, 40)
 PALETTE = ((240, 138, 93), (246, 196, 101), (124, 198, 150), (94, 176, 214), (160, 142, 222), (232, 126, 160))
-STATIC, KINEMATIC, SENSOR = (62, 72, 96), (92, 122, 168), (110, 226, 210)
-WATER, PULL = (64, 140, 220), (170, 130, 230)
+STATIC = (62, 72, 96)
+KINEMATIC = (92, 122, 168)
+SENSOR = (110, 226, 210)
+WATER = (64, 140, 220)
+PULL = (170, 130, 230)
 ARROW_SPACING = 60  # pixels
-JOINT, POINT, NORMAL = (226, 232, 244), (255, 84, 96), (255, 240, 150)
+JOINT = (226, 232, 244)
+POINT = (255, 84, 96)
+NORMAL = (255, 240, 150)
 FAR = 1e6  # pixels; beyond this nothing small can be seen
 
 
@@ -71,7 +76,8 @@ STATIC_SHADES = Shades(STATIC, STATIC)
 
 
 def _colors_of(shape: Shape, given: Color | None) -> tuple[Color, Shades]:
-    body, field = shape.body, shape.field
+    body = shape.body
+    field = shape.field
     if given:
         color = given[0], given[1], given[2]
     elif shape.sensor:
@@ -87,7 +93,8 @@ class _Canvas:
     links: dict[Shape, list[int]]  # of each chain, those in view
 
     def __init__(self, surface: pygame.Surface, view: View) -> None:
-        self.surface, self.y_up = surface, view.y_up
+        self.surface = surface
+        self.y_up = view.y_up
         self.left, self.top, self.scale, self.down = view._mapping
         self.far = 2.0 * max(surface.get_size())
 
@@ -105,7 +112,12 @@ class _Canvas:
 
     def draw_shapes(self, shapes: list[Shape], color_of: Callable[[Shape], Color | None] | None) -> None:
         """Most of a crowd are stamps, so those are drawn here without another call."""
-        surface, left, top, scale, down, y_up = self.surface, self.left, self.top, self.scale, self.down, self.y_up
+        surface = self.surface
+        left = self.left
+        top = self.top
+        scale = self.scale
+        down = self.down
+        y_up = self.y_up
         shapes = [shape for shape in shapes if shape.field] + [shape for shape in shapes if not shape.field]
         for shape, look in zip(shapes, looks_at(scale).of(shapes), strict=True):
             x, y, angle, shade = shape._as_drawn()
@@ -115,7 +127,9 @@ class _Canvas:
             else:
                 color, shades = _colors_of(shape, color_of and color_of(shape))
             if look.is_crowd and not shape.sensor and -FAR < x < FAR and -FAR < y < FAR:
-                across, along, turns = floor(2.0 * x + 0.5), floor(2.0 * y + 0.5), look.turns
+                across = floor(2.0 * x + 0.5)
+                along = floor(2.0 * y + 0.5)
+                turns = look.turns
                 key = floor(angle * turns / tau + 0.5) % turns, across & 1, along & 1, y_up, shades
                 image, right, below = look.stamps.get(key) or look.new_stamp(key)
                 surface.blit(image, (across // 2 + right, along // 2 + below))
@@ -123,8 +137,11 @@ class _Canvas:
                 self.draw_shape(shape, look, complex(x, y), color, shades)
 
     def draw_shape(self, shape: Shape, look: Look, origin: complex, color: Color, shades: Shades) -> None:
-        geometry, surface, angle = look.geometry, self.surface, shape.body.draw_angle
-        fill, edge = shades.fill, shades.edge
+        geometry = look.geometry
+        surface = self.surface
+        angle = shape.body.draw_angle
+        fill = shades.fill
+        edge = shades.edge
         if look.is_plain and not shape.sensor and abs(origin) + look.reach < self.far:
             look.paint(surface, origin.real, origin.imag, angle, self.y_up, fill, edge)
             return
@@ -151,7 +168,8 @@ class _Canvas:
 
     def draw_arrows(self, shape: Shape, origin: complex, reach: float, color: Color) -> None:
         """On a grid that moves with its body."""
-        field, spans = shape.field, []
+        field = shape.field
+        spans = []
         assert field is not None
         for middle, size in zip((origin.real, origin.imag), self.surface.get_size(), strict=True):
             low, high = max(-reach, -middle) / ARROW_SPACING, min(reach, size - middle) / ARROW_SPACING
@@ -173,7 +191,9 @@ class _Canvas:
         return self.pixel(body.draw_position) + self.flipped(offset)
 
     def draw_joint(self, joint: Joint) -> None:
-        surface, a, b = self.surface, self.carried(joint.a, joint.anchor_a), self.carried(joint.b, joint.anchor_b)
+        surface = self.surface
+        a = self.carried(joint.a, joint.anchor_a)
+        b = self.carried(joint.b, joint.anchor_b)
         faint = mixed(JOINT, BACKGROUND, 0.55)
         size = min(3.5, max(1.0, 0.08 * self.scale * joint.a.world.units_per_meter))
         if isinstance(joint, Gear):

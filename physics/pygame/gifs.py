@@ -17,7 +17,7 @@ from physics.values.checks import whole
 if TYPE_CHECKING:
     from PIL.Image import Image
 
-MOST_FRAMES = 10_000
+MAX_FRAMES = 10_000
 LONGEST_FRAME = 65_535  # hundredths of a second, which is how a GIF counts time
 
 
@@ -56,14 +56,16 @@ def save_gif(
 
 
 def _write_frames(frames: Iterable[pygame.Surface], fps: int, file: IO[bytes]) -> None:
-    """Each frame holds only the area that changed, and is written once it is known how long it stays."""
+    """Write the frames. Each holds only the area that changed, and waits until it is known how long it stays."""
     from PIL import ImageChops
 
     shown: Image | None = None
-    area, start, end = (0, 0, 0, 0), 0, 0
+    area = (0, 0, 0, 0)
+    start = 0
+    end = 0
     for index, frame in enumerate(frames):
-        if index == MOST_FRAMES:
-            raise ValueError(f"frames holds more than the limit of {MOST_FRAMES}")
+        if index == MAX_FRAMES:
+            raise ValueError(f"frames holds more than the limit of {MAX_FRAMES}")
         image = image_of(frame)
         if shown is None:
             area = (0, 0, *image.size)
@@ -73,9 +75,11 @@ def _write_frames(frames: Iterable[pygame.Surface], fps: int, file: IO[bytes]) -
             )
         elif (changed := ImageChops.difference(image, shown).getbbox()) or end - start > LONGEST_FRAME - 100:
             _write_frame(shown, area, end - start, file)
-            area, start = changed or (0, 0, 1, 1), end
+            area = changed or (0, 0, 1, 1)
+            start = end
         # Rounding the time so far, not each frame's, keeps the speed true at any rate.
-        shown, end = image, round(100 * (index + 1) / fps)
+        shown = image
+        end = round(100 * (index + 1) / fps)
     if shown is None:
         raise ValueError("frames is empty")
     _write_frame(shown, area, end - start, file)

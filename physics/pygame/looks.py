@@ -18,7 +18,8 @@ from physics.pygame.turning import RIM_ERROR, copy_of
 from physics.pygame.view import corners_of
 from physics.values.geometry import Box, Capsule, Chain, Circle, Geometry, Polygon
 
-SMALL_DISC, SMALL_SHAPE = 32, 24  # pixels: a radius, and a width
+SMALL_DISC = 32
+SMALL_SHAPE = 24  # pixels: a radius, and a width
 CROWD = 32  # shapes that must look alike for their stamps to be used often enough
 
 _STAMPS = Budget(32)
@@ -35,7 +36,9 @@ class Shades:
 
 class Look:
     def __init__(self, geometry: Geometry, scale: float) -> None:
-        self.geometry, self.scale, self.is_crowd = geometry, scale, False
+        self.geometry = geometry
+        self.scale = scale
+        self.is_crowd = False
         self.outer = outer = [] if isinstance(geometry, Chain) else _outline(geometry, scale)
         self.reach = scale * max(map(abs, outer), default=0)  # in pixels, as are `across` and `radius`
         across = scale * max((abs(point - outer[0]) for point in outer), default=0)
@@ -52,8 +55,9 @@ class Look:
     def paint(
         self, surface: pygame.Surface, x: float, y: float, angle: float, y_up: bool, fill: Color, edge: Color
     ) -> None:
-        """With its body's origin on that pixel. It must be near the surface, and have no holes."""
-        origin, turn = complex(x, y), cmath.rect(self.scale, angle)
+        """Paint the shape with its body's origin on that pixel. It must be near the surface, and have no holes."""
+        origin = complex(x, y)
+        turn = cmath.rect(self.scale, angle)
         if not isinstance(self.geometry, Circle) or self.radius >= SMALL_DISC:
             inner = self.inner and placed(self.inner, origin, turn, y_up)
             polygon(surface, placed(self.outer, origin, turn, y_up), fill, edge, inner)
@@ -65,9 +69,10 @@ class Look:
             pygame.draw.aaline(surface, edge, (center.real, center.imag), (rim.real, rim.imag))
 
     def new_stamp(self, key: tuple[int, int, int, bool, Shades]) -> Stamp:
-        """For one of its `turns`, at a whole or a half pixel each way."""
+        """Make a stamp for one of its `turns`, at a whole or a half pixel each way."""
         index, x, y, y_up, shades = key
-        fill, edge = shades.fill, shades.edge
+        fill = shades.fill
+        edge = shades.edge
         surface = pygame.Surface((2 * self.half, 2 * self.half), pygame.SRCALPHA)
         surface.fill((*edge, 0))
         self.paint(surface, self.half + x / 2, self.half + y / 2, math.tau * index / self.turns, y_up, fill, edge)
@@ -100,7 +105,7 @@ class Looks:
         return look
 
     def of(self, shapes: list[Shape]) -> list[Look]:
-        """Of all that is about to be drawn."""
+        """Find or make the looks of all that is about to be drawn."""
         if len(self.kept) > 4 * len(shapes) + 1000:
             Looks.__init__(self, self.scale)
         known = self.by_id.get
@@ -117,10 +122,13 @@ def _outline(geometry: Geometry, scale: float) -> list[complex]:
     if isinstance(geometry, Box):
         return [complex(*corner) for corner in corners_of(geometry)]
     if isinstance(geometry, Circle):
-        center, radius = complex(*geometry.center), geometry.radius
+        center = complex(*geometry.center)
+        radius = geometry.radius
         return [center + radius * point for point in unit_circle(sides_for(radius * scale))]
     if isinstance(geometry, Capsule):
-        a, b, circle = complex(*geometry.a), complex(*geometry.b), unit_circle(sides_for(geometry.radius * scale))
+        a = complex(*geometry.a)
+        b = complex(*geometry.b)
+        circle = unit_circle(sides_for(geometry.radius * scale))
         side = 1j * cmath.rect(geometry.radius, cmath.phase(b - a))
         half_turn = circle[: len(circle) // 2 + 1]
         return [a + side * point for point in half_turn] + [b - side * point for point in half_turn]

@@ -28,7 +28,7 @@ def unit_circle(sides: int) -> tuple[complex, ...]:
 
 
 def inward(ring: Sequence[complex]) -> list[complex]:
-    """For each corner, the way that takes it a unit inside both its edges, or less at a sharp one."""
+    """Give each corner the move that takes it a unit inside both its edges, or less at a sharp one."""
     turn = 1j if sum(((a - ring[0]).conjugate() * (b - ring[0])).imag for a, b in pairwise(ring)) > 0 else -1j
     normals = [turn * cmath.rect(1, cmath.phase(b - a)) for a, b in pairwise([ring[-1], *ring, ring[0]])]
     return [(a + b) / max(1 + (a / b).real, 0.4) for a, b in pairwise(normals)]
@@ -58,7 +58,9 @@ def _disc(quarters: int, x: int, y: int, fill: Color, edge: Color) -> pygame.Sur
 
 def stamp(surface: pygame.Surface, x: float, y: float, radius: float, fill: Color, edge: Color) -> None:
     """A small disc. Blitting one that is ready is several times quicker than a polygon."""
-    across, down, quarters = round(2 * x), round(2 * y), round(4 * radius)
+    across = round(2 * x)
+    down = round(2 * y)
+    quarters = round(4 * radius)
     half = quarters // 4 + 2
     surface.blit(_disc(quarters, across % 2 * 2, down % 2 * 2, fill, edge), (across // 2 - half, down // 2 - half))
 
@@ -69,7 +71,7 @@ def dot(surface: pygame.Surface, center: complex, radius: float, fill: Color, ed
 
 
 def large_polygon(surface: pygame.Surface, points: Sequence[complex], fill: Color | None, edge: Color) -> None:
-    """For one that may reach far off the screen, where pygame would go through every row of it."""
+    """Draw a polygon that may reach far off the screen, where pygame would go through every row of it."""
     width, height = surface.get_size()
     for outward, limit in ((1, width + 4), (-1, 4), (1j, height + 4), (-1j, 4)):
         kept = []

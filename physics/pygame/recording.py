@@ -12,7 +12,7 @@ import pygame
 
 from physics.engine import Events, World
 from physics.pygame.drawing import BACKGROUND, draw
-from physics.pygame.gifs import MOST_FRAMES, image_of, save_gif
+from physics.pygame.gifs import MAX_FRAMES, image_of, save_gif
 from physics.pygame.view import View
 from physics.values.checks import in_range, whole
 
@@ -51,12 +51,12 @@ def record(
     `each_frame` is called with each frame's events. `progress` shows a bar. The view is as for `screenshot`.
     """
     fps = whole(fps, "fps", 1, 50)
-    count = max(round(in_range(seconds, "seconds", 0.0, MOST_FRAMES / fps) * fps), 1)
+    count = max(round(in_range(seconds, "seconds", 0.0, MAX_FRAMES / fps) * fps), 1)
     camera = view or _fitted(world)
 
     def frames() -> Iterator[pygame.Surface]:
         for _ in range(count):
-            yield _picture(world, camera, False, False)
+            yield _picture(world, camera, contacts=False, normals=False)
             events = world.advance(1 / fps, max_steps=None)
             if each_frame:
                 each_frame(events)
@@ -66,7 +66,7 @@ def record(
 
 def png_of(world: World) -> bytes:
     file = BytesIO()
-    pygame.image.save(_picture(world, _fitted(world), False, False), file, "png")
+    pygame.image.save(_picture(world, _fitted(world), contacts=False, normals=False), file, "png")
     return file.getvalue()
 
 

@@ -55,14 +55,19 @@ class BodySprite(pygame.sprite.Sprite):
     ) -> None:
         if not isinstance(body, Body):
             raise TypeError(f"body must be a body, not {body!r}")
-        self.body, self.picture, self.view, self.scale = body, image, view, positive(scale, "scale")
-        self._own, self._pixels = image, b""
+        self.body = body
+        self.picture = image
+        self.view = view
+        self.scale = positive(scale, "scale")
+        self._own = image
+        self._pixels = b""
         super().__init__(*groups)
         BodySprite.update(self)
 
     def update(self, *args: Any, **keywords: Any) -> None:
         """Follow the body, and leave all groups if it has been removed."""
-        body, view = self.body, self.view
+        body = self.body
+        view = self.view
         if not body.alive:
             self.kill()
         if view is None and body.world._falls_to_minus_y:

@@ -35,8 +35,10 @@ def outline(
     """
     if not isinstance(image, pygame.Surface):
         raise TypeError(f"image must be a pygame.Surface, not {image!r}")
-    tolerance, scale = not_negative(tolerance, "tolerance"), positive(scale, "scale")
-    down, hollow = -scale if flag(y_up, "y_up") else scale, flag(holes, "holes")
+    tolerance = not_negative(tolerance, "tolerance")
+    scale = positive(scale, "scale")
+    down = -scale if flag(y_up, "y_up") else scale
+    hollow = flag(holes, "holes")
     solid = _solid(image, whole(threshold, "threshold", 0, 254))
     if not solid.any():
         raise ValueError(f"image {image!r} is empty: no pixel has an alpha over {threshold}")
@@ -67,7 +69,10 @@ def _solid(image: pygame.Surface, threshold: int) -> NDArray[np.bool_]:
         inside &= threshold < read(image).T
     if inside.size and image.get_colorkey() is not None:
         inside &= pygame.surfarray.array_colorkey(image).T > 0
-    a, b, c, d = solid[:-1, :-1], solid[:-1, 1:], solid[1:, :-1], solid[1:, 1:]
+    a = solid[:-1, :-1]
+    b = solid[:-1, 1:]
+    c = solid[1:, :-1]
+    d = solid[1:, 1:]
     while (crossed := (a == d) & (b == c) & (a != b)).any():
         a |= crossed
         b |= crossed
@@ -75,14 +80,17 @@ def _solid(image: pygame.Surface, threshold: int) -> NDArray[np.bool_]:
 
 
 def _islands(solid: NDArray[np.bool_]) -> list[tuple[list[Ring], bool]]:
-    """For each, its outline and then its holes, and whether it is in another's hole.
+    """List the islands: each one's outline and then its holes, and whether it is in another's hole.
 
     `Mask.outline` would lose thin parts. Edges of pixels run with the solid on their right. Corners are numbered as the
     pixel below and to the right of them.
     """
-    width, flat = solid.shape[1], solid.ravel()
-    upright, level = np.flatnonzero(flat[1:] != flat[:-1]) + 1, np.flatnonzero(flat[width:] != flat[:-width]) + width
-    rising, forward = flat[upright], flat[level]
+    width = solid.shape[1]
+    flat = solid.ravel()
+    upright = np.flatnonzero(flat[1:] != flat[:-1]) + 1
+    level = np.flatnonzero(flat[width:] != flat[:-width]) + width
+    rising = flat[upright]
+    forward = flat[level]
     starts = np.concatenate([upright + width * rising, level + ~forward]).tolist()
     following = dict(zip(starts, np.concatenate([upright + width * ~rising, level + forward]).tolist(), strict=True))
 
@@ -90,7 +98,8 @@ def _islands(solid: NDArray[np.bool_]) -> list[tuple[list[Ring], bool]]:
     owners: dict[int, tuple[int, bool]] = {}  # for a corner: its island, and whether it is on a hole
     rows = (upright // width).tolist()
     for i, is_outline in enumerate(rising.tolist()):
-        corner, corners = starts[i], []
+        corner = starts[i]
+        corners = []
         while corner in following:
             corners.append(corner)
             corner = following.pop(corner)
@@ -122,8 +131,10 @@ def _simplified(ring: Ring, tolerance: float) -> Ring:
     path = np.roll(ring, -int(np.argmax(abs(ring - ring[0]))))
     kept = np.arange(len(path)) == 0
     while True:
-        firsts, spans = np.flatnonzero(kept), np.cumsum(kept) - 1
-        start, way = path[firsts][spans], (np.roll(path[firsts], -1) - path[firsts])[spans]
+        firsts = np.flatnonzero(kept)
+        spans = np.cumsum(kept) - 1
+        start = path[firsts][spans]
+        way = (np.roll(path[firsts], -1) - path[firsts])[spans]
         share = ((path - start) * way.conj()).real / np.maximum(way.real**2 + way.imag**2, 0.5)
         off = abs(path - start - share.clip(0, 1) * way)
         furthest = np.flatnonzero((off == np.maximum.reduceat(off, firsts)[spans]) & (off > tolerance + 1e-9))

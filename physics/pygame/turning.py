@@ -22,8 +22,10 @@ RIM_ERROR = 0.4  # pixels by which rounding the angle may move a corner
 Turned: TypeAlias = tuple[pygame.Surface | None, bytes, float, float]
 
 _BY_IMAGE: dict[object, Turns] = {}  # by a weak reference and a zoom; and by the reference alone, for the newest zoom
-_SOURCES, _TURNED = Budget(32), Budget(64, patience=4)
-_TURNED_BIG, BIG = Budget(16, patience=4), 2**18  # for those of so many bytes, which would crowd out the rest
+_SOURCES = Budget(32)
+_TURNED = Budget(64, patience=4)
+_TURNED_BIG = Budget(16, patience=4)
+BIG = 2**18  # for those of so many bytes, which would crowd out the rest
 
 
 def require_drawable(size: tuple[int, int], zoom: float) -> None:
@@ -36,10 +38,12 @@ class Turns:
 
     def __init__(self, image: pygame.Surface, zoom: float) -> None:
         require_drawable(image.get_size(), zoom)
-        self.zoom, self.is_zoomed = zoom, abs(zoom - 1) > 1e-9
+        self.zoom = zoom
+        self.is_zoomed = abs(zoom - 1) > 1e-9
         self.is_plain = image.get_parent() is None and image.get_bytesize() > 1  # its bytes are its own, and colours
         self.pixels = image.get_buffer().raw if self.is_plain else tobytes(image, "RGBA")
-        self.key, self.alpha = image.get_colorkey(), image.get_alpha()
+        self.key = image.get_colorkey()
+        self.alpha = image.get_alpha()
         self.reach = math.hypot(*image.get_size()) * zoom / 2
         self.count = 4 * math.ceil(math.pi * self.reach / RIM_ERROR / 4 + 1)  # so that right angles are exact
         self.per_radian = self.count / math.tau
@@ -48,8 +52,11 @@ class Turns:
 
     def make(self, image: pygame.Surface, index: int) -> Turned:
         """Turned anticlockwise on the screen, by that many of its `count` steps."""
-        degrees, offset, is_square = 360 * index / self.count, (0.0, 0.0), 4 * index % self.count == 0
-        source, pixels = image, b""
+        degrees = 360 * index / self.count
+        offset = (0.0, 0.0)
+        is_square = 4 * index % self.count == 0
+        source = image
+        pixels = b""
         if self.is_zoomed or not is_square:
             if self.smooth is None:
                 self.smooth = _smoothed(image, self.zoom)
@@ -57,12 +64,14 @@ class Turns:
             source = self.smooth
         if not is_square:
             # rotozoom turns about a pixel's centre, and leaves more room than it needs.
-            radians, (width, height) = math.radians(degrees), image.get_size()
+            radians = math.radians(degrees)
+            (width, height) = image.get_size()
             cos, sin = math.cos(radians), math.sin(radians)
             offset = (1 - cos - sin) / 2, (1 - cos + sin) / 2
             spans = abs(width * cos) + abs(height * sin), abs(width * sin) + abs(height * cos)
             source = pygame.transform.rotozoom(source, degrees, 1)
-            room, needed = source.get_rect(), source.get_bounding_rect()
+            room = source.get_rect()
+            needed = source.get_bounding_rect()
             across = min(needed.left, room.right - needed.right, int((room.width - spans[0] * self.zoom) / 2))
             down = min(needed.top, room.bottom - needed.bottom, int((room.height - spans[1] * self.zoom) / 2))
             source = source.subsurface(room.inflate(-2 * max(across, 0), -2 * max(down, 0)))
@@ -112,7 +121,8 @@ def _smoothed(image: pygame.Surface, zoom: float) -> pygame.Surface:
     Each clear pixel takes the colour of those beside it, or turning would mix black into the edge.
     """
     framed = pygame.Surface((image.get_width() + 4, image.get_height() + 4), pygame.SRCALPHA)
-    solid, opacity = copy_of(image), image.get_alpha()
+    solid = copy_of(image)
+    opacity = image.get_alpha()
     if opacity is not None and opacity < 255:  # blitting would apply it twice to an image with a palette
         solid.set_alpha(255)
     framed.blit(solid, (2, 2))
@@ -120,7 +130,8 @@ def _smoothed(image: pygame.Surface, zoom: float) -> pygame.Surface:
     framed = framed.premul_alpha()
     if abs(zoom - 1) > 1e-9:
         framed = pygame.transform.smoothscale(framed, [max(round(side * zoom), 1) for side in framed.get_size()])
-    alpha, colors = pygame.surfarray.pixels_alpha(framed), pygame.surfarray.pixels3d(framed)
+    alpha = pygame.surfarray.pixels_alpha(framed)
+    colors = pygame.surfarray.pixels3d(framed)
     faint = alpha < 255
     around = np.pad(np.dstack([colors, alpha]).astype(np.uint16), ((1, 1), (1, 1), (0, 0)))
     around = around[:-2] + around[1:-1] + around[2:]

@@ -12,7 +12,8 @@ from physics.values.checks import flag, in_range, not_negative, positive, vector
 from physics.values.geometry import Box, Capsule, Circle, Geometry
 from physics.values.vec2 import Point, Vec2
 
-LEAST_SCALE, MOST_SCALE = 1e-9, 1e9
+LEAST_SCALE = 1e-9
+MAX_SCALE = 1e9
 
 
 class View:
@@ -25,8 +26,13 @@ class View:
     __slots__ = ("_center", "_mapping", "_scale", "_size", "_y_up")
 
     def __init__(self, size: Point, *, center: Point | None = None, scale: float = 1.0, y_up: bool = False) -> None:
-        self._size, self._center, self._scale, self._y_up = Vec2(1.0, 1.0), Vec2(0.0, 0.0), 1.0, False
-        self.size, self.scale, self.y_up = size, scale, y_up
+        self._size = Vec2(1.0, 1.0)
+        self._center = Vec2(0.0, 0.0)
+        self._scale = 1.0
+        self._y_up = False
+        self.size = size
+        self.scale = scale
+        self.y_up = y_up
         self.center = self.size / (2 * self.scale) if center is None else center
 
     def __repr__(self) -> str:
@@ -60,7 +66,7 @@ class View:
 
     @scale.setter
     def scale(self, scale: float) -> None:
-        self._scale = in_range(scale, "scale", LEAST_SCALE, MOST_SCALE)
+        self._scale = in_range(scale, "scale", LEAST_SCALE, MAX_SCALE)
         self._remap()
 
     @property
@@ -74,7 +80,7 @@ class View:
         self._remap()
 
     def _remap(self) -> None:
-        """For loops over many bodies: the pixel of the world's origin, and the pixels across and down to a unit."""
+        """Work out the pixel of the world's origin, and the pixels across and down to a unit, for fast loops."""
         down = -self._scale if self._y_up else self._scale
         self._mapping = (
             self._size.x / 2 - self._center.x * self._scale,
@@ -100,8 +106,9 @@ class View:
     def zoom(self, factor: float, at: Point | None = None) -> None:
         """Magnify by `factor`, keeping the pixel `at`, or the middle, where it is."""
         fixed = self._center if at is None else self.to_world(at)
-        scale = min(max(self._scale * positive(factor, "factor"), LEAST_SCALE), MOST_SCALE)
-        self.center, self.scale = fixed + (self._center - fixed) * (self._scale / scale), scale
+        scale = min(max(self._scale * positive(factor, "factor"), LEAST_SCALE), MAX_SCALE)
+        self.center = fixed + (self._center - fixed) * (self._scale / scale)
+        self.scale = scale
 
     def fit(self, world: World, margin: float = 20.0) -> None:
         """Show all the world's shapes, with `margin` pixels to spare."""
@@ -116,12 +123,14 @@ class View:
             low = Vec2(min(p.x - r for p, r in discs), min(p.y - r for p, r in discs))
             high = Vec2(max(p.x + r for p, r in discs), max(p.y + r for p, r in discs))
             units = max((high.x - low.x) / (self._size.x - 2 * margin), (high.y - low.y) / (self._size.y - 2 * margin))
-            self.center, self.scale = (low + high) / 2, max(1 / max(units, 1 / MOST_SCALE), LEAST_SCALE)
+            self.center = (low + high) / 2
+            self.scale = max(1 / max(units, 1 / MAX_SCALE), LEAST_SCALE)
 
     def follow(self, body: Body, slack: Point = (0, 0)) -> None:
         """Move just enough to keep the body within `slack` pixels of the middle, across and down: once a frame."""
         room_x, room_y = (abs(pixels) / self._scale for pixels in vector(slack, "slack"))
-        (x, y), (old_x, old_y) = body.draw_position, self._center
+        (x, y) = body.draw_position
+        (old_x, old_y) = self._center
         self.center = min(max(old_x, x - room_x), x + room_x), min(max(old_y, y - room_y), y + room_y)
 
 

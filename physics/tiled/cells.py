@@ -58,7 +58,8 @@ def blocks_of(grid: NDArray[np.int32]) -> NDArray[np.intp]:
     starts = np.ones(grid.shape, bool)
     starts[:, 1:] = grid[:, 1:] != grid[:, :-1]
     at = np.flatnonzero(starts)
-    numbers, widths = grid.flat[at], np.diff(at, append=grid.size)
+    numbers = grid.flat[at]
+    widths = np.diff(at, append=grid.size)
     rows, columns = np.divmod(at[numbers != 0], grid.shape[1])
     runs = np.stack([numbers[numbers != 0], columns, widths[numbers != 0], rows], axis=1)
     runs = runs[np.lexsort(runs.T[::-1])]

@@ -6,7 +6,7 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-MOST_BYTES = 64 * 2**20  # in a map and all the files that it refers to; a template counts for each use
+MAX_BYTES = 64 * 2**20  # in a map and all the files that it refers to; a template counts for each use
 
 _LAYERS = {"layer": "tilelayer", "objectgroup": "objectgroup", "imagelayer": "imagelayer", "group": "group"}
 _LISTS = {("map", "tileset"): "tilesets", ("tileset", "tile"): "tiles", ("objectgroup", "object"): "objects"}
@@ -16,15 +16,15 @@ class Documents:
     """Reads files, within one limit for all of them."""
 
     def __init__(self) -> None:
-        self.bytes_left = MOST_BYTES
+        self.bytes_left = MAX_BYTES
 
     def spend(self, size: int) -> None:
         self.bytes_left -= size
         if self.bytes_left < 0:
-            raise ValueError(f"it takes the map past the limit of {MOST_BYTES} bytes, with its tilesets and templates")
+            raise ValueError(f"it takes the map past the limit of {MAX_BYTES} bytes, with its tilesets and templates")
 
     def read(self, path: Path, kind: str) -> dict[str, Any]:
-        """`kind` is "map", "tileset" or "template"."""
+        """Read a file of that kind: "map", "tileset" or "template"."""
         with path.open("rb") as file:
             content = file.read(min(self.bytes_left + 1, path.stat().st_size or self.bytes_left + 1))
         self.spend(len(content))

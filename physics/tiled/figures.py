@@ -27,7 +27,7 @@ class Figure(NamedTuple):
         return Figure(self.kind, tuple(map(move, self.points)))
 
     def upright(self) -> Rectangle | None:
-        """If it is a box that is not turned, or only by quarters."""
+        """Give its bounds if it is a box that is not turned, or only by quarters."""
         if self.kind != "box":
             return None
         corner, one, other = (complex(round(point.real, 6), round(point.imag, 6)) for point in self.points)
@@ -54,7 +54,9 @@ class Figure(NamedTuple):
         return [Polygon(_pairs(point * scale for point in piece)) for piece in pieces] or [Chain(_pairs(points))]
 
     def _framed(self, points: list[complex], thinnest: float) -> Geometry:
-        corner, across, down = points[0], points[1] - points[0], points[2] - points[0]
+        corner = points[0]
+        across = points[1] - points[0]
+        down = points[2] - points[0]
         if min(abs(across), abs(down)) < thinnest:
             return Chain(_pairs([corner, points[3] if self.kind == "capsule" else corner + across + down]))
         middle = corner + (across + down) / 2
@@ -87,7 +89,7 @@ def frame(size: complex, kind: str = "box") -> Figure:
 
 
 def figures_of(kind: str, size: complex, outline: tuple[complex, ...]) -> list[Figure]:
-    """Of an object of that kind, in its own frame, before it is turned. A point or a text has none."""
+    """Make the figures of an object, in its own frame and before it is turned. A point or a text has none."""
     if kind in ("polygon", "polyline"):
         return (
             [Figure(kind if kind == "polygon" and len(outline) > 2 else "line", outline)]
@@ -100,7 +102,8 @@ def figures_of(kind: str, size: complex, outline: tuple[complex, ...]) -> list[F
         return [Figure("line", (0j, size))]
     if kind != "capsule" or size.real == size.imag:
         return [frame(size, "box" if kind == "box" else "ellipse")]
-    radius, way = min(size.real, size.imag) / 2, (1 if size.real > size.imag else 1j)
+    radius = min(size.real, size.imag) / 2
+    way = 1 if size.real > size.imag else 1j
     center = complex(radius, radius)
     return [Figure("capsule", (center, center - way * radius, center + 1j * way * radius, size - center))]
 

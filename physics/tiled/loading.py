@@ -22,8 +22,8 @@ from physics.values.checks import one_or_many, positive
 from physics.values.documents import Place
 from physics.values.geometry import Geometry
 
-MOST_BODIES = 100_000
-MOST_SHAPES = 500_000  # a long outline counts once for each 8 points, and properties once for each 1,000 characters
+MAX_BODIES = 100_000
+MAX_SHAPES = 500_000  # a long outline counts once for each 8 points, and properties once for each 1,000 characters
 
 
 class _Plan(NamedTuple):
@@ -98,10 +98,14 @@ class _Planner:
     properties: dict[str, Any]
 
     def __init__(self, tiled_map: Map, scale: float) -> None:
-        self.map, self.scale, self.bodies, self.shapes = tiled_map, scale, 0, 0
+        self.map = tiled_map
+        self.scale = scale
+        self.bodies = 0
+        self.shapes = 0
 
     def plans(self, layer: Layer) -> Iterator[_Plan]:
-        self.layer, self.properties = layer, {"kind": "static", "layer": layer.names[-1]} | layer.properties
+        self.layer = layer
+        self.properties = {"kind": "static", "layer": layer.names[-1]} | layer.properties
         yield from (self.thing(thing) for thing in layer.things or () if thing.kind != "text")
         yield from self.tiles()
 
@@ -110,9 +114,10 @@ class _Planner:
 
     def spend(self, place: str, bodies: int, shapes: int) -> None:
         """Count them before they are made."""
-        self.bodies, self.shapes = self.bodies + bodies, self.shapes + shapes
-        if self.bodies > MOST_BODIES or self.shapes > MOST_SHAPES:
-            limit = f"{MOST_BODIES} bodies" if self.bodies > MOST_BODIES else f"{MOST_SHAPES} shapes"
+        self.bodies = self.bodies + bodies
+        self.shapes = self.shapes + shapes
+        if self.bodies > MAX_BODIES or self.shapes > MAX_SHAPES:
+            limit = f"{MAX_BODIES} bodies" if self.bodies > MAX_BODIES else f"{MAX_SHAPES} shapes"
             raise ValueError(f"{self.named(place)}: it takes the map past the limit of {limit}")
 
     def plan(self, place: str, position: complex, parts: Iterable[Part], properties: dict[str, Any]) -> _Plan:
@@ -123,12 +128,15 @@ class _Planner:
         )
 
     def thing(self, thing: Thing) -> _Plan:
-        place, properties, class_name = f", object {thing.id}", thing.properties, thing.class_name
+        place = f", object {thing.id}"
+        properties = thing.properties
+        class_name = thing.class_name
         if thing.tile:
             with Place(self.named(place)):
                 tile = thing.tile[0].tile(thing.tile[1])
             middle, parts = tile.as_object(thing.size)
-            properties, class_name = tile.properties | properties, class_name or tile.class_name
+            properties = tile.properties | properties
+            class_name = class_name or tile.class_name
         else:
             middle = thing.size / 2
             parts = [(figure.moved(lambda point: point - middle), {}) for figure in thing.figures]
@@ -160,13 +168,14 @@ class _Planner:
             yield self.plan(crowd.place, 0j, crowd.parts(), crowd.properties)
 
     def kinds(self) -> list[_Kind]:
-        """In the order in which they first appear."""
+        """List the kinds of tile in the order in which they first appear."""
         kinds: list[_Kind] = []
         by_shapes: dict[object, int] = {}
-        by_gid, found = {0: 0}, 0
+        by_gid = {0: 0}
+        found = 0
         for left, top, grid in self.layer.chunks or ():
             gids, firsts = np.unique(grid, return_index=True)
-            if len(gids) > MOST_SHAPES:
+            if len(gids) > MAX_SHAPES:
                 self.spend("", 0, len(gids))
             for first, gid in sorted(zip(firsts.tolist(), gids.tolist(), strict=True)):
                 if gid not in by_gid:
@@ -180,7 +189,7 @@ class _Planner:
                     kinds += [kind] if by_gid[gid] > len(kinds) else []
             blocks = blocks_of(np.array([by_gid[gid] for gid in gids.tolist()], np.int32)[np.searchsorted(gids, grid)])
             found += len(blocks)
-            if self.shapes + found > MOST_SHAPES:
+            if self.shapes + found > MAX_SHAPES:
                 self.spend("", 0, found)
             for number, column, row, width, height in blocks.tolist():
                 kinds[number - 1].blocks.append([left + column, top + row, width, height])
@@ -197,13 +206,16 @@ class _Planner:
 
     def add_to_crowd(self, crowd: _Crowd, part: Part, kind: _Kind) -> None:
         """A box that reaches right across its cell, or right down it, makes one box that way for a whole block."""
-        (figure, own), cell, cost = part, self.map.cell, _cost([part], {})
+        (figure, own) = part
+        cell = self.map.cell
+        cost = _cost([part], {})
         box = figure.upright()
         joins_across = box is not None and box[2] - box[0] >= cell.real
         joins_down = box is not None and box[3] - box[1] >= cell.imag
         rectangles = crowd.boxes.setdefault(repr(own), ([], own))[0]
         for column, row, width, height in kind.blocks:
-            across, down = (1 if joins_across else width), (1 if joins_down else height)
+            across = 1 if joins_across else width
+            down = 1 if joins_down else height
             self.spend(kind.place, 0, across * down * cost)
             for y, x in product(range(row, row + down), range(column, column + across)):
                 at = complex(x * cell.real, y * cell.imag)

@@ -19,7 +19,8 @@ FIELD_PROPERTIES: dict[str, tuple[Any, str]] = {
 
 def split(properties: dict[str, Any]) -> tuple[dict[str, Any], dict[str, Any]]:
     """The keywords, and the rest."""
-    keywords, data = {}, {}
+    keywords = {}
+    data = {}
     for name, value in properties.items():
         if name in BODY_KEYWORDS:
             keywords[name] = _argument(name, value)

@@ -15,7 +15,7 @@ from physics.tiled.tilesets import Thing, TileEntry, Tileset, Tilesets
 from physics.values.checks import number
 from physics.values.documents import Place
 
-MOST_CELLS = 4_000_000  # in all layers together
+MAX_CELLS = 4_000_000  # in all layers together
 
 Entry: TypeAlias = dict[str, Any]
 _KINDS = ("ellipse", "capsule", "point", "polygon", "polyline", "text")
@@ -59,7 +59,8 @@ def _place(name: str) -> Iterator[None]:
 
 class _Reader:
     def __init__(self) -> None:
-        self.documents, self.cells = Documents(), 0
+        self.documents = Documents()
+        self.cells = 0
         self.files: dict[tuple[Path, str], Any] = {}
         self.paths: dict[tuple[Path, str], Path] = {}
 
@@ -104,7 +105,9 @@ class _Reader:
         return Tilesets(found)
 
     def tileset(self, entry: Entry, folder: Path) -> Tileset:
-        size, listed, tiles = _pair(entry, "tilewidth", "tileheight"), entry.get("tiles", []), {}
+        size = _pair(entry, "tilewidth", "tileheight")
+        listed = entry.get("tiles", [])
+        tiles = {}
         if isinstance(listed, dict):  # as before Tiled 1.2
             own = entry.get("tileproperties", {})
             listed = [listed.get(id, {}) | {"id": id, "properties": own.get(id, {})} for id in listed | own]
@@ -119,11 +122,9 @@ class _Reader:
                 image = folder / tile["image"].replace("\\", "/") if "image" in tile else None
                 tiles[int(tile["id"])] = TileEntry(things, _properties(tile), _class_of(tile), image, own_size)
         count = _number(entry, "tilecount") or math.inf
-        image_size, margin, spacing = (
-            _pair(entry, "imagewidth", "imageheight"),
-            _number(entry, "margin"),
-            _number(entry, "spacing"),
-        )
+        image_size = _pair(entry, "imagewidth", "imageheight")
+        margin = _number(entry, "margin")
+        spacing = _number(entry, "spacing")
         if count == math.inf and image_size and min(size.real, size.imag) + spacing > 0:
             spans = (image_size.real, size.real), (image_size.imag, size.imag)
             count = math.prod((whole - margin + spacing) // (side + spacing) for whole, side in spans)
@@ -141,7 +142,7 @@ class _Reader:
         )
 
     def layers(self, group: Entry, outer: Layer, tilesets: Tilesets, folder: Path) -> Iterator[Layer]:
-        """Each layer, with the names, offsets and properties of its groups added to its own."""
+        """Yield each layer, with the names, offsets and properties of its groups added to its own."""
         for entry in group.get("layers", ()):
             name = str(entry.get("name", ""))
             with _place(f"layer {name!r}"):
@@ -162,8 +163,8 @@ class _Reader:
             if chunk.get("data"):
                 width, height = (max(int(_number(chunk, side)), 0) for side in ("width", "height"))
                 self.cells += width * height
-                if self.cells > MOST_CELLS:
-                    raise ValueError(f"it takes the map past the limit of {MOST_CELLS} cells")
+                if self.cells > MAX_CELLS:
+                    raise ValueError(f"it takes the map past the limit of {MAX_CELLS} cells")
                 cells = decoded(chunk["data"], layer.get("encoding"), layer.get("compression"), width * height)
                 if len(cells) != width * height or len(cells) == 0:
                     raise ValueError(f"it does not hold the {width} × {height} cells that its size says")
@@ -180,12 +181,14 @@ class _Reader:
                 }
                 replaced = _KINDS if own.keys() & _KINDS else ()
                 entry = {key: value for key, value in template.items() if key not in replaced} | own
-                properties, tilesets = inherited | properties, (tilesets if "gid" in own else its_tilesets)
+                properties = inherited | properties
+                tilesets = tilesets if "gid" in own else its_tilesets
             for key, value in entry.items():
                 if (value is True or isinstance(value, list | dict)) and key not in _KINDS + _OTHER_KEYS:
                     raise ValueError(f"it is a {key}, which is a kind of object that this release does not know")
             kind = next((kind for kind in _KINDS if entry.get(kind, False) is not False), "box")
-            size, gid = _pair(entry, "width", "height"), int(_number(entry, "gid"))
+            size = _pair(entry, "width", "height")
+            gid = int(_number(entry, "gid"))
             outline = entry[kind] if kind.startswith("poly") else ()
             figures: list[Figure] = figures_of(kind, size, tuple(_pair(point, "x", "y") for point in outline))
             return Thing(
@@ -227,8 +230,9 @@ def _properties(owner: Entry) -> dict[str, Any]:
 
 
 def _value(entry: Entry) -> Any:
-    """Of a property or an item of a list. The members of a class come with no type, so a colour among them is text."""
-    kind, value = entry.get("type"), entry.get("value", "")
+    """Read a property or an item of a list. The members of a class have no type, so a colour among them is text."""
+    kind = entry.get("type")
+    value = entry.get("value", "")
     if isinstance(value, dict):
         return {name: _value({"value": member}) for name, member in value.items()}
     if isinstance(value, list):

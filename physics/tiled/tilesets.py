@@ -9,7 +9,10 @@ from typing import Any, NamedTuple, TypeAlias
 
 from physics.tiled.figures import Figure, frame
 
-FLIP_X, FLIP_Y, FLIP_DIAGONAL, NUMBER = 1 << 31, 1 << 30, 1 << 29, (1 << 28) - 1
+FLIP_X = 1 << 31
+FLIP_Y = 1 << 30
+FLIP_DIAGONAL = 1 << 29
+NUMBER = (1 << 28) - 1
 
 Part: TypeAlias = tuple[Figure, dict[str, Any]]  # a collision shape, with its properties
 
@@ -61,7 +64,7 @@ class Tile(NamedTuple):
     class_name: str
 
     def stretched(self, size: complex, corner: complex) -> list[Part]:
-        """Its parts when it is drawn that large, with that top left corner."""
+        """Give its parts when it is drawn that large, with that top left corner."""
         x, y = size.real / self.size.real, size.imag / self.size.imag
         if self.tileset.keeps_aspect:
             x = y = min(x, y)
@@ -74,7 +77,7 @@ class Tile(NamedTuple):
         return [(figure.moved(place), properties) for figure, properties in self.parts]
 
     def in_cell(self, cell: complex) -> list[Part]:
-        """From the cell's top left. A tile of another size stands on the cell's bottom left corner."""
+        """Give its parts from the cell's top left. A tile of another size stands on the bottom left corner."""
         size = cell if self.tileset.fills_cell else self.size
         return self.stretched(size, 1j * (cell - size).imag) or [(frame(cell), {})]
 
@@ -92,12 +95,14 @@ class Tilesets:
     """Those of a map or a template, by their first numbers."""
 
     def __init__(self, by_first: dict[int, Tileset]) -> None:
-        self.by_first, self.firsts = by_first, sorted(by_first)
+        self.by_first = by_first
+        self.firsts = sorted(by_first)
         self.found: dict[int, Tile] = {}
 
     def tile(self, gid: int) -> Tile:
         if gid not in self.found:
-            index, number = bisect_right(self.firsts, gid & NUMBER) - 1, gid & NUMBER
+            index = bisect_right(self.firsts, gid & NUMBER) - 1
+            number = gid & NUMBER
             tileset, id = (self.by_first[self.firsts[index]], number - self.firsts[index]) if index >= 0 else (None, 0)
             if tileset is None or (id not in tileset.tiles and id >= tileset.count):
                 raise ValueError(f"tile {number} is in no tileset")

@@ -2,7 +2,7 @@
 
 from itertools import pairwise
 
-MOST_POINTS = 2000  # the time can grow as the square of this
+MAX_POINTS = 2000  # the time can grow as the square of this
 ROUNDING = 1e-6  # pixels
 
 
@@ -11,7 +11,7 @@ def trapezoids(points: tuple[complex, ...]) -> list[list[complex]] | None:
 
     Between two heights at which it has corners, its edges pair off from left to right.
     """
-    if len(points) > MOST_POINTS:
+    if len(points) > MAX_POINTS:
         return None
     edges = [(a, b) if a.imag < b.imag else (b, a) for a, b in pairwise([*points, points[0]])]
 

@@ -16,7 +16,7 @@ _T = TypeVar("_T")
 
 
 class Place:
-    """`with Place("bodies[2]"):` makes any complaint about input a ValueError that begins with that place."""
+    """Makes any complaint about input a ValueError that begins with a place, as in `with Place("bodies[2]"):`."""
 
     def __init__(self, name: str) -> None:
         self.name = name
@@ -81,7 +81,7 @@ def made(entry: Any, name: str, *kinds: Callable[..., Any]) -> Any:
 
 @cache
 def keywords_of(function: Callable[..., Any]) -> dict[str, bool]:
-    """Each argument, and whether it is required."""
+    """List a function's arguments, each with whether it is required."""
     from inspect import signature  # which is slow to import
 
     return {name: found.default is found.empty for name, found in signature(function).parameters.items()}

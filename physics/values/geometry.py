@@ -30,7 +30,8 @@ class Box(Frozen):
     def __init__(self, width: float, height: float, *, center: Point = _ORIGIN, angle: float = 0.0) -> None:
         fields = vars(self)
         fields["width"], fields["height"] = positive(width, "width"), positive(height, "height")
-        fields["center"], fields["angle"] = _center(center), number(angle, "angle")
+        fields["center"] = _center(center)
+        fields["angle"] = number(angle, "angle")
         if center is not _ORIGIN and min(self.width, self.height) < 1024 * math.ulp(self.center.length()):
             raise ValueError(f"center {center!r} is too far out for a box of width {width!r} and height {height!r}")
 
@@ -67,7 +68,8 @@ class Polygon(Frozen):
     _pieces: tuple[Outline, ...]
 
     def __init__(self, points: Iterable[Point], *, holes: Iterable[Iterable[Point]] = ()) -> None:
-        outline, inner = distinct_points(points, closed=True), distinct_holes(holes)
+        outline = distinct_points(points, closed=True)
+        inner = distinct_holes(holes)
         vars(self).update(points=outline, _pieces=convex_pieces(outline, inner))
         if inner:
             vars(self).update(holes=inner)

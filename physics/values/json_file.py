@@ -130,7 +130,7 @@ def _keywords(value: Frozen) -> dict[str, Any]:
 
 
 def _checksum(document: dict[str, Any]) -> int:
-    """Of all but the cache. It is the same however an editor spaces the file or orders its keys."""
+    """Sum up all but the cache, in a way that does not depend on how an editor spaces the file or orders its keys."""
     text = json.dumps([CACHE_LAYOUT, document | {"cache": None}], default=_keywords, sort_keys=True)
     return zlib.crc32(text.encode())
 

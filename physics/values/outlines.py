@@ -9,7 +9,7 @@ from reprlib import repr as brief
 from typing import TypeAlias
 
 from physics.values.checks import vector
-from physics.values.limits import MOST_CHAIN_POINTS, MOST_POLYGON_POINTS, SMALLEST
+from physics.values.limits import MAX_CHAIN_POINTS, MAX_POLYGON_POINTS, SMALLEST
 from physics.values.vec2 import Point, Vec2
 
 Outline: TypeAlias = tuple[Vec2, ...]
@@ -24,8 +24,8 @@ def distinct_points(points: Iterable[Point], *, closed: bool, name: str = "point
         raise TypeError(f"{name} must be a sequence of points, not {brief(points)}")
     kept: list[Vec2] = []
     for index, given in enumerate(points):
-        if index == MOST_CHAIN_POINTS:
-            raise ValueError(f"{name} holds more than the limit of {MOST_CHAIN_POINTS} points")
+        if index == MAX_CHAIN_POINTS:
+            raise ValueError(f"{name} holds more than the limit of {MAX_CHAIN_POINTS} points")
         point = Vec2(*vector(given, f"{name}[{index}]"))
         if not kept or math.dist(point, kept[-1]) >= SMALLEST:
             kept.append(point)
@@ -42,15 +42,15 @@ def distinct_holes(holes: Iterable[Iterable[Point]]) -> tuple[Outline, ...]:
     for index, hole in enumerate(holes):
         rings.append(distinct_points(hole, closed=True, name=f"holes[{index}]"))
         count += len(rings[-1]) or 1
-        if count > MOST_POLYGON_POINTS:
-            raise ValueError(f"holes holds more points than the limit for a polygon, which is {MOST_POLYGON_POINTS}")
+        if count > MAX_POLYGON_POINTS:
+            raise ValueError(f"holes holds more points than the limit for a polygon, which is {MAX_POLYGON_POINTS}")
     return tuple(rings)
 
 
 def convex_pieces(outline: Outline, holes: tuple[Outline, ...]) -> tuple[Outline, ...]:
     """Convex outlines, each wound from +x toward +y, that together fill the given one, less its holes."""
-    if (count := len(outline) + sum(map(len, holes))) > MOST_POLYGON_POINTS:
-        raise ValueError(f"points holds {count} points; the limit for a polygon is {MOST_POLYGON_POINTS}")
+    if (count := len(outline) + sum(map(len, holes))) > MAX_POLYGON_POINTS:
+        raise ValueError(f"points holds {count} points; the limit for a polygon is {MAX_POLYGON_POINTS}")
     outer, turns = _wound(outline, "points")
     if _is_convex(turns) and not holes:
         return (outer,)
@@ -63,7 +63,7 @@ def convex_pieces(outline: Outline, holes: tuple[Outline, ...]) -> tuple[Outline
 
 
 def _wound(outline: Outline, name: str) -> tuple[Outline, list[float]]:
-    """Its true corners, from +x toward +y, and the turn at each."""
+    """Give an outline's true corners, from +x toward +y, and the turn at each."""
     corners = _corners(outline)
     turns = _turns(corners)
     if len(corners) < 3 or all(abs(turn) > math.pi - STRAIGHT for turn in turns):
@@ -93,7 +93,10 @@ def _is_convex(turns: list[float]) -> bool:
 
 def _turn(before: Vec2, corner: Vec2, after: Vec2) -> float:
     """The angle by which the path turns at the corner. Differences keep it exact far from the origin."""
-    ux, uy, vx, vy = corner.x - before.x, corner.y - before.y, after.x - corner.x, after.y - corner.y
+    ux = corner.x - before.x
+    uy = corner.y - before.y
+    vx = after.x - corner.x
+    vy = after.y - corner.y
     return math.atan2(ux * vy - uy * vx, ux * vx + uy * vy)
 
 
@@ -129,7 +132,10 @@ def _refuse_crossings(rings: list[Outline]) -> None:
             & (after[order[i]] != order[j])
             & (after[order[j]] != order[i])
         )
-        a, b, c, d = start[i[near]], end[i[near]], start[j[near]], end[j[near]]
+        a = start[i[near]]
+        b = end[i[near]]
+        c = start[j[near]]
+        d = end[j[near]]
         # The imaginary part of conj(u) v is the cross product of u and v.
         straddles = (np.conj(b - a) * (c - a)).imag * (np.conj(b - a) * (d - a)).imag <= 0
         straddled = (np.conj(d - c) * (a - c)).imag * (np.conj(d - c) * (b - c)).imag <= 0
@@ -177,7 +183,8 @@ def _merge(ring: Outline, triangles: list[list[int]]) -> list[list[int]]:
         joins = ((before[u, v], u, after[v, u]), (before[v, u], v, after[u, v]))
         if all(-STRAIGHT <= _turn(ring[a], ring[b], ring[c]) < math.pi - STRAIGHT for a, b, c in joins):
             for a, b, c in joins:
-                after[a, b], before[b, c] = c, a
+                after[a, b] = c
+                before[b, c] = a
             del after[u, v], after[v, u]
 
     pieces = []

@@ -383,7 +383,7 @@ def test_what_a_tileset_leaves_out(write, tmp_path):
 
 
 def test_the_limit_on_bytes_covers_a_tileset(write, monkeypatch):
-    monkeypatch.setattr(documents, "MOST_BYTES", 5000)
+    monkeypatch.setattr(documents, "MAX_BYTES", 5000)
     with pytest.raises(ValueError, match=r"tile set\.ts.: .* limit of 5000 bytes"):
         load(write(grid([[1]]), tileset=TILESET | {"name": "x" * 5000}))
 

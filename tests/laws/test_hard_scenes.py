@@ -329,3 +329,15 @@ def test_a_bridge_drawn_straight_bears_a_heavy_crate():
         max(world.step() and max(math.dist(j.anchor_a, j.anchor_b) for j in world.joints) for _ in range(300)) < 0.005
     )
     assert crate.position.y > -0.5
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("count", [40, 60])
+def test_a_tall_tower_bears_a_heavy_top(count):
+    """It has no loop, so it is rigid with more contacts than other islands may have."""
+    world = World()
+    floor(world)
+    for i in range(count):
+        top = world.add_body(Box(3, 0.5), (0, 0.5 * i + 0.25), mass=100 if i == count - 1 else 1)
+    run(world, 3)
+    assert top.position.y > 0.5 * count - 0.25 - 0.002 * count

@@ -527,7 +527,7 @@ def bystanders_change_nothing(seed):
     return outcome(True) != outcome(False)
 
 
-# Dull things do not bounce, and bouncy ones do.
+# Inelastic things do not bounce, and bouncy ones do.
 
 
 def rebound(scene, body, seconds):
@@ -540,7 +540,7 @@ def rebound(scene, body, seconds):
 
 
 @law(0.03)
-def dull_things_do_not_bounce(seed):
+def inelastic_things_do_not_bounce(seed):
     scene = Scene(seed)
     scene.add_floor()
     count, drop, ratio = scene.randint(0, 12), scene.spread(0.1, 5), scene.spread(1, 1000)

@@ -6,6 +6,7 @@ from random import Random
 import pytest
 from helpers import G, floor, run
 
+from demos.scenes import SCENES
 from demos.scenes.levels import level
 from physics import Box, Circle, Hinge, Polygon, Vec2, World
 
@@ -95,3 +96,8 @@ def test_a_heap_of_rings_stays_apart(sides, hole):
         run(world, 0.1)
         assert min(a.position.distance_to(b.position) for i, a in enumerate(rings) for b in rings[:i]) > across - 0.03
         assert min(body.position.y for body in rings) > across / 2 - 0.01
+
+
+def test_a_net_costs_no_factoring():
+    world, _ = SCENES["net"].build()
+    assert most_work(world, 3)["factorings"] == 0

@@ -24,8 +24,12 @@ def state_array(bodies: list[Body]) -> Any:
     at: int = 0
     for handle in bodies:
         body = handle._record
-        numbers[at], numbers[at + 1], numbers[at + 2] = body.pose[0], body.pose[1], body.angle
-        numbers[at + 3], numbers[at + 4], numbers[at + 5] = body.velocity[0], body.velocity[1], body.angular_velocity
+        numbers[at] = body.pose[0]
+        numbers[at + 1] = body.pose[1]
+        numbers[at + 2] = body.angle
+        numbers[at + 3] = body.velocity[0]
+        numbers[at + 4] = body.velocity[1]
+        numbers[at + 5] = body.angular_velocity
         at += 6
     return array.reshape(len(bodies), 6)
 
@@ -70,7 +74,7 @@ def apply_state(simulation: Simulation, given: Any, bodies: list[Body]) -> None:
 
 @cfunc
 def ray_ends(starts: Any, ends: Any) -> Any:
-    """Both as flat arrays of one length."""
+    """Check the starts and ends of rays, and give both as flat arrays of one length."""
     import numpy
 
     arrays = {"starts": checked_array(starts, "starts"), "ends": checked_array(ends, "ends")}

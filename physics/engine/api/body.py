@@ -12,7 +12,7 @@ from physics.engine.api.shape import new_shapes, with_mass
 from physics.engine.collision.aabb import EMPTY_AABB, union
 from physics.engine.core.force_fields import Attractor, Fluid, Gravity
 from physics.engine.core.native import AABB, XY, XYA, Four, cclass, cfunc, edits, final, guarded, hot, vec2
-from physics.engine.core.record import public_fields
+from physics.engine.core.record import public_attributes
 from physics.engine.core.tuning import DEFAULT_FRICTION
 from physics.engine.core.vec import (
     clamp,
@@ -28,7 +28,6 @@ from physics.engine.core.vec import (
     world_point,
 )
 from physics.engine.state.body import DYNAMIC, STATIC, BodyState, new_body_state
-from physics.engine.state.contact import HOLDING, PASSING
 from physics.values.checks import flag, in_range, not_negative, number, vector, vector_within
 from physics.values.geometry import Chain, Geometry
 from physics.values.limits import HEAVIEST, LARGEST
@@ -77,7 +76,7 @@ class Body:
         return reduce_body(self)
 
     def __setstate__(self, data: list[Any]) -> None:
-        """For a removed body: its own `data`, and then that of each shape."""
+        """Give a removed body its `data`, and then each of its shapes theirs."""
         handle: Any
         for handle, value in zip((self, *self.shapes), data, strict=True):
             handle.data = value
@@ -155,7 +154,7 @@ class Body:
         return self._drawn()[2]
 
     def _on_screen(self, mapping: Any, scale: float) -> tuple[float, float, float, float]:
-        """For sprites, in one call: its pixel plus a half, its turn anticlockwise, and the zoom of an image."""
+        """Give a sprite, in one call, its pixel plus a half, its turn anticlockwise, and the zoom of its image."""
         numbers: Four = mapping
         left, top, across, down = numbers
         x, y, angle = self._drawn()
@@ -165,7 +164,8 @@ class Body:
 
     @cfunc
     def _drawn(self) -> XYA:
-        record, lag = self._record, self._lag()
+        record = self._record
+        lag = self._lag()
         if lag == 0.0:
             return record.pose[0], record.pose[1], record.angle
         now: XYA = (record.center[0], record.center[1], record.angle)
@@ -302,7 +302,8 @@ class Body:
     def floor_friction(self, floor_friction: float) -> None:
         checked = not_negative(floor_friction, "floor_friction")
         if checked != self._editable().floor_friction:
-            self._record.floor_friction, self._record.floor_force = checked, (0.0, 0.0, 0.0)
+            self._record.floor_friction = checked
+            self._record.floor_force = (0.0, 0.0, 0.0)
             self._disturb()
 
     @property
@@ -397,10 +398,7 @@ class Body:
     @edits
     def drop_through(self) -> None:
         """Let it fall through the one-way shapes that hold it now. They are solid to it again once it is clear."""
-        self._world._simulation.islands.disturb(self._editable())
-        for pair in pairs_of(self._record):
-            if pair.side == HOLDING and (pair.b if pair.body_a is self._record else pair.a).shape.is_one_way():
-                pair.side, pair.count = PASSING, 0
+        self._world._simulation.drop_through(self._editable())
 
     def velocity_at(self, point: Point) -> Vec2:
         """The velocity of the part of it that is at a world point, in units/s."""
@@ -440,8 +438,7 @@ class Body:
         if max(abs(total[0]), abs(total[1]), abs(total[2])) > HEAVIEST:
             raise ValueError(f"{name} {brief(given)} would take the load on {self!r} beyond the limit of {HEAVIEST:g}")
         if self._record.kind == DYNAMIC and (push[0] != 0.0 or push[1] != 0.0 or torque != 0.0):
-            self._record.force, self._world._simulation.state.has_forces = total, True
-            self._world._simulation.islands.disturb(self._record)
+            self._world._simulation.set_force(self._record, total)
 
     @hot
     def _require_movable(self, velocity: XY, spin: float) -> None:
@@ -453,22 +450,12 @@ class Body:
     @hot
     def _set_motion(self, velocity: XY, spin: float) -> None:
         self._require_movable(velocity, spin)
-        if self._record.fixed_rotation:
-            spin = 0.0
-        if (
-            velocity[0] != self._record.velocity[0]
-            or velocity[1] != self._record.velocity[1]
-            or spin != self._record.angular_velocity
-        ):
-            self._record.velocity, self._record.angular_velocity = velocity, spin
-            self._world._simulation.islands.disturb(self._record)
+        self._world._simulation.set_motion(self._record, velocity, 0.0 if self._record.fixed_rotation else spin)
 
     @cfunc
     def _update_mass(self) -> None:
         if self._record.alive:
-            self._world._simulation.registry = None
-            if self._record.kind == DYNAMIC:
-                self._world._simulation.update_mass(self._record)
+            self._world._simulation.update_given_mass(self._record)
 
     @cfunc
     def _disturb(self) -> None:
@@ -478,7 +465,7 @@ class Body:
 
 # The keywords of `add_body` that go through the properties: all but those that place it and set it moving.
 BODY_SETTINGS = [
-    name for name in public_fields(BodyState, Body) if name not in ("kind", "angle", "velocity", "angular_velocity")
+    name for name in public_attributes(BodyState, Body) if name not in ("kind", "angle", "velocity", "angular_velocity")
 ]
 BODY_SETTINGS.extend(["mass", "inertia", "local_center", "data"])
 
@@ -487,8 +474,10 @@ BODY_SETTINGS.extend(["mass", "inertia", "local_center", "data"])
 def new_body(world: World, kind: int, origin: XY, angle: float) -> Body:
     """A body that its world does not know of yet."""
     body: Body = Body.__new__(Body)
-    body._world, body._record = world, new_body_state(kind, origin, angle, world._simulation.state.meter)
-    body._record.handle, body._record.id = body, NO_ID
+    body._world = world
+    body._record = new_body_state(kind, origin, angle, world._simulation.state.meter)
+    body._record.handle = body
+    body._record.id = NO_ID
     return body
 
 

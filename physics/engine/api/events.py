@@ -9,7 +9,7 @@ from physics.engine.contacts.events import BEGAN_EVENT, ENDED_EVENT, HIT_EVENT, 
 from physics.engine.core.native import XY, cclass, cfunc, final, guarded, vec2
 from physics.engine.core.portable import portable
 from physics.engine.core.record import Tape
-from physics.engine.core.tuning import GROUND_SLOPE, SLOP
+from physics.engine.core.tuning import SLOP
 from physics.engine.core.vec import dot, norm, plus, scaled, unit
 from physics.engine.state.body import BodyState
 from physics.engine.state.contact import ContactPair, in_order
@@ -17,6 +17,8 @@ from physics.engine.state.shape import Proxy
 
 if TYPE_CHECKING:
     from physics.engine.api.joints.joint import Joint
+
+GROUND_SLOPE = 0.4999  # cosine of 60°; anything steeper is a wall
 
 
 @final
@@ -75,7 +77,8 @@ class Events:
 @portable
 def events_from(began: Contacts, ended: Contacts, hits: Contacts, broken: tuple[Joint, ...]) -> Events:
     events = Events()
-    events._read, events._log.broken = [began, ended, hits], list(broken)
+    events._read = [began, ended, hits]
+    events._log.broken = list(broken)
     return events
 
 
@@ -84,12 +87,13 @@ def read_contacts(written: Tape) -> list[Any]:
     """The reverse of `write_contact`, in the order of the times that come before each."""
     tape = written.reader()
     nothing: XY = (0.0, 0.0)
-    contacts, times = [], []
+    contacts = []
+    times = []
     while tape.at < tape.end:
         times.append(tape.real(0.0))
         points = []
         total = nothing
-        while tape.truth(False):
+        while tape.truth(value=False):
             position = tape.xy(nothing)
             gap, normal_impulse, tangent_impulse = tape.xya((0.0, 0.0, 0.0))
             points.append(tuple.__new__(ContactPoint, (vec2(position), gap, normal_impulse, tangent_impulse)))
@@ -112,7 +116,8 @@ def read_contacts(written: Tape) -> list[Any]:
 @cfunc
 def contacts_among(pairs: list[ContactPair], viewer: Any, meter: float) -> list[Any]:
     """The contacts of the pairs that touch. In those of the body `viewer`, it is `a`."""
-    touching, tape = in_order([pair for pair in pairs if pair.touching]), Tape()
+    touching = in_order([pair for pair in pairs if pair.touching])
+    tape = Tape()
     start: int = 0
     while start < len(touching):
         end = end_of_run(touching, start)
@@ -143,5 +148,6 @@ def ground_of(body: BodyState, felt: XY, meter: float) -> Any:
         if pair.touching and pair.is_solid() and pair.least_end_gap() <= SLOP * meter:
             slope = dot(pair.normal, unit(gravity)) * (1.0 if pair.body_a is body else -1.0)
             if slope > best_slope:
-                best, best_slope = [pair], slope
+                best = [pair]
+                best_slope = slope
     return contacts_among(best, body.handle, meter)[0] if best else None

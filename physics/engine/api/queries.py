@@ -1,4 +1,4 @@
-"""Questions about geometry that change nothing: `collide`, rays, and what overlaps a point or shape."""
+"""Questions about geometry that change nothing: `collide`, rays, the nearest shape, and what overlaps a region."""
 
 from __future__ import annotations
 
@@ -51,12 +51,13 @@ def collide(a: Geometry, b: Geometry, pose_a: Point = (0, 0, 0), pose_b: Point =
     """
     parts_a = placed_parts(checked_geometry(a, "a"), checked_pose(pose_a, "pose_a"))
     parts_b = placed_parts(checked_geometry(b, "b"), checked_pose(pose_b, "pose_b"))
-    broad_phase, manifold = BroadPhase(1.0), ContactManifold()
+    broad_phase = BroadPhase(1.0)
+    manifold = ContactManifold()
     for part in parts_b:
-        broad_phase.add(part.compute_aabb(), part.compute_aabb(), True, False, NO_OWNER, 0)
+        broad_phase.add(part.compute_aabb(), part.compute_aabb(), is_static=True, awake=False, owner=NO_OWNER, layer=0)
     deepest = None
     for part in parts_a:
-        for i in range(broad_phase.search(part.compute_aabb(), NO_OWNER, ALL_LAYERS, False, True)):
+        for i in range(broad_phase.search(part.compute_aabb(), NO_OWNER, ALL_LAYERS, moving=False, static=True)):
             find_manifold(manifold, part, parts_b[broad_phase.found[i]], 0.0, 0.0)
             if manifold.count > 0 and (deepest is None or -manifold.separation > deepest.depth):
                 points = [vec2(manifold.point(k)) for k in range(manifold.count)]
@@ -77,7 +78,8 @@ class Queries:
     nearest_fraction: float
 
     def __init__(self, contacts: ContactManager) -> None:
-        self.contacts, self.enclosing = contacts, set()
+        self.contacts = contacts
+        self.enclosing = set()
         self.cast_before = {}
         self.ray = Ray(self.contacts.meter)
 
@@ -100,7 +102,8 @@ class Queries:
 
     @cfunc
     def overlapping(self, parts: list[Convex], layers: Any) -> list[Body]:
-        self.layers, self.ignored = layers, None
+        self.layers = layers
+        self.ignored = None
         manifold = self.ray.manifold
         bodies = set()
         for part in parts:
@@ -131,7 +134,8 @@ class Queries:
 
     @hot
     def find_first(self) -> None:
-        self.nearest, self.nearest_fraction = None, 1.0
+        self.nearest = None
+        self.nearest_fraction = 1.0
         self.trace(self.contacts.broad_phase.moving_tree, None)
         self.trace(self.contacts.broad_phase.static_tree, None)
 
@@ -162,7 +166,8 @@ class Queries:
     @cfunc
     def lift_clear(self, parts: list[Convex], rotation: XY) -> None:
         """Move the start just clear of what it rests on. Otherwise it would hit every seam in that surface."""
-        ray, tolerance = self.ray, RAY_TOLERANCE * self.contacts.meter
+        ray = self.ray
+        tolerance = RAY_TOLERANCE * self.contacts.meter
         for _ in range(3):  # enough for a corner of a room
             lifts = []
             for part in parts:
@@ -213,7 +218,8 @@ class Queries:
         if tree.root == 0:
             return
         self.stack = more_ints(self.stack, tree.size)
-        ray, stack = self.ray, self.stack
+        ray = self.ray
+        stack = self.stack
         stack[0] = tree.root
         depth: int = 1
         while depth > 0:
@@ -239,7 +245,8 @@ class Queries:
         if every is not None:
             every.append(proxy)
         elif self.nearest is None or fraction < self.nearest_fraction or proxy.precedes(self.nearest):
-            self.nearest, self.nearest_fraction = proxy, fraction
+            self.nearest = proxy
+            self.nearest_fraction = fraction
 
     @hot
     def meets_outside(self, proxy: Proxy) -> bool:
@@ -247,7 +254,8 @@ class Queries:
 
         At a seam it is on two faces at once, and the ray's normal becomes that of the outer one.
         """
-        ray, tolerance = self.ray, RAY_TOLERANCE * self.contacts.meter
+        ray = self.ray
+        tolerance = RAY_TOLERANCE * self.contacts.meter
         if proxy.body.kind == DYNAMIC and len(proxy.body.proxies) == 1:
             return True
         point = ray.point
@@ -276,7 +284,7 @@ class Queries:
 
     @hot
     def find_enclosing(self) -> None:
-        """A ray that starts in one proxy of a shape must not hit its other proxies."""
+        """Note the shapes that the ray starts in, so that it does not hit their other proxies."""
         for proxy in self.contacts.proxies_near(self.ray.start_aabb(), NO_OWNER, ALL_LAYERS):
             if (len(proxy.shape.proxies) > 1 or self.ray.carried is not None) and self.ray.starts_in(proxy):
                 self.enclosing.add(proxy.shape)
@@ -303,7 +311,9 @@ def query_parts(target: Any, position: Any, angle: Any) -> list[Convex]:
 @hot
 def find_nearest(queries: Queries, point: XY, within: float) -> Any:
     """Walk the trees, nearer side first, and pass over every node that is further than the best so far."""
-    contacts, least, place = queries.contacts, within, point
+    contacts = queries.contacts
+    least = within
+    place = point
     best: Proxy | None = None
     for side in range(2):
         tree = contacts.broad_phase.static_tree if side == 0 else contacts.broad_phase.moving_tree
@@ -322,6 +332,8 @@ def find_nearest(queries: Queries, point: XY, within: float) -> Any:
                 found = proxy.closest_point(point)
                 distance = norm(minus(found, point))
                 if distance < least or (distance == least and (best is None or proxy.precedes(best))):
-                    best, least, place = proxy, distance, found
+                    best = proxy
+                    least = distance
+                    place = found
     queries.forget()
     return None if best is None else Nearest(best.body.handle, best.shape.handle, vec2(place), least)

@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Any
 from physics.engine.api.queries import checked_geometry
 from physics.engine.core.force_fields import Attractor, Fluid, Gravity
 from physics.engine.core.native import XY, cclass, cfunc, final, guarded, vec2
-from physics.engine.core.record import public_fields
+from physics.engine.core.record import public_attributes
 from physics.engine.core.tuning import DEFAULT_FRICTION
+from physics.engine.simulation import Simulation
 from physics.engine.state.body import DYNAMIC
-from physics.engine.state.contact import UNDECIDED
 from physics.engine.state.shape import ShapeState, new_proxies, new_shape_state
 from physics.values.checks import direction, flag, layer_name, not_negative, positive, vector
 from physics.values.geometry import Chain, Circle, Geometry
@@ -58,7 +58,7 @@ class Shape:
         with_mass(self._record.body.kind, [checked_geometry(geometry, "geometry")])
         require_inside(geometry, self._record.field)
         proxies = new_proxies(self._record, geometry)
-        self._body._world._simulation.reshape(self._editable(), geometry, proxies)
+        self._simulation().reshape(self._editable(), geometry, proxies)
 
     @property
     def data(self) -> Any:
@@ -82,7 +82,9 @@ class Shape:
     @density.setter
     def density(self, density: float) -> None:
         self._editable().density = positive(density, "density")
-        self._restructured()
+        if self._record.alive:
+            self._simulation().update_mass(self._record.body)
+        self._refilter()
 
     @property
     def friction(self) -> float:
@@ -145,11 +147,7 @@ class Shape:
         checked: XY = (0.0, 0.0) if one_way is None else direction(one_way, "one_way")
         self._editable()
         if checked != self._record.one_way:
-            self._record.one_way = checked
-            for proxy in self._record.proxies:
-                for pair in proxy.pairs:
-                    pair.side = UNDECIDED
-            self._resurfaced()
+            self._simulation().set_one_way(self._record, checked)
 
     @property
     def sensor(self) -> bool:
@@ -163,10 +161,7 @@ class Shape:
         if not checked and self._record.field is not None:
             raise ValueError("sensor cannot be False for a shape with a field: set its field to None first")
         if checked != self._record.sensor:
-            self._resurfaced()
-            self._record.sensor = checked
-            self._body._world._simulation.contacts.has_sensors |= checked
-            self._restructured()
+            self._simulation().set_sensor(self._record, checked)
 
     @property
     def field(self) -> Fluid | Gravity | Attractor | None:
@@ -182,11 +177,7 @@ class Shape:
             raise ValueError("field is for a sensor: give the shape sensor=True, and put what is solid in another")
         require_inside(self._record.geometry, field)
         if field != self._editable().field:
-            self._record.field = field
-            self._resurfaced()
-            if self._record.alive:
-                self._body._world._simulation.contacts.has_fields = True
-                self._body._world._simulation.islands.wake_around(self._record.body, self._record.proxies)
+            self._simulation().set_field(self._record, field)
 
     @property
     def layer(self) -> str:
@@ -202,7 +193,7 @@ class Shape:
             self._refilter()
 
     def _as_drawn(self) -> tuple[float, float, float, int]:
-        """For `draw`, in one call: its body's x, y and angle, and twice its id plus 1 if awake.
+        """Give `draw`, in one call, its body's x, y and angle, and twice its id plus 1 if awake.
 
         The last is -1 unless it is solid and dynamic.
         """
@@ -239,21 +230,16 @@ class Shape:
     @cfunc
     def _resurfaced(self) -> None:
         if self._record.alive:
-            for proxy in self._record.proxies:
-                for pair in proxy.pairs:
-                    self._body._world._simulation.contacts.mix(pair)
-            self._body._world._simulation.islands.disturb_touching(self._record.body, self._record.proxies)
+            self._simulation().resurface(self._record)
 
     @cfunc
-    def _restructured(self) -> None:
-        if self._record.alive:
-            self._body._world._simulation.update_mass(self._record.body)
-            self._refilter()
+    def _simulation(self) -> Simulation:
+        return self._body._world._simulation
 
     @cfunc
     def _refilter(self) -> None:
         if self._record.alive:
-            self._body._world._simulation.refilter(self._record.body, self._record.proxies)
+            self._simulation().refilter(self._record.body, self._record.proxies)
 
 
 @cfunc
@@ -261,14 +247,18 @@ def new_shape(body: Body, geometry: Any) -> Shape:
     """A shape of the default material, which its body does not know of yet."""
     shape: Shape = Shape.__new__(Shape)
     record = new_shape_state(body._record, geometry)
-    shape._body, shape._record, record.handle = body, record, shape
-    record.density, record.friction, record.layer = 1.0, DEFAULT_FRICTION, "default"
+    shape._body = body
+    shape._record = record
+    record.handle = shape
+    record.density = 1.0
+    record.friction = DEFAULT_FRICTION
+    record.layer = "default"
     return shape
 
 
 @cfunc
 def with_mass(kind: int, geometries: list[Any]) -> list[Any]:
-    """The same list, if a body of that kind can have them."""
+    """Check that a body of that kind can have the geometries, and return them."""
     for geometry in geometries:
         if kind == DYNAMIC and isinstance(geometry, Chain):
             raise ValueError("geometry: a Chain has no mass, so it needs a body with kind='static' or 'kinematic'")
@@ -281,7 +271,8 @@ def require_inside(geometry: Any, field: Any) -> None:
         raise ValueError("a field needs a geometry with an inside, and a Chain has none: use a Polygon")
 
 
-SHAPE_SETTINGS = public_fields(ShapeState, Shape)  # each is a keyword of `add_body` and `add_shape`, and a key in files
+# Each is a keyword of `add_body` and `add_shape`, and a key in files.
+SHAPE_SETTINGS = public_attributes(ShapeState, Shape)
 
 
 @cfunc

@@ -7,6 +7,7 @@ from os import PathLike
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any, TypeVar
 
+from physics.engine.advance import ElapsedTime, advance_by, begin_steps, step_once
 from physics.engine.api.arrays import apply_state, cast_rays, ray_ends, state_array
 from physics.engine.api.body import BODY_SETTINGS, Body, checked_body, checked_kind, new_body
 from physics.engine.api.errors import SimulationError
@@ -23,16 +24,15 @@ from physics.engine.core.force_fields import Attractor, Fluid, Gravity
 from physics.engine.core.native import cclass, cfunc, edits, guarded, hot, vec2
 from physics.engine.core.portable import set_subclass_state, subclass_state
 from physics.engine.core.settings import LiteSolver, SoftSolver
-from physics.engine.core.tuning import BOUNCE_THRESHOLD, DEFAULT_FRICTION, GRAVITY, HIT_SPEED
+from physics.engine.core.tuning import DEFAULT_FRICTION, GRAVITY
 from physics.engine.core.vec import rotation_of
-from physics.engine.simulation import STAGES, Simulation
+from physics.engine.simulation import Simulation
 from physics.engine.solver.pipeline import Runaway
 from physics.engine.state.body import BodyState
 from physics.engine.state.joint import JointState
-from physics.engine.step import Frame, advance_by, begin_steps, step_once
 from physics.values.checks import flag, in_range, layer_name, not_negative, number, one_or_many, positive, vector, whole
 from physics.values.geometry import Circle, Geometry
-from physics.values.limits import LARGEST, LONGEST_STEP, MOST_STEPS, SMALLEST
+from physics.values.limits import LARGEST, LONGEST_STEP, MAX_STEPS, SMALLEST
 from physics.values.vec2 import Point, Vec2
 
 if TYPE_CHECKING:
@@ -42,6 +42,9 @@ if TYPE_CHECKING:
     from physics.engine.api.results import Nearest, RayHit
 
     SomeJoint = TypeVar("SomeJoint", bound=Joint)
+
+BOUNCE_THRESHOLD = 1.0  # m/s; slower impacts do not bounce, so that bodies come to rest
+HIT_SPEED = 1.0  # m/s of approach, unless the world says otherwise; a resting load stays far below it
 
 
 MEMBERS = (Body, Shape, Joint)
@@ -80,7 +83,9 @@ class World:
         self.gravity = (0.0, -GRAVITY * meter) if gravity is None else gravity
         self.bounce_threshold = BOUNCE_THRESHOLD * meter if bounce_threshold is None else bounce_threshold
         self.hit_threshold = HIT_SPEED * meter if hit_threshold is None else hit_threshold
-        self.solver, self.dt, self.allow_sleep = solver, dt, allow_sleep
+        self.solver = solver
+        self.dt = dt
+        self.allow_sleep = allow_sleep
 
     def __repr__(self) -> str:
         return f"<World with {len(self.bodies)} bodies and {len(self.joints)} joints at {self.time:g} s>"
@@ -194,8 +199,7 @@ class World:
     @property
     def profile(self) -> dict[str, float]:
         """The seconds that each stage of the last step took."""
-        clock = self._simulation.clock
-        return {STAGES[i]: max(clock[i + 1] - clock[i], 0.0) for i in range(len(STAGES))}
+        return self._simulation.stopwatch.seconds()
 
     def _work(self) -> dict[str, int]:
         """The counts of constraints/work.py for the last step, which the tests hold to their bounds."""
@@ -284,7 +288,8 @@ class World:
         if mass is not None and density is not None:
             raise ValueError(f"give mass or density, not both: mass is {brief(mass)} and density {brief(density)}")
         body = new_body(self, checked_kind(kind), vector(position, "position"), number(angle, "angle"))
-        linear, angular = vector(velocity, "velocity"), number(angular_velocity, "angular_velocity")
+        linear = vector(velocity, "velocity")
+        angular = number(angular_velocity, "angular_velocity")
         body._require_movable(linear, angular)
         for name in BODY_SETTINGS:
             setattr(body, name, keywords[name])
@@ -358,19 +363,20 @@ class World:
         A force applied before it acts for the elapsed time, even if no step falls due. Time beyond `max_steps` steps is
         dropped. `Body.draw_position` and `draw_angle` then lie between the last two steps.
         """
-        frame = Frame()
-        frame.measure(self._simulation.state, self._checked_elapsed(elapsed, max_steps), checked_most(max_steps))
-        return self._run(0.0, frame, EVERY_STEP)
+        time = ElapsedTime()
+        time.divide(self._simulation.state, self._checked_elapsed(elapsed, max_steps), checked_max_steps(max_steps))
+        return self._run(0.0, time, EVERY_STEP)
 
     def steps(self, elapsed: float, *, max_steps: int | None = 5) -> Iterator[Events]:
-        """As `advance`, for a loop that runs after each step: `for events in world.steps(elapsed):`.
+        """Take the steps of `advance` one at a time, in a loop: `for events in world.steps(elapsed):`.
 
         A force applied in the loop acts for the next step, even if that comes in a later frame. Leaving the loop early
         drops the rest of the time.
         """
         steps: Steps = Steps.__new__(Steps)
-        steps._world, steps._elapsed = self, self._checked_elapsed(elapsed, max_steps)
-        steps._most = checked_most(max_steps)
+        steps._world = self
+        steps._elapsed = self._checked_elapsed(elapsed, max_steps)
+        steps._max_steps = checked_max_steps(max_steps)
         return steps
 
     def raycast(
@@ -399,7 +405,7 @@ class World:
         layers: str | Iterable[str] | None = None,
         ignore: Body | Shape | Iterable[Body | Shape] = (),
     ) -> list[RayHit]:
-        """As `raycast`, but a hit for each shape that the ray meets, nearest first."""
+        """Cast a ray as `raycast` does, and give a hit for each shape that it meets, nearest first."""
         return self._set_ray(start, end, radius, layers, ignore).all_hits()
 
     def raycasts(
@@ -410,7 +416,7 @@ class World:
         layers: str | Iterable[str] | None = None,
         ignore: Body | Shape | Iterable[Body | Shape] = (),
     ) -> NDArray[float64]:
-        """For many rays at once, the `fraction` that `raycast` would give, or 1 for a miss.
+        """Cast many rays at once, and give for each the `fraction` that `raycast` would, or 1 for a miss.
 
         `starts` and `ends` have a row of x and y for each ray. Either may be one point, for all of them.
         """
@@ -428,13 +434,15 @@ class World:
         layers: str | Iterable[str] | None = None,
         ignore: Body | Shape | Iterable[Body | Shape] = (),
     ) -> RayHit | None:
-        """As `raycast`, for a geometry that slides from `start` to `end` without turning.
+        """Slide a geometry from `start` to `end` without turning, and give the first hit as `raycast` does.
 
         A shape that it starts on, as a body rests on the ground, is hit at once if it moves into it.
         """
         self._idle()
         parts = self._queries.parts_of(geometry)
-        first, last, rotation = vector(start, "start"), vector(end, "end"), rotation_of(number(angle, "angle"))
+        first = vector(start, "start")
+        last = vector(end, "end")
+        rotation = rotation_of(number(angle, "angle"))
         hit: RayHit | None = self._ask(layers, ignore).first_hit_of(parts, rotation, first, last)
         return hit
 
@@ -450,7 +458,8 @@ class World:
 
         `layers` and `ignore` are as for `raycast`.
         """
-        place, reach = vector(point, "point"), not_negative(within, "within")
+        place = vector(point, "point")
+        reach = not_negative(within, "within")
         found: Nearest | None = find_nearest(self._ask(layers, ignore), place, reach)
         return found
 
@@ -466,7 +475,8 @@ class World:
 
         Only shapes in the given `layers` count; if none are given, all but sensors.
         """
-        parts, names = query_parts(point_or_geometry, position, angle), checked_layers(layers)
+        parts = query_parts(point_or_geometry, position, angle)
+        names = checked_layers(layers)
         self._idle()
         return self._queries.overlapping(parts, names)
 
@@ -487,9 +497,10 @@ class World:
         return copy(self)
 
     def snapshot(self) -> Snapshot:
-        """Its state now, for `restore`."""
+        """Record its state now, for `restore`."""
         snapshot: Snapshot = Snapshot.__new__(Snapshot)
-        snapshot._world, snapshot._checkpoint = self, take_checkpoint(self._idle())
+        snapshot._world = self
+        snapshot._checkpoint = take_checkpoint(self._idle())
         return snapshot
 
     @edits
@@ -514,13 +525,13 @@ class World:
     def _shapes_near(
         self, left: float, bottom: float, right: float, top: float
     ) -> tuple[list[Shape], dict[Shape, list[int]]]:
-        """For drawing: in order, the shapes that may lie in a box in the last step, and which links of each chain."""
+        """List in order the shapes that may lie in a box in the last step, and which links of each chain."""
         self._idle()
         shapes, links = self._queries.shapes_near((left, bottom, right, top))
         return shapes, links
 
     def _joints_near(self, left: float, bottom: float, right: float, top: float) -> list[Joint]:
-        """For drawing: in order, those of which anything may lie in a box in the last step."""
+        """List in order the joints of which anything may lie in a box in the last step."""
         joints: list[JointState] = list(self._idle().joints.values())
         near = []
         for joint in joints:
@@ -539,7 +550,7 @@ class World:
 
     @hot
     def _idle(self) -> Simulation:
-        if self._simulation is None or self._simulation.busy:
+        if self._simulation is None or self._simulation.is_stepping:
             raise RuntimeError("the world is in the middle of a step, or was never set up")
         if self._simulation.is_corrupt:
             raise RuntimeError("memory ran out while this world was being changed, so it cannot go on")
@@ -547,26 +558,27 @@ class World:
 
     @cfunc
     def _checked_elapsed(self, elapsed: Any, max_steps: Any) -> float:
-        longest = MOST_STEPS * self._simulation.state.dt if max_steps is None else LARGEST
+        longest = MAX_STEPS * self._simulation.state.dt if max_steps is None else LARGEST
         return in_range(elapsed, "elapsed", 0.0, longest)
 
     @cfunc
-    def _run(self, seconds: float, frame: Frame | None, index: int) -> Events:
-        """Take that step of the frame, or every one. With no frame, take one step of that many seconds."""
-        simulation, events = self._idle(), Events()
-        simulation.busy = True
+    def _run(self, seconds: float, time: ElapsedTime | None, index: int) -> Events:
+        """Take that step of the elapsed time, or every one. With no such time, take one step of `seconds`."""
+        simulation = self._idle()
+        events = Events()
+        simulation.is_stepping = True
         try:
-            if frame is None:
+            if time is None:
                 step_once(simulation, seconds, events._log)
             elif index == EVERY_STEP:
-                advance_by(simulation, frame, events._log)
+                advance_by(simulation, time, events._log)
             else:
-                begin_steps(simulation, frame.dt)
-                frame.take(simulation, index, events._log)
+                begin_steps(simulation, time.dt)
+                time.take(simulation, index, events._log)
         except Runaway as runaway:
             raise blow_up(runaway.args[0], events) from None
         finally:
-            simulation.busy = False
+            simulation.is_stepping = False
         return events
 
     @cfunc
@@ -610,18 +622,22 @@ class World:
 
     @cfunc
     def _set_ray(self, start: Any, end: Any, radius: Any, layers: Any, ignore: Any) -> Queries:
-        first, last, thickness = vector(start, "start"), vector(end, "end"), not_negative(radius, "radius")
+        first = vector(start, "start")
+        last = vector(end, "end")
+        thickness = not_negative(radius, "radius")
         queries = self._ask(layers, ignore)
         queries.set_segment(first, last, thickness)
         return queries
 
     @cfunc
     def _ask(self, layers: Any, ignore: Any) -> Queries:
-        names, ignored = checked_layers(layers), None
+        names = checked_layers(layers)
+        ignored = None
         if type(ignore) is not tuple or len(ignore) > 0:
             ignored = set(one_or_many(ignore, "ignore", (Body, Shape), "a body or a shape,"))
         self._idle()
-        self._queries.layers, self._queries.ignored = names, ignored
+        self._queries.layers = names
+        self._queries.ignored = ignored
         return self._queries
 
     @cfunc
@@ -632,8 +648,8 @@ class World:
 
 
 @cfunc
-def checked_most(max_steps: Any) -> int:
-    return MOST_STEPS if max_steps is None else whole(max_steps, "max_steps", 1, MOST_STEPS)
+def checked_max_steps(max_steps: Any) -> int:
+    return MAX_STEPS if max_steps is None else whole(max_steps, "max_steps", 1, MAX_STEPS)
 
 
 @cfunc
@@ -650,5 +666,6 @@ def blow_up(body: BodyState, events: Events) -> Any:
         f"the simulation blew up: {body.handle!r} would pass the limit of {LARGEST:g} on speeds and coordinates. "
         "Look for a huge force or velocity, a restitution over 1, or joints that fight each other"
     )
-    error.body, error.events = body.handle, events
+    error.body = body.handle
+    error.events = events
     return error

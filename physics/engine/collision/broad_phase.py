@@ -16,8 +16,13 @@ from physics.engine.collision.candidates import Candidates
 from physics.engine.collision.searches import Searches
 from physics.engine.collision.tree import Tree
 from physics.engine.core.native import AABB, XY, FloatArray, IntArray, Ints, cclass, hot, kernel, more_floats, more_ints
-from physics.engine.core.tuning import FAT_MARGIN, FAT_SIZES, FAT_STEPS
 from physics.engine.core.vec import clamp
+
+FAT_MARGIN = 0.1  # m; the broad phase ignores movement within this
+FAT_STEPS = 8.0  # the broad phase also looks this many steps ahead
+FAT_SIZES = 1.5  # it looks no further ahead than this many times the shape's width plus its height
+FAT_SHARE = 1 / 16  # of a small shape's width plus its height, which stands in for FAT_MARGIN
+OVERSIZE = 4.0  # a fat AABB that is this many times as large as it need be is fitted again
 
 
 @cclass
@@ -40,8 +45,12 @@ class BroadPhase:
     moved_count: int
 
     def __init__(self, meter: float) -> None:
-        self.meter, self.spare_keys, self.searches = meter, [], Searches()
-        self.static_tree, self.moving_tree, self.candidates = Tree(), Tree(), Candidates()
+        self.meter = meter
+        self.spare_keys = []
+        self.searches = Searches()
+        self.static_tree = Tree()
+        self.moving_tree = Tree()
+        self.candidates = Candidates()
 
     @hot
     def add(self, aabb: AABB, swept_aabb: AABB, is_static: bool, awake: bool, owner: int, layer: int) -> int:
@@ -55,7 +64,8 @@ class BroadPhase:
             self.found = more_ints(self.found, count + 1)
             self.candidates.make_room_for_keys(count)
             self.spare_keys.append(self.key_count)
-            self.is_moved[self.key_count], self.key_count = 0, count
+            self.is_moved[self.key_count] = 0
+            self.key_count = count
         key: int = self.spare_keys.pop()
         self.layers[key] = layer
         fat = swept_aabb if is_static else self.fattened(aabb, swept_aabb, (0.0, 0.0))
@@ -98,7 +108,7 @@ class BroadPhase:
         self.candidates.set_aabb(key, swept_aabb)
         fat = load_aabb(self.fat_aabbs, key)
         # Also refit a fat AABB that is far too large, as after a bullet has stopped.
-        if half_perimeter(fat) > 4.0 * half_perimeter(swept_aabb) or not encloses(fat, swept_aabb):
+        if half_perimeter(fat) > OVERSIZE * half_perimeter(swept_aabb) or not encloses(fat, swept_aabb):
             fat = self.fattened(aabb, swept_aabb, step)
             store_aabb(self.fat_aabbs, key, fat)
             tree = self.static_tree if self.is_static(key) else self.moving_tree
@@ -120,15 +130,19 @@ class BroadPhase:
     @kernel
     def mark_moved(self, key: int) -> None:
         if self.is_moved[key] == 0:
-            self.is_moved[key], self.moved[self.moved_count] = 1, key
+            self.is_moved[key] = 1
+            self.moved[self.moved_count] = key
             self.moved_count += 1
 
     @kernel
     def fattened(self, aabb: AABB, swept_aabb: AABB, step: XY) -> AABB:
         size = half_perimeter(aabb)
-        most = FAT_SIZES * size
-        ahead: XY = (clamp(FAT_STEPS * step[0], -most, most), clamp(FAT_STEPS * step[1], -most, most))
-        return padded(swept(swept_aabb, ahead), min(FAT_MARGIN * self.meter, size / 16.0))
+        furthest = FAT_SIZES * size
+        lookahead: XY = (
+            clamp(FAT_STEPS * step[0], -furthest, furthest),
+            clamp(FAT_STEPS * step[1], -furthest, furthest),
+        )
+        return padded(swept(swept_aabb, lookahead), min(FAT_MARGIN * self.meter, size * FAT_SHARE))
 
     @hot
     def find_meetings(self, layers_met: Ints) -> int:
@@ -140,7 +154,8 @@ class BroadPhase:
         count: int = 0
         for i in range(self.moved_count):
             key = self.moved[i]
-            self.is_moved[key], self.moved[count] = 0, key
+            self.is_moved[key] = 0
+            self.moved[count] = key
             if self.leaves[key] != 0:
                 self.candidates.expire(key)
                 count += 1
@@ -151,7 +166,7 @@ class BroadPhase:
 
     @hot
     def find_neighbours(self, count: int, tree: Tree, layers_met: Ints) -> None:
-        """Of the moved keys, in that tree."""
+        """Search that tree for the neighbours of the first `count` moved keys."""
         searches = self.searches
         searches.begin(tree)
         for i in range(count):

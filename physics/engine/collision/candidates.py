@@ -12,20 +12,20 @@ from physics.engine.core.vec import first_of, pack_two, second_of
 
 @cclass
 class Candidates:
-    """A candidate expires when either of its keys looks for neighbours again, or goes."""
+    """The pairs of keys that may meet. One expires when either of its keys looks for neighbours again, or goes."""
 
     # By key.
     aabbs: FloatArray  # swept
-    earlier_aabbs: FloatArray  # as of the last sift, for a key that has changed since
-    changed_at: IntArray  # the sift before which it last changed
+    earlier_aabbs: FloatArray  # as of the last pass of `filter_pairs`, for a key that has changed since
+    changed_at: IntArray  # the pass before which it last changed
     status: IntArray  # twice the round in which its candidates last expired, plus 1 while it is awake
 
     # Two numbers each: the keys, packed; and twice the round that found them, plus 1 while their AABBs overlap.
     entries: IntArray
     count: int
     met: IntArray  # the entries whose AABBs have just come to overlap
-    round: int
-    passes: int
+    round: int  # counts the expiries
+    passes: int  # counts the calls of `filter_pairs`
 
     @hot
     def make_room_for_keys(self, count: int) -> None:
@@ -61,14 +61,16 @@ class Candidates:
 
     @hot
     def add_all(self, count: int, keys: Ints) -> None:
-        """From pairs of a key that has just looked for neighbours, and one of those. If both have, the later counts."""
+        """Add pairs of a key that has just searched and a neighbour that it found. If both have, the later counts."""
         self.entries = more_ints(self.entries, 2 * (self.count + count))
         self.met = more_ints(self.met, self.count + count)
         for i in range(count):
-            key, other, at = keys[2 * i], keys[2 * i + 1], 2 * self.count
+            key = keys[2 * i]
+            other = keys[2 * i + 1]
+            at = 2 * self.count
             known: int = overlaps(self.earlier_aabb(key), self.earlier_aabb(other))
             self.entries[at], self.entries[at + 1] = pack_two(key, other), self.status[key] & -2 | known
-            self.count += self.status[key] | 1 > self.status[other] | 1
+            self.count += self.status[key] | 1 > self.status[other] | 1  # with no branch, as in `filter_pairs`
 
     @kernel
     def met_key(self, meeting: int, side: int) -> int:
@@ -81,11 +83,14 @@ class Candidates:
 
         The loop has no branch: each entry is written, and the count advances only if it is kept.
         """
-        entries, status, met = self.entries, self.status, self.met
+        entries = self.entries
+        status = self.status
+        met = self.met
         kept: int = 0
         newly: int = 0
         for i in range(self.count):
-            both, stamp = entries[2 * i], entries[2 * i + 1]
+            both = entries[2 * i]
+            stamp = entries[2 * i + 1]
             a, b = first_of(both), second_of(both)
             current: int = (stamp | 1 >= max(status[a], status[b])) & (status[a] | status[b])
             overlapping: int = overlaps(load_aabb(self.aabbs, a), load_aabb(self.aabbs, b))

@@ -14,6 +14,8 @@ from physics.engine.collision.manifold import ContactManifold, feature_of
 from physics.engine.core.native import XY, kernel
 from physics.engine.core.vec import dot, left_of, minus, mul_add
 
+UPRIGHT = 1e-9  # an edge that spans less than this share of the face is square to it, and has no slope
+
 
 @kernel
 def incident_edge(convex: Convex, normal: XY) -> int:
@@ -35,17 +37,19 @@ def clip(
     normal = reference.normal(face)
     tangent = left_of(normal)
     edge = incident_edge(incident, normal)
-    face_end, edge_end = reference.after(face), incident.after(edge)
+    face_end = reference.after(face)
+    edge_end = incident.after(edge)
 
     # Work in the face's own frame: distance along it from v1, and height above it.
     v1 = reference.corner(face)
     width = dot(minus(reference.corner(face_end), v1), tangent)
-    w1, w2 = minus(incident.corner(edge), v1), minus(incident.corner(edge_end), v1)
+    w1 = minus(incident.corner(edge), v1)
+    w2 = minus(incident.corner(edge_end), v1)
     low, high = dot(w2, tangent), dot(w1, tangent)
     if high < 0.0 or low > width:
         return
     low_height, high_height = dot(w2, normal), dot(w1, normal)
-    slope = (high_height - low_height) / (high - low) if high - low > 1e-9 * width else 0.0
+    slope = (high_height - low_height) / (high - low) if high - low > UPRIGHT * width else 0.0
     low_height += slope * (max(low, 0.0) - low)
     high_height += slope * (min(high, width) - high)
 

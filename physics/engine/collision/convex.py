@@ -60,7 +60,8 @@ class Convex:
 
     @cfunc
     def set_outline(self, corners: Any, radius: float) -> None:
-        self.count, self.radius = len(corners), radius
+        self.count = len(corners)
+        self.radius = radius
         self.numbers = more_floats(self.numbers, 8 * self.count)
         for i in range(self.count):
             at = 4 * (self.count + i)
@@ -68,7 +69,13 @@ class Convex:
         for i in range(self.count):
             at = 4 * (self.count + i)
             normal = unit(right_of(minus(self.local_corner(self.after(i)), self.local_corner(i))))
-            self.numbers[at + 2], self.numbers[at + 3] = normal[0], normal[1]
+            self.numbers[at + 2] = normal[0]
+            self.numbers[at + 3] = normal[1]
+
+    @kernel
+    def face_count(self) -> int:
+        """A circle has no faces."""
+        return self.count if self.count > 1 else 0
 
     @kernel
     def after(self, i: int) -> int:
@@ -92,8 +99,10 @@ class Convex:
 
     @kernel
     def place(self, pose: Pose) -> AABB:
-        """Returns its AABB there."""
-        numbers, count, aabb = self.numbers, self.count, EMPTY_AABB
+        """Put the corners and normals at that pose, and return the AABB there."""
+        numbers = self.numbers
+        count = self.count
+        aabb = EMPTY_AABB
         for i in range(count):
             corner = world_point(pose, self.corner(count + i))
             normal = world_vector(pose, self.normal(count + i))
@@ -134,14 +143,16 @@ class Convex:
 
     @kernel
     def closest_point(self, point: XY) -> XY:
-        """The point itself, if it is inside."""
-        closest, least = point, HUGE
+        """Find the point of the shape that is nearest to the given one, which is that point if it is inside."""
+        closest = point
+        least = HUGE
         inside: bool = self.count > 2
         for i in range(self.count):
             on_face = closest_on_segment(self.corner(i), self.corner(self.after(i)), point)
             inside = inside and dot(minus(point, self.corner(i)), self.normal(i)) <= 0.0
             if norm(minus(point, on_face)) < least:
-                closest, least = on_face, norm(minus(point, on_face))
+                closest = on_face
+                least = norm(minus(point, on_face))
         return point if inside or least <= self.radius else mul_add(closest, minus(point, closest), self.radius / least)
 
     @kernel

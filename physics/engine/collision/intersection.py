@@ -27,11 +27,13 @@ ARC_SIDES = 16  # of the polygon that stands for half a circle
 # Its inner corners lie this many radii out, so that it has the same area: 14 x² + 2 x = π / sin(π / 16).
 ARC_BULGE = 1.0034369103950045
 
+CENTRED = 1e-9  # of its reach; a part this near to a round region's middle has no direction from it
+
 
 @cclass
 class Intersection:
     area: float
-    moment: XY  # the area times the way from the origin to its centroid
+    moment: XY  # the area times the vector from the origin to its centroid
 
     count: int  # of corners
     corners: FloatArray  # x and y of each, from the origin. The first and second halves take turns to hold them
@@ -48,9 +50,10 @@ class Intersection:
 
     @hot
     def measure(self, part: Convex, pose: Pose, reach: float, region: Convex, origin: XY, down: XY) -> None:
-        """The pose is from the origin, and the part lies within `reach` of that.
+        """Find the area and moment of the part, at that pose from the origin, that lies in the region.
 
-        A circle's polygon is symmetrical about `down`, so that a level surface does not turn it.
+        The part lies within `reach` of the origin. A circle's polygon is symmetrical about `down`, so that a level
+        surface does not turn it.
         """
         self.half = 2 * (max(part.count, 2 * ARC_SIDES + 2) + max(region.count, 2 * ARC_SIDES + 1))
         self.corners = more_floats(self.corners, 2 * self.half)
@@ -72,7 +75,8 @@ class Intersection:
         else:
             self.clip_by_tangents(region, origin, reach)
 
-        self.area, self.moment = 0.0, (0.0, 0.0)
+        self.area = 0.0
+        self.moment = (0.0, 0.0)
         for i in range(self.count):
             u, v = self.corner(i - 1 if i > 0 else self.count - 1), self.corner(i)
             self.area += 0.5 * cross(u, v)
@@ -96,12 +100,14 @@ class Intersection:
     @kernel
     def clip(self, normal: XY, offset: float) -> None:
         """Keep what lies no further than the offset along the normal."""
-        count, source = self.count, self.first
+        count = self.count
+        source = self.first
         if count == 0:
             return
         last = self.corner(count - 1)
         before = dot(last, normal) - offset
-        self.count, self.first = 0, self.half - source
+        self.count = 0
+        self.first = self.half - source
         for i in range(count):
             point: XY = (self.corners[source + 2 * i], self.corners[source + 2 * i + 1])
             beyond = dot(point, normal) - offset
@@ -109,16 +115,17 @@ class Intersection:
                 self.add_corner(mul_add(last, minus(point, last), before / (before - beyond)))
             if beyond <= 0.0:
                 self.add_corner(point)
-            last, before = point, beyond
+            last = point
+            before = beyond
 
     @kernel
     def clip_by_tangents(self, region: Convex, origin: XY, reach: float) -> None:
-        """For a round region. The tangents span only the arc that is within reach, so a large one is as exact."""
+        """Clip by a round region. The tangents span only the arc that is within reach, so a large one is as exact."""
         outward = minus(origin, closest_on_segment(region.corner(0), region.corner(region.count - 1), origin))
         distance = norm(outward)
         if distance + reach <= region.radius:
             return
-        middle: XY = scaled(outward, 1.0 / distance) if distance > 1e-9 * reach else (1.0, 0.0)
+        middle: XY = scaled(outward, 1.0 / distance) if distance > CENTRED * reach else (1.0, 0.0)
         if region.count == 2 and distance <= reach:
             middle = region.normal(0)  # so that both flat sides are among the tangents
         half_arc = 0.25 * TAU * reach / distance if distance > reach else 0.5 * TAU  # at least asin(reach / distance)

@@ -10,8 +10,10 @@ from physics.engine.collision.convex import Convex
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import find_manifold
 from physics.engine.core.native import XY, kernel
-from physics.engine.core.tuning import LITE_ABSOLUTE, LITE_RELATIVE
 from physics.engine.core.vec import dot, minus, mul_add, opposite, plus, scaled
+
+LITE_RELATIVE = 0.95  # another axis must beat this share of the chosen one's separation
+LITE_ABSOLUTE = 0.01  # of its box's half extent, by which another axis must beat the chosen one besides
 
 
 @kernel
@@ -31,11 +33,11 @@ def half_extent(box: Convex, axis: int) -> float:
 
 @kernel
 def box_separation(owner: Convex, axis: int, other: Convex, offset: XY) -> float:
-    way = owner.normal(axis)
-    shadow = half_extent(other, 0) * abs(dot(other.normal(0), way)) + half_extent(other, 1) * abs(
-        dot(other.normal(1), way)
+    direction = owner.normal(axis)
+    shadow = half_extent(other, 0) * abs(dot(other.normal(0), direction)) + half_extent(other, 1) * abs(
+        dot(other.normal(1), direction)
     )
-    return abs(dot(offset, way)) - half_extent(owner, axis) - shadow
+    return abs(dot(offset, direction)) - half_extent(owner, axis) - shadow
 
 
 @kernel
@@ -44,17 +46,20 @@ def find_lite_manifold(manifold: ContactManifold, a: Convex, b: Convex) -> None:
     offset = minus(box_center(b), box_center(a))
     chosen: int = 0  # a's x, a's y, b's x or b's y
     for candidate in range(4):
-        owner, other = (a if candidate < 2 else b), (b if candidate < 2 else a)
+        owner = a if candidate < 2 else b
+        other = b if candidate < 2 else a
         separation = box_separation(owner, candidate % 2, other, offset)
         if separation > 0.0:
             manifold.separation = separation
             return
         to_beat = LITE_RELATIVE * manifold.separation + LITE_ABSOLUTE * half_extent(owner, candidate % 2)
         if candidate == 0 or separation > to_beat:
-            chosen, manifold.separation = candidate, separation
+            chosen = candidate
+            manifold.separation = separation
 
     flipped = chosen >= 2
-    reference, incident = (b if flipped else a), (a if flipped else b)
+    reference = b if flipped else a
+    incident = a if flipped else b
     axis = reference.normal(chosen % 2)
     manifold.normal = axis if dot(offset, axis) > 0.0 else opposite(axis)
     if not clip_lite(manifold, reference, chosen % 2, incident, flipped):
@@ -78,7 +83,8 @@ def clip_lite(manifold: ContactManifold, reference: Convex, axis: int, incident:
     level = dot(box_center(reference), front) + half_extent(reference, axis)
     manifold.count = 0
     for i in range(2):
-        gap, label = dot(manifold.point(i), front) - level, manifold.feature[i]
+        gap = dot(manifold.point(i), front) - level
+        label = manifold.feature[i]
         if gap <= 0.0:
             if flipped:
                 label = label % 64 * 64 + label // 64

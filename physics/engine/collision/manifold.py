@@ -23,7 +23,10 @@ class ContactManifold(Record):
     @kernel
     def add_point(self, point: XY, gap: float, feature: int) -> None:
         i = self.count
-        self.x[i], self.y[i], self.gap[i], self.feature[i] = point[0], point[1], gap, feature
+        self.x[i] = point[0]
+        self.y[i] = point[1]
+        self.gap[i] = gap
+        self.feature[i] = feature
         self.count += 1
 
     @kernel
@@ -33,5 +36,5 @@ class ContactManifold(Record):
 
 @kernel
 def feature_of(corner_a: int, corner_b: int) -> int:
-    """Not negative, unlike LiteSolver's labels."""
+    """Name a point by the two corners that made it. The name is not negative, unlike LiteSolver's labels."""
     return corner_a << 16 | corner_b

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from physics.engine.collision.convex import Convex
 from physics.engine.core.native import XY, cclass, hot, kernel
+from physics.engine.core.tuning import TAU
 from physics.engine.core.vec import cross, dot, minus, mul_add, norm, plus, scaled
+
+HALF_DISC_CENTROID = 0.4244131815783876  # 4 / 3π: how many radii a half disc's centroid lies from its flat side
 
 
 @cclass
@@ -29,17 +32,21 @@ class MassData:
 @hot
 def area_data(convex: Convex) -> MassData:
     data: MassData = MassData.__new__(MassData)
-    first, r = convex.local_corner(0), convex.radius
+    first = convex.local_corner(0)
+    r = convex.radius
     if convex.count < 3:
         span = minus(convex.local_corner(convex.count - 1), first)
-        middle, size = mul_add(first, span, 0.5), norm(span)
-        disc, bar = 3.141592653589793 * r * r, 2.0 * r * size
-        # Each half disc's centroid lies 4r / 3π beyond its end of the bar.
-        data.add(disc, middle, disc * (0.5 * r * r + 0.25 * size * size + size * r * 0.4244131815783876))
+        middle = mul_add(first, span, 0.5)
+        size = norm(span)
+        disc = 0.5 * TAU * r * r
+        bar = 2.0 * r * size
+
+        data.add(disc, middle, disc * (0.5 * r * r + 0.25 * size * size + size * r * HALF_DISC_CENTROID))
         data.add(bar, middle, bar * (4.0 * r * r + size * size) / 12.0)
         return data
     # A fan of triangles from the first corner, summed about that corner.
-    area, second = 0.0, 0.0
+    area = 0.0
+    second = 0.0
     weighted: XY = (0.0, 0.0)
     for i in range(1, convex.count - 1):
         u, v = minus(convex.local_corner(i), first), minus(convex.local_corner(i + 1), first)

@@ -36,11 +36,13 @@ def between_circles(manifold: ContactManifold, a: Convex, b: Convex, margin: flo
 
 @kernel
 def between_outlines(manifold: ContactManifold, a: Convex, b: Convex, margin: float, steady: float) -> None:
+    """Find the face with the greatest separation. Its axis is the best, unless what is nearest lies beyond its ends."""
     rounding = a.radius + b.radius
     enough = margin + rounding
     from_a, face_a = best_face(a, b, enough)
     if from_a > enough:
-        manifold.normal, manifold.separation = a.normal(face_a), from_a - rounding
+        manifold.normal = a.normal(face_a)
+        manifold.separation = from_a - rounding
         return
     from_b, face_b = best_face(b, a, enough)
     flipped = from_b > from_a + steady or from_b > enough
@@ -49,37 +51,50 @@ def between_outlines(manifold: ContactManifold, a: Convex, b: Convex, margin: fl
     if from_b > enough:
         return
 
-    # The face's axis is the best there is, unless what is nearest lies beyond the face's ends.
-    on_a_face = a.count > 1 and b.count > 1
-    if on_a_face:
-        if flipped:
-            clip(manifold, b, face_b, a, margin, True)
-        else:
-            clip(manifold, a, face_a, b, margin, False)
-        is_over_it = manifold.count > 0 and manifold.gap[manifold.deepest()] <= manifold.separation + steady
-    elif a.count == 1:
-        is_over_it = lies_over(b, face_b, a.corner(0))
-    else:
-        is_over_it = lies_over(a, face_a, b.corner(0))
-    if not is_over_it and (rounding > 0.0 or max(a.count, b.count) == 2):
-        axis = corner_axis(a, b) if a.count <= b.count else opposite(corner_axis(b, a))
-        separation = separation_along(a, b, axis) - rounding
-        if separation > manifold.separation + (steady if on_a_face else 0.0):
-            manifold.normal, manifold.separation, manifold.count, on_a_face = axis, separation, 0, False
-            if separation > margin:
-                return
-    if on_a_face:
-        if manifold.count > 0 and (
-            rounding == 0.0 or manifold.gap[manifold.deepest()] <= max(manifold.separation + 2.0 * steady, 0.0)
-        ):
+    if a.count == 1 or b.count == 1:
+        is_over_it = lies_over(b, face_b, a.corner(0)) if a.count == 1 else lies_over(a, face_a, b.corner(0))
+        if not is_over_it and try_corner_axis(manifold, a, b, 0.0) and manifold.separation > margin:
             return
-        if rounding == 0.0 and manifold.separation > steady:
-            return  # two sharp corners that pass each other by
+    else:
+        if flipped:
+            clip(manifold, b, face_b, a, margin, flipped=True)
+        else:
+            clip(manifold, a, face_a, b, margin, flipped=False)
+        if needs_no_tip(manifold, a, b, margin, steady):
+            return
+
     manifold.count = 0
     if b.count == 1 or (a.count > 1 and not flipped):
         add_tip(manifold, b, manifold.normal, manifold.separation)
     else:
         add_tip(manifold, a, opposite(manifold.normal), manifold.separation)
+
+
+@kernel
+def needs_no_tip(manifold: ContactManifold, a: Convex, b: Convex, margin: float, steady: float) -> bool:
+    """Whether the clipped points will do, or the shapes are apart. If not, they meet at one corner."""
+    is_over_face = manifold.count > 0 and manifold.gap[manifold.deepest()] <= manifold.separation + steady
+    if not is_over_face and try_corner_axis(manifold, a, b, steady):
+        return manifold.separation > margin
+    if a.radius + b.radius == 0.0:
+        return manifold.count > 0 or manifold.separation > steady  # two sharp corners may pass each other by
+    return manifold.count > 0 and manifold.gap[manifold.deepest()] <= max(manifold.separation + 2.0 * steady, 0.0)
+
+
+@kernel
+def try_corner_axis(manifold: ContactManifold, a: Convex, b: Convex, steady: float) -> bool:
+    """Take the axis between two corners if it beats the face's by `steady`. Only round shapes and links can need it."""
+    rounding = a.radius + b.radius
+    if rounding == 0.0 and max(a.count, b.count) != 2:
+        return False
+    axis = corner_axis(a, b) if a.count <= b.count else opposite(corner_axis(b, a))
+    separation = separation_along(a, b, axis) - rounding
+    if separation <= manifold.separation + steady:
+        return False
+    manifold.normal = axis
+    manifold.separation = separation
+    manifold.count = 0
+    return True
 
 
 @kernel
@@ -89,7 +104,9 @@ def on_face(
     """Fill the manifold for that face alone. True if the other's lowest point is over it, so that it is nearest."""
     normal = part.normal(face)
     gap = other.support_min(normal) - dot(part.corner(face), normal) - (part.radius + other.radius)
-    manifold.count, manifold.normal, manifold.separation = 0, (opposite(normal) if flipped else normal), gap
+    manifold.count = 0
+    manifold.normal = opposite(normal) if flipped else normal
+    manifold.separation = gap
     if other.count > 1:
         clip(manifold, part, face, other, margin, flipped)
     elif gap <= margin and lies_over(part, face, other.corner(0)):

@@ -18,6 +18,8 @@ from physics.engine.core.tuning import (
 )
 from physics.engine.core.vec import cross, dot, left_of, minus, mul_add, opposite, plus, scaled, unit
 
+LINK_OVERHANG = 1e-9  # of a face's width at each end, so that no ray slips between the links of a chain
+
 
 @cclass
 class Ray:
@@ -35,21 +37,29 @@ class Ray:
     manifold: ContactManifold
 
     def __init__(self, meter: float) -> None:
-        self.meter, self.disc, self.manifold = meter, Convex(), ContactManifold()
+        self.meter = meter
+        self.disc = Convex()
+        self.manifold = ContactManifold()
         self.disc.set_outline([(0.0, 0.0)], 0.0)
 
     @kernel
     def set_segment(self, start: XY, end: XY, radius: float) -> None:
-        self.start, self.span, self.radius = start, minus(end, start), radius
+        self.start = start
+        self.span = minus(end, start)
+        self.radius = radius
         x, y = self.span
         self.per_unit = (1.0 / x if abs(x) > 1.0 / HUGE else HUGE, 1.0 / y if abs(y) > 1.0 / HUGE else HUGE)
-        self.disc.radius, self.extents, self.carried = radius, (-radius, -radius, radius, radius), None
+        self.disc.radius = radius
+        self.extents = (-radius, -radius, radius, radius)
+        self.carried = None
         self.disc.place((start[0], start[1], 1.0, 0.0))
 
     @kernel
     def carry(self, part: Convex, rotation: XY) -> None:
-        """After `aim`."""
-        self.carried, self.rotation, self.extents = part, rotation, part.place((0.0, 0.0, rotation[0], rotation[1]))
+        """Make the ray carry a convex shape, turned by that rotation. Call `set_segment` first."""
+        self.carried = part
+        self.rotation = rotation
+        self.extents = part.place((0.0, 0.0, rotation[0], rotation[1]))
 
     @kernel
     def start_aabb(self) -> AABB:
@@ -93,10 +103,12 @@ class Ray:
 
     @kernel
     def cast_carried(self, part: Convex, convex: Convex) -> float:
-        """Newton's method on the separation. That is convex in the fraction, so no step goes too far."""
+        """Cast the carried shape by Newton's method. The separation is convex in the fraction, so none overshoots."""
         if self.starts_in(convex):
             return NO_HIT
-        manifold, fraction, tolerance = self.manifold, 0.0, RAY_TOLERANCE * self.meter
+        manifold = self.manifold
+        fraction = 0.0
+        tolerance = RAY_TOLERANCE * self.meter
         self.normal = manifold.normal
         for _ in range(SWEEP_ITERATIONS):
             closing = -dot(self.span, self.normal)
@@ -137,31 +149,35 @@ class Ray:
 
     @kernel
     def cast_sharp(self, polygon: Convex) -> float:
-        """The ray is inside from the last face that it enters to the first that it leaves."""
-        enter, leave = -1.0, 1.0
+        """Cast at a polygon: the ray is inside from the last face that it enters to the first that it leaves."""
+        enter = -1.0
+        leave = 1.0
         for i in range(polygon.count):
             normal = polygon.normal(i)
-            height, descent = dot(minus(self.start, polygon.corner(i)), normal), -dot(self.span, normal)
+            height = dot(minus(self.start, polygon.corner(i)), normal)
+            descent = -dot(self.span, normal)
             if descent == 0.0:
                 if height > 0.0:
                     return NO_HIT
             elif descent < 0.0:
                 leave = min(leave, height / descent)
             elif height / descent > enter:
-                enter, self.normal = height / descent, normal
+                enter = height / descent
+                self.normal = normal
         return enter if 0.0 <= enter <= leave else NO_HIT
 
     @kernel
     def cast_face(self, convex: Convex, i: int, rounding: float, nearest: float) -> float:
         normal = convex.normal(i)
         offset = minus(self.start, convex.corner(i))
-        height, descent = dot(offset, normal) - rounding, -dot(self.span, normal)
+        height = dot(offset, normal) - rounding
+        descent = -dot(self.span, normal)
         if descent <= 0.0 or height < 0.0 or height >= nearest * descent:
             return nearest
         distance = dot(mul_add(offset, self.span, height / descent), left_of(normal))
         width = dot(minus(convex.corner(convex.after(i)), convex.corner(i)), left_of(normal))
-        # A little over each end, so that no ray slips between the links of a chain.
-        if not -1e-9 * width <= distance <= (1.0 + 1e-9) * width:
+
+        if not -LINK_OVERHANG * width <= distance <= (1.0 + LINK_OVERHANG) * width:
             return nearest
         self.normal = normal
         return height / descent
@@ -169,11 +185,13 @@ class Ray:
     @kernel
     def cast_corner(self, center: XY, rounding: float, nearest: float) -> float:
         offset = minus(center, self.start)
-        squared, ahead, aside = dot(self.span, self.span), dot(offset, self.span), cross(offset, self.span)
+        squared = dot(self.span, self.span)
+        along = dot(offset, self.span)
+        aside = cross(offset, self.span)
         chord = rounding * rounding * squared - aside * aside
-        if ahead <= 0.0 or chord < 0.0 or squared == 0.0:
+        if along <= 0.0 or chord < 0.0 or squared == 0.0:
             return nearest
-        fraction = max((ahead - sqrt(chord)) / squared, 0.0)
+        fraction = max((along - sqrt(chord)) / squared, 0.0)
         if fraction >= nearest:
             return nearest
         self.normal = unit(minus(mul_add(self.start, self.span, fraction), center))

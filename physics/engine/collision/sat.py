@@ -8,8 +8,10 @@ from __future__ import annotations
 
 from physics.engine.collision.convex import Convex
 from physics.engine.core.native import XY, Face, kernel
-from physics.engine.core.tuning import HUGE, SMALL_HULL
+from physics.engine.core.tuning import HUGE
 from physics.engine.core.vec import cross, dot, minus, unit
+
+SMALL_HULL = 12  # corners; up to here a plain scan beats walking round the outline
 
 
 @kernel
@@ -54,7 +56,8 @@ def nearest_corner(convex: Convex, point: XY) -> int:
     for i in range(convex.count):
         offset = minus(convex.corner(i), point)
         if dot(offset, offset) < least:
-            found, least = i, dot(offset, offset)
+            found = i
+            least = dot(offset, offset)
     return found
 
 
@@ -68,7 +71,8 @@ def corner_axis(ends: Convex, other: Convex) -> XY:
         axis = unit(minus(other.corner(nearest_corner(other, end)), end))
         separation = separation_along(ends, other, axis)
         if separation > best:
-            best, best_axis = separation, axis
+            best = separation
+            best_axis = axis
     return best_axis
 
 

@@ -31,7 +31,10 @@ def face_toward(part: Convex, normal: XY) -> int:
 
 @kernel
 def core_distance(part: Convex, point: XY) -> float:
-    """From the part's outline, before its radius is taken off. For a polygon it is a lower bound, negative inside."""
+    """Measure from the part's outline to the point, radius aside.
+
+    For a polygon it is a lower bound, and negative inside.
+    """
     if part.count > 2:
         furthest = -HUGE
         for face in range(part.count):
@@ -53,7 +56,8 @@ def distance_along(part: Convex, face: int, point: XY) -> float:
 @kernel
 def probe_at(part: Convex, face: int, distance: float, tolerance: float) -> XY:
     """A point just outside the face, that far along it. Steps and gaps under `tolerance` do not count."""
-    normal, width = part.normal(face), face_width(part, face)
+    normal = part.normal(face)
+    width = face_width(part, face)
     inset = min(tolerance, 0.5 * width)
     probe = mul_add(part.corner(face), left_of(normal), clamp(distance, inset, width - inset))
     return mul_add(probe, normal, part.radius + tolerance)
@@ -75,7 +79,8 @@ def rise_at(part: Convex, corner: int, normal: XY, others: list[Convex], toleran
 
     They are convex, so one that rises anywhere rises from the corner on.
     """
-    point, rise = part.corner(corner), -HUGE
+    point = part.corner(corner)
+    rise = -HUGE
     for other in others:
         if core_distance(other, point) <= other.radius - part.radius + tolerance:
             rise = max(rise, other.support_max(normal) + other.radius - dot(point, normal) - part.radius)

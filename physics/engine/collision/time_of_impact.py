@@ -86,7 +86,8 @@ def time_of_impact(manifold: ContactManifold, a: ConvexPart, b: ConvexPart, targ
 
     The manifold must be that of the step's start, and is left as that of the impact.
     """
-    relative, turning = relative_move(a, b), turning_travel(a, b)
+    relative = relative_move(a, b)
+    turning = turning_travel(a, b)
     toi = 0.0
     for _ in range(SWEEP_ITERATIONS):
         room = manifold.separation - target

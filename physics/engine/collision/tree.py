@@ -11,6 +11,10 @@ from physics.engine.core.native import AABB, FloatArray, IntArray, Ints, cclass,
 NO_OWNER = -1
 ALL_LAYERS = -1
 
+FORK_BIAS = 1e-6  # a fork must be cheaper than going down by this share, so that rounding never decides
+TIE = 1e-9  # two costs that differ by under this share are equal
+GROWTH_SHARE = 0.95  # the weight in a node's cost of how much it grows; the rest is its size
+
 
 @cclass
 class Tree:
@@ -56,7 +60,8 @@ class Tree:
 
     @kernel
     def release(self, node: int) -> None:
-        self.links[4 * node], self.spare = self.spare, node
+        self.links[4 * node] = self.spare
+        self.spare = node
 
     @hot
     def new_node(self) -> int:
@@ -71,15 +76,19 @@ class Tree:
             self.owners = more_ints(self.owners, size)
             self.layers = more_ints(self.layers, size)
             self.stack = more_ints(self.stack, size + 1)
-            self.owners[0], self.layers[0] = NO_OWNER, 0
+            self.owners[0] = NO_OWNER
+            self.layers[0] = 0
             store_aabb(self.aabbs, 0, EMPTY_AABB)
-        self.links[4 * node], self.links[4 * node + 1], self.links[4 * node + 2] = 0, 0, 0
+        self.links[4 * node] = 0
+        self.links[4 * node + 1] = 0
+        self.links[4 * node + 2] = 0
         return node
 
     @hot
     def insert(self, key: int, aabb: AABB, owner: int, layer_bit: int) -> int:
         leaf = self.new_node()
-        self.owners[leaf], self.layers[leaf] = owner, layer_bit
+        self.owners[leaf] = owner
+        self.layers[leaf] = layer_bit
         self.links[4 * leaf + 3] = key
         store_aabb(self.aabbs, leaf, aabb)
         self.insert_leaf(leaf, self.root)
@@ -92,7 +101,7 @@ class Tree:
 
     @hot
     def move(self, leaf: int, aabb: AABB) -> None:
-        """Most moves are short, so the leaf looks for its new place under the nearest node that holds it."""
+        """Give a leaf a new AABB. Most moves are short, so its place is sought under the nearest node that holds it."""
         node = self.remove_leaf(leaf)
         while node != self.root and not encloses(self.aabb(node), aabb):
             node = self.parent(node)
@@ -108,10 +117,11 @@ class Tree:
         branch = self.new_node()
         self.replace_child(self.parent(sibling), sibling, branch)
         self.links[4 * branch + 1], self.links[4 * branch + 2] = sibling, leaf
-        self.links[4 * sibling], self.links[4 * leaf] = branch, branch
+        self.links[4 * sibling] = branch
+        self.links[4 * leaf] = branch
         self.fit(branch)
         self.rotate_nodes(branch)
-        self.refit_ancestors(self.parent(branch), True)
+        self.refit_ancestors(self.parent(branch), rotating=True)
 
     @kernel
     def remove_leaf(self, leaf: int) -> int:
@@ -123,7 +133,7 @@ class Tree:
         sibling = self.left(branch) + self.right(branch) - leaf
         self.replace_child(self.parent(branch), branch, sibling)
         self.release(branch)
-        self.refit_ancestors(self.parent(sibling), False)
+        self.refit_ancestors(self.parent(sibling), rotating=False)
         return sibling
 
     @kernel
@@ -132,9 +142,9 @@ class Tree:
         node = top
         while self.left(node) != 0:
             left, right = self.least_cost(self.left(node), aabb), self.least_cost(self.right(node), aabb)
-            if 1.000001 * half_perimeter(self.aabb(node)) < min(left, right):
+            if (1.0 + FORK_BIAS) * half_perimeter(self.aabb(node)) < min(left, right):
                 break
-            if abs(left - right) <= 1e-9 * left:
+            if abs(left - right) <= TIE * left:
                 # Break ties at random (Lehmer's generator). Otherwise equal AABBs would make the tree a list.
                 self.random_state = max(self.random_state, 1) * 48271 % 2147483647
                 left, right = float(self.random_state & 1024), 512.0
@@ -147,7 +157,7 @@ class Tree:
         if self.left(node) == 0:
             return together
         # A little of the node's own size counts too, so that of two that hold the AABB the smaller wins.
-        return together - 0.95 * half_perimeter(self.aabb(node)) + 0.95 * half_perimeter(aabb)
+        return together - GROWTH_SHARE * half_perimeter(self.aabb(node)) + GROWTH_SHARE * half_perimeter(aabb)
 
     @kernel
     def fit(self, node: int) -> None:
@@ -161,7 +171,9 @@ class Tree:
         """Fit the nodes from `start` upward to their children, until one needs no change."""
         node = start
         while node != 0:
-            old, owner, layers = self.aabb(node), self.owners[node], self.layers[node]
+            old = self.aabb(node)
+            owner = self.owners[node]
+            layers = self.layers[node]
             self.fit(node)
             if rotating:
                 self.rotate_nodes(node)
@@ -178,17 +190,20 @@ class Tree:
     @kernel
     def rotate_nodes(self, node: int) -> None:
         """Swap a child with one of its sibling's children, if that shrinks the sibling."""
-        best_gain = 0.0
+        best_saving = 0.0
         uncle: int = 0
         nephew: int = 0
         for side in range(2):
-            child, sibling = self.links[4 * node + 1 + side], self.links[4 * node + 2 - side]
+            child = self.links[4 * node + 1 + side]
+            sibling = self.links[4 * node + 2 - side]
             if self.left(sibling) != 0:
                 for kept in range(2):
                     shrunk = union(self.aabb(child), self.aabb(self.links[4 * sibling + 1 + kept]))
-                    gain = half_perimeter(self.aabb(sibling)) - half_perimeter(shrunk)
-                    if gain > best_gain:
-                        best_gain, uncle, nephew = gain, child, self.links[4 * sibling + 2 - kept]
+                    saving = half_perimeter(self.aabb(sibling)) - half_perimeter(shrunk)
+                    if saving > best_saving:
+                        best_saving = saving
+                        uncle = child
+                        nephew = self.links[4 * sibling + 2 - kept]
         if uncle != 0:
             sibling = self.parent(nephew)
             self.replace_child(node, uncle, nephew)

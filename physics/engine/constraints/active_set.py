@@ -29,8 +29,11 @@ from physics.engine.constraints.rows import (
     state_at,
 )
 from physics.engine.core.native import cclass, hot, kernel
-from physics.engine.core.tuning import DIRECT_TOLERANCE, FRICTION_LAG, MOST_PIVOTS
+from physics.engine.core.tuning import DIRECT_TOLERANCE
 from physics.engine.core.vec import clamp, minus, mul_add, mul_add3, scaled
+
+MAX_PIVOTS = 2  # rounds after the first, in a substep; what is left goes to the next
+FRICTION_LAG = 0.05  # the share by which sliding friction may differ from its load's
 
 # How near a proposal is to the solution.
 SOLVED = 0
@@ -47,7 +50,7 @@ class ActiveSet(RowSystem):
 
     @hot
     def analyse(self) -> bool:
-        """Call this once the members, joints and pairs are listed. False if they form too dense a net."""
+        """Lay out the matrix for the members, joints and pairs as listed. Returns False if they are too dense a net."""
         self.link_up()
         if self.matrix is None:
             self.matrix = SparseMatrix()
@@ -58,8 +61,10 @@ class ActiveSet(RowSystem):
 
     @kernel
     def begin_solve(self) -> None:
-        """Call this after a change to the Jacobians. It grants the rounds that the solves after it share."""
-        self.is_stale, self.is_frozen, self.pivots_left = True, False, MOST_PIVOTS
+        """Note that the Jacobians have changed, and grant the rounds that the solves after this share."""
+        self.is_stale = True
+        self.is_frozen = False
+        self.pivots_left = MAX_PIVOTS
 
     @hot
     def solve_active_set(self) -> None:
@@ -102,7 +107,10 @@ class ActiveSet(RowSystem):
     @hot
     def solve_linear(self) -> None:
         """Solve for the changes of the free rows, given those of the others. Nothing is applied yet."""
-        matrix, pins, rows, work = self.matrix, self.pins, self.rows, self.bodies.work
+        matrix = self.matrix
+        pins = self.pins
+        rows = self.rows
+        work = self.bodies.work
         anew: bool = self.is_stale
         matrix.reset(self.nodes, anew)
         for i in range(self.pin_count):
@@ -122,8 +130,12 @@ class ActiveSet(RowSystem):
         for i in range(self.row_count):
             if self.is_in_matrix(rows[i]):
                 rows[i].change -= rows[i].penalty * self.speed_change(rows[i])
-        self.is_stale, self.factorings, self.solves = False, self.factorings + anew, self.solves + 1
-        work.factorings, work.solves = max(work.factorings, self.factorings), max(work.solves, self.solves)
+        self.is_stale = False
+        self.solves += 1
+        if anew:
+            self.factorings += 1
+        work.factorings = max(work.factorings, self.factorings)
+        work.solves = max(work.solves, self.solves)
 
     @kernel
     def speed_change(self, row: Row) -> float:
@@ -138,7 +150,8 @@ class ActiveSet(RowSystem):
             row = self.rows[i]
             if row.role < MOTOR or (is_overdriven and row.role == FRICTION):
                 continue
-            proposed, tolerance = row.impulse + row.change, DIRECT_TOLERANCE * row.unit
+            proposed = row.impulse + row.change
+            tolerance = DIRECT_TOLERANCE * row.unit
             if row.role == FRICTION:
                 self.bound_friction(i, 1.0)
                 tolerance += FRICTION_LAG * row.high * row.inverse_effective_mass
@@ -153,7 +166,8 @@ class ActiveSet(RowSystem):
                     continue
                 wanted = relaxed_impulse(row, proposed, speed)
             if abs(allowed - proposed) * row.inverse_effective_mass > tolerance:
-                outcome, is_overdriven = INFEASIBLE, is_overdriven or row.role == MOTOR
+                outcome = INFEASIBLE
+                is_overdriven = is_overdriven or row.role == MOTOR
             elif abs(wanted - proposed) * row.inverse_effective_mass > tolerance:
                 outcome = max(outcome, FEASIBLE if proposed == 0.0 else INFEASIBLE)
             if row.role != LIMIT:
@@ -168,7 +182,8 @@ class ActiveSet(RowSystem):
     @kernel
     def bound_friction(self, i: int, share: float) -> None:
         """Bound row i by μ times its normal impulses, with that share of their proposed changes."""
-        row, load = self.rows[i], 0.0
+        row = self.rows[i]
+        load = 0.0
         for k in range(i - row.source, i):
             load += max(self.rows[k].impulse + share * self.rows[k].change, 0.0)
         row.low, row.high = -row.setting * load, row.setting * load
@@ -176,16 +191,19 @@ class ActiveSet(RowSystem):
     @hot
     def accept(self, share: float) -> None:
         """Make that share of the proposed changes."""
-        nodes, pivots = self.nodes, self.matrix.pivots
+        nodes = self.nodes
+        pivots = self.matrix.pivots
         for i in range(1, len(self.members) + 1):
             nodes[i].velocity = mul_add3(nodes[i].velocity, pivots[i].x, share)
         for i in range(self.pin_count):
             pin = self.pins[i]
             change = mul_add(pin.change, across_pin(pin, pivots[pin.a].x, pivots[pin.b].x), -pin.penalty)
-            pin.impulse, pin.total = mul_add(pin.impulse, change, share), mul_add(pin.total, change, share)
+            pin.impulse = mul_add(pin.impulse, change, share)
+            pin.total = mul_add(pin.total, change, share)
         for i in range(self.row_count):
             row = self.rows[i]
-            row.impulse, row.total = row.impulse + share * row.change, row.total + share * row.change
+            row.impulse = row.impulse + share * row.change
+            row.total = row.total + share * row.change
             if not (self.is_frozen or row.low <= row.impulse <= row.high):
                 self.set_impulse(row, clamp(row.impulse, row.low, row.high))
 
@@ -215,7 +233,9 @@ class ActiveSet(RowSystem):
     @hot
     def search(self, share: float) -> None:
         """Take the bounded rows as far toward that share of their goals as lowers the energy (an exact line search)."""
-        rows, slope, curvature = self.rows, 0.0, 0.0
+        rows = self.rows
+        slope = 0.0
+        curvature = 0.0
         for i in range(self.row_count):
             rows[i].change = share * rows[i].goal - rows[i].impulse if rows[i].role >= MOTOR else 0.0
             slope += rows[i].change * (self.speed_of(rows[i]) - rows[i].target)

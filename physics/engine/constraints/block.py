@@ -20,16 +20,18 @@ from physics.engine.constraints.geometric_stiffness import (
     weigh_groups,
 )
 from physics.engine.constraints.joint_rows import (
-    advance,
     curvature_of,
+    follow_bodies,
+    follow_substep,
     load_joints,
-    measure,
     move_ranges,
     set_target,
     store_joints,
     update_curvature,
 )
+from physics.engine.constraints.position_errors import close_errors
 from physics.engine.constraints.rows import (
+    AT_HIGH,
     AT_LOW,
     FREE,
     FRICTION,
@@ -38,42 +40,34 @@ from physics.engine.constraints.rows import (
     NORMAL,
     SPRING,
     at_arm,
-    error_of,
     face_nearer_end,
+    hold_at,
     is_rigid,
     push,
 )
 from physics.engine.core.native import IntArray, cclass, hot, kernel, more_ints
-from physics.engine.core.tuning import (
-    CHORD_ENERGY,
-    DIRECT_TOLERANCE,
-    DRIFT_SPEED,
-    HUGE,
-    IMPACT_SPEED,
-    JOINT_TOLERANCE,
-    JOINT_TOLERANCE_SHARE,
-    MOST_CLOSING_TURN,
-    MOST_CORRECTIONS,
-    OPEN_GAP,
-    OVERLAP_SHARE,
-    PUSH_SPEED,
-    TOUCH,
-)
+from physics.engine.core.tuning import DIRECT_TOLERANCE, HUGE, IMPACT_SPEED, JOINT_TOLERANCE, PUSH_SPEED, TOUCH
 from physics.engine.core.vec import (
     add_to_triple,
     clamp,
     dot,
     dot3,
-    inverse,
     is_zero,
     minus,
     mul_add3,
     mul_elementwise,
-    norm,
     plus,
     scaled,
     scaled3,
 )
+
+MAX_CORRECTIONS = 3  # for the arcs of the anchors; each gains a digit or more
+JOINT_TOLERANCE_SHARE = 1e-4  # of the smallest body's radius, which stands in for JOINT_TOLERANCE
+OPEN_GAP = 2 * JOINT_TOLERANCE  # m; a wider error is closed by moving the bodies
+DRIFT_SPEED = 0.004  # m/s, of the real push that closes a narrow error: too slow to keep anything awake
+CHORD_ENERGY = 0.003  # the share of a mechanism's kinetic energy that its velocities may be off by
+STUCK_SHARE = 0.1  # a correction that closes less than this share of what it aimed to is fighting other rows
+CONVERGING_SHARE = 0.5  # Newton's method has failed if a round leaves more than this share of the error
 
 
 @cclass
@@ -86,7 +80,7 @@ class Block(ActiveSet):
 
     @hot
     def set_up(self) -> bool:
-        """Call this once the members, joints and pairs are listed. False if they form too dense a net."""
+        """Prepare for the members, joints and pairs as listed. Returns False if they are too dense a net."""
         if not self.analyse():
             return False
         self.parents = more_ints(self.parents, self.node_count)
@@ -95,23 +89,31 @@ class Block(ActiveSet):
 
     @hot
     def prepare(self, bodies: SolverBodies, pool: list[ContactBatch]) -> None:
+        """Load the bodies, joints and contacts for a step."""
         self.load_nodes(bodies)
-        load_joints(self, True)
-        load_contacts(self, pool, False)
-        self.own_rows, self.old_error, self.is_stuck = self.row_count, self.widest_error, False
+        load_joints(self)
+        load_contacts(self, pool, is_impact=False)
+        self.own_rows = self.row_count
+        self.old_error = self.widest_error
+        self.is_stuck = False
         self.tolerance = JOINT_TOLERANCE
-        if len(self.joints) > 0:
+        if self.has_joints():
             for body in self.members:
                 if len(body.joints) > 0:
                     bodies.limit_spin(body)
                     self.tolerance = min(self.tolerance, JOINT_TOLERANCE_SHARE * (body.extent or HUGE) / bodies.meter)
             weigh_groups(self)
-            measure_loads(self, bodies.h, False)
+            measure_loads(self, of_changes=False)
             update_curvature(self)
-        for i in range(len(self.members) if len(self.pairs) == 0 else 0):
+        if len(self.pairs) == 0:
+            self.warm_start_from_last_step()
+
+    @hot
+    def warm_start_from_last_step(self) -> None:
+        for i in range(len(self.members)):
             node = self.nodes[i + 1]
-            node.warm_start = scaled3(self.members[i].joint_acceleration, bodies.h)
-            add_to_triple(bodies.warm_start, node.slot, node.warm_start, 1.0)
+            node.warm_start = scaled3(self.members[i].joint_acceleration, self.bodies.h)
+            add_to_triple(self.bodies.warm_start, node.slot, node.warm_start, 1.0)
 
     @hot
     def begin_substep(self) -> None:
@@ -121,9 +123,10 @@ class Block(ActiveSet):
         same impulses along the new Jacobians would not do for that: a turn unbalances them, which on a light link under
         a heavy load makes a wild speed.
         """
-        bodies, nodes = self.bodies, self.nodes
+        bodies = self.bodies
+        nodes = self.nodes
         if bodies.work.bounces > 0 and self.has_been_moved():
-            measure(self, True, 0.0)
+            follow_bodies(self, 0.0)
         self.set_targets()
         for i in range(1, self.node_count):
             nodes[i].velocity = mul_add3(bodies.velocity(nodes[i].slot), nodes[i].warm_start, -1.0)
@@ -144,16 +147,24 @@ class Block(ActiveSet):
 
     @kernel
     def restart_friction(self) -> None:
-        """After an impact, its friction would be far too much for the loads that follow, and mislead the rounds."""
+        """Drop the friction of an impact that is over. It is far too much for the loads that follow, and misleads.
+
+        The test a_brawl_uses_up_its_allowances_and_gains_no_energy needs it.
+        """
+        if len(self.pairs) == 0:
+            return
         is_over: bool = False
-        for i in range(self.row_count if len(self.pairs) > 0 else 0):
+        for i in range(self.row_count):
             row = self.rows[i]
             is_over |= row.role == NORMAL and row.impulse > 0.0 and self.speed_of(row) > IMPACT_SPEED * row.unit
-        for i in range(self.row_count if is_over else 0):
+        if not is_over:
+            return
+        for i in range(self.row_count):
             row = self.rows[i]
             if row.role == FRICTION:
                 self.set_impulse(row, 0.0)
-                row.low, row.high, row.preload, row.state = 0.0, 0.0, 0.0, AT_LOW
+                row.preload = 0.0
+                hold_at(row, 0.0)
 
     @kernel
     def end_substep(self) -> None:
@@ -193,7 +204,7 @@ class Block(ActiveSet):
                 speed = self.speed_of(row)
                 if row.role == LIMIT and row.impulse == 0.0:
                     face_nearer_end(row, speed)
-                if speed < row.target if row.state == AT_LOW else speed > row.target:
+                if (row.state == AT_LOW and speed < row.target) or (row.state == AT_HIGH and speed > row.target):
                     row.state = FREE
 
     @hot
@@ -210,138 +221,90 @@ class Block(ActiveSet):
 
     @hot
     def solve(self) -> None:
-        """Call this last before positions are integrated."""
+        """Take the block through a substep. It must come last before positions are integrated."""
         self.begin_substep()
         self.begin_solve()
-        if len(self.joints) > 0:
-            add_dampers(self, False)
+        if self.has_joints():
+            add_dampers(self, is_jerk=False)
         self.solve_active_set()
-        if len(self.joints) > 0:
+        if self.has_joints():
             self.correct()
         self.row_count = self.own_rows
         self.end_substep()
         move_ranges(self)
-        if len(self.joints) > 0:
-            advance(self)
+        if self.has_joints():
+            follow_substep(self)
         else:
-            measure(self, True, self.bodies.h)
+            follow_bodies(self, self.bodies.h)
         self.keep_closed(self.bodies.h)
 
     @hot
     def correct(self) -> None:
         """Solve again, by Newton's method, until the arcs that the anchors take end where they should."""
-        last, error = HUGE, HUGE
-        for left in range(MOST_CORRECTIONS, -1, -1):
-            measure_loads(self, self.bodies.h, False)
-            if left > 0 and lacks_dampers(self):
-                self.row_count, self.is_stale = self.own_rows, True
-                add_dampers(self, True)
+        last_error = HUGE
+        error = HUGE
+        for corrections_left in range(MAX_CORRECTIONS, -1, -1):
+            measure_loads(self, of_changes=False)
+            if corrections_left > 0 and lacks_dampers(self):  # as in the test of a straight bridge
+                self.row_count = self.own_rows
+                self.is_stale = True
+                add_dampers(self, is_jerk=True)
             else:
-                last, error = error, update_curvature(self)
-                if error < self.tolerance or left == 0:
+                last_error = error
+                error = update_curvature(self)
+                if error < self.tolerance or corrections_left == 0:
                     break
             self.solve_active_set()
-        if error > max(0.5 * last, OPEN_GAP):
+        if error > max(CONVERGING_SHARE * last_error, OPEN_GAP):
             self.drop_curvature()
 
     @hot
     def drop_curvature(self) -> None:
-        """Fall back to linear targets when Newton's method diverges. That gains no energy; the gap is closed later."""
+        """Fall back to linear targets when Newton's method diverges. That gains no energy; the gap is closed later.
+
+        The test of a load that is drawn up to its wheel needs it.
+        """
         for i in range(self.pin_count):
             pin = self.pins[i]
-            pin.target, pin.curvature = plus(pin.target, pin.curvature), (0.0, 0.0)
+            pin.target = plus(pin.target, pin.curvature)
+            pin.curvature = (0.0, 0.0)
         for i in range(self.row_count):
             row = self.rows[i]
-            row.target, row.curvature = row.target + row.curvature, 0.0
+            row.target = row.target + row.curvature
+            row.curvature = 0.0
         self.solve_active_set()
         update_curvature(self)
 
     @hot
     def follow_pushes(self) -> None:
         """Close the joints again after overlap has been undone."""
-        if len(self.joints) > 0 and self.has_been_moved():
-            measure(self, True, 0.0)
+        if self.has_joints() and self.has_been_moved():
+            follow_bodies(self, 0.0)
             self.keep_closed(0.0)
 
     @kernel
-    def keep_closed(self, ahead: float) -> None:
-        if self.widest_error > OPEN_GAP:
-            before = self.widest_error
-            self.close_errors(ahead)
-            measure(self, True, ahead)
-            self.is_stuck = abs(before - self.widest_error) < 0.1 * min(before, PUSH_SPEED * self.bodies.h)
+    def keep_closed(self, lookahead: float) -> None:
+        """Close errors that matter: what this step has opened at once, and an older one at PUSH_SPEED."""
+        bodies = self.bodies
+        before = self.widest_error
+        if before > OPEN_GAP:
+            speed = PUSH_SPEED + max(before - self.old_error, 0.0) * bodies.rate
+            close_errors(self, speed, lookahead, may_brake=self.is_stuck and lookahead > 0.0)
+            follow_bodies(self, lookahead)
+            self.is_stuck = abs(before - self.widest_error) < STUCK_SHARE * min(before, PUSH_SPEED * bodies.h)
         self.old_error = self.widest_error
 
     @hot
-    def close_errors(self, ahead: float) -> None:
-        """Move the bodies toward closing every error, by one linear solve that leaves velocities and impulses alone.
-
-        It holds the rows that are in error, and those that are bearing a load. What the step itself has opened or sunk
-        closes at once, and an older error at PUSH_SPEED.
-        """
-        bodies, rows = self.bodies, self.rows
-        speed = PUSH_SPEED + max(self.widest_error - self.old_error, 0.0) * bodies.rate
-        for i in range(self.pin_count):
-            pin = self.pins[i]
-            rate = min(bodies.rate, speed * bodies.meter / max(norm(pin.gap), 1e-100))
-            pin.change = scaled(pin.gap, -rate * pin.penalty)
-        for i in range(self.row_count):
-            row = rows[i]
-            error = error_of(row) if is_rigid(row) else 0.0
-            if row.role == NORMAL:
-                target = min(-OVERLAP_SHARE * (error + 0.2 * row.lowest) * bodies.base_rate, PUSH_SPEED * row.unit)
-                target = max(target, (min(row.start_value, row.lowest) - row.value) * bodies.rate)
-            else:
-                target = clamp(-error * bodies.rate, -speed * row.unit, speed * row.unit)
-            row.goal, row.change = float(row.state), (row.penalty * target if error != 0.0 else 0.0)
-            row.state = FREE if error != 0.0 else AT_LOW if row.role == SPRING or row.role == MOTOR else row.state
-        if len(self.joints) > 0:
-            measure_loads(self, bodies.h, True)
-            add_dampers(self, True)
-            for i in range(self.own_rows, self.row_count):
-                self.rows[i].change = 0.0
-        self.begin_solve()
-        self.solve_linear()
-        self.row_count = self.own_rows
-        for i in range(self.row_count):
-            self.rows[i].state = int(self.rows[i].goal)
-
-        pivots, turn = self.matrix.pivots, 0.0
-        for i in range(1, len(self.members) + 1):
-            turn = max(turn, abs(pivots[i].x[2]) * bodies.h)
-        seconds = bodies.h * MOST_CLOSING_TURN / max(turn, MOST_CLOSING_TURN)
-        braking = self.brake(seconds * bodies.rate) if ahead > 0.0 and self.is_stuck else 0.0
-        for i in range(1, len(self.members) + 1):
-            add_to_triple(bodies.moves, self.nodes[i].slot, pivots[i].x, seconds - braking * ahead)
-        if len(self.joints) > 0:
-            measure_loads(self, bodies.h, False)
-
-    @hot
-    def brake(self, most: float) -> float:
-        """Take away the velocity that a correction only undoes, as between two rods that are too short.
-
-        It adds up to that share of the correction to the velocities, as far as lowers their energy. Returns the share.
-        """
-        pivots, slope, curvature = self.matrix.pivots, 0.0, 0.0
-        for i in range(1, len(self.members) + 1):
-            momentum = mul_elementwise(pivots[i].x, self.nodes[i].mass)
-            slope, curvature = slope + dot3(momentum, self.nodes[i].velocity), curvature + dot3(momentum, pivots[i].x)
-        share = clamp(-slope * inverse(curvature), 0.0, most)
-        for i in range(1, len(self.members) + 1):
-            self.nodes[i].velocity = mul_add3(self.nodes[i].velocity, pivots[i].x, share)
-        self.write_velocities()
-        return share
-
-    @hot
     def project(self) -> None:
-        """At the end of the step, take out the speed along the rows as they now point, if it is enough to notice.
+        """Take out the speed along the rows as they point at the end of the step, if it is enough to notice.
 
         A contact that closed in the last substep still has the speed that it closed at. An anchor's velocity is along
         the chord of its arc, which has impulse × curvature / 4 more energy than the tangent. Neither affects any later
         position. Rows that contradict each other have no tangent, and solving for one would make a speed from nothing.
         """
         has_landed: bool = False
-        extra, energy = 0.0, 0.0
+        extra = 0.0
+        energy = 0.0
         for i in range(self.pin_count):
             extra += abs(dot(self.pins[i].impulse, self.pins[i].curvature))
         for i in range(self.row_count):
@@ -360,7 +323,7 @@ class Block(ActiveSet):
             if row.role == NORMAL:
                 row.target = -max(row.value, 0.0) * self.bodies.rate
                 if row.value > TOUCH * row.unit and row.impulse == 0.0:
-                    row.high, row.state = 0.0, AT_LOW  # it is still on its way in, and may yet bounce
+                    hold_at(row, 0.0)  # it is still on its way in, and may yet bounce
             elif is_rigid(row):
                 set_target(row, self.bodies.rate, 0.0, 0.0)
         self.read_velocities()
@@ -371,19 +334,20 @@ class Block(ActiveSet):
     @hot
     def finish(self, pool: list[ContactBatch]) -> None:
         store_joints(self)
-        store_contacts(self, pool, False)
-        if len(self.joints) > 0:
+        store_contacts(self, pool, is_impact=False)
+        if self.has_joints():
             self.store_accelerations()
 
     @hot
     def store_accelerations(self) -> None:
-        """What the joints did to each body in the last substep, for the next step's warm start."""
-        nodes, bodies = self.nodes, self.bodies
-        for i in range(1, len(self.members) + 1):
-            nodes[i].velocity = nodes[i].warm_start
-        for i in range(self.links[len(self.joints) - 1].end, self.row_count):
-            self.apply(self.rows[i], -self.rows[i].impulse)
+        """Keep what the joints did to each body in the last substep, for the next step's warm start."""
+        nodes = self.nodes
+        for i in range(self.links[len(self.joints) - 1].end, self.row_count):  # the contacts' part comes out
+            row = self.rows[i]
+            a, b = nodes[row.a], nodes[row.b]
+            a.warm_start = mul_add3(a.warm_start, mul_elementwise(row.jacobian_a, a.inverse_mass), -row.impulse)
+            b.warm_start = mul_add3(b.warm_start, mul_elementwise(row.jacobian_b, b.inverse_mass), -row.impulse)
         for i in range(len(self.members)):
             old = self.members[i].joint_acceleration
-            change = mul_add3(nodes[i + 1].velocity, old, -bodies.h)
-            self.members[i].joint_acceleration = mul_add3(old, change, bodies.base_rate)
+            change = mul_add3(nodes[i + 1].warm_start, old, -self.bodies.h)
+            self.members[i].joint_acceleration = mul_add3(old, change, self.bodies.base_rate)

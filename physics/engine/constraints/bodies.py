@@ -4,29 +4,31 @@ from __future__ import annotations
 
 from physics.engine.constraints.work import Work
 from physics.engine.core.native import XY, XYA, FloatArray, Floats, cclass, hot, kernel, more_floats, vectorized
-from physics.engine.core.tuning import HUGE, MOST_RIM_TRAVEL
+from physics.engine.core.tuning import HUGE
 from physics.engine.core.vec import clamp, rotation_of, set_triple, triple
 from physics.engine.state.body import DYNAMIC, BodyState
+
+MAX_RIM_TRAVEL = 0.4  # m in a substep: MAX_TURN on a 1 m body; a smaller one in no mechanism may go as far
 
 
 @cclass
 class SolverBodies:
-    """Each array has x, y and angle for each slot. Slot 0 stands for everything that is not moving."""
+    """The awake bodies, by slot. Most arrays have x, y and angle for each. Slot 0 stands for all that is not moving."""
 
     meter: float
     count: int  # of slots
     dt: float  # s, the length of the step
     time_left: float  # s, of all the steps that the program has asked for
-    h: float  # and of a substep
+    h: float  # s, the length of a substep
     rate: float  # 1 / h
-    base_rate: float  # that of a standard step, which sets the stiffness; it is no higher than `rate`
+    base_rate: float  # the `rate` of a standard step, which sets the stiffness; it is no higher than `rate`
     top_spin: float  # rad/s
     top_rim_speed: float
     work: Work  # of this step
 
     velocities: FloatArray
     moves: FloatArray  # so far in this step
-    gains: FloatArray  # what gravity and forces add to the velocity in a substep
+    kicks: FloatArray  # what gravity and forces add to the velocity in a substep
     decays: FloatArray  # the share of the velocity that damping leaves
     top_speeds: FloatArray
     warm_start: FloatArray  # what the contacts' present impulses add to the velocity
@@ -34,25 +36,30 @@ class SolverBodies:
     # These have one number for each slot.
     rotation_radii: FloatArray
     angles: FloatArray  # at the start of the step
-    cosines: FloatArray  # at its end
+    cosines: FloatArray  # of the angles at the end of the step
     sines: FloatArray
 
     def __init__(self) -> None:
         self.work = Work()
 
     @hot
-    def begin(self, dt: float, substeps: int, base_rate: float, most_turn: float, meter: float) -> None:
-        self.meter, self.dt, h = meter, dt, dt / substeps
+    def begin(self, dt: float, substeps: int, base_rate: float, max_turn: float, meter: float) -> None:
+        self.meter = meter
+        self.dt = dt
+        h = dt / substeps
         self.work.clear()
-        self.base_rate, self.top_rim_speed = min(base_rate, 1.0 / h), MOST_RIM_TRAVEL * meter / h
-        self.h, self.rate, self.top_spin = h, 1.0 / h, most_turn / h
+        self.base_rate = min(base_rate, 1.0 / h)
+        self.top_rim_speed = MAX_RIM_TRAVEL * meter / h
+        self.h = h
+        self.rate = 1.0 / h
+        self.top_spin = max_turn / h
 
     @hot
     def make_room(self, bodies: int) -> None:
         size = 3 * (bodies + 1)
         self.velocities = more_floats(self.velocities, size)
         self.moves = more_floats(self.moves, size)
-        self.gains = more_floats(self.gains, size)
+        self.kicks = more_floats(self.kicks, size)
         self.decays = more_floats(self.decays, size)
         self.top_speeds = more_floats(self.top_speeds, size)
         self.warm_start = more_floats(self.warm_start, size)
@@ -62,26 +69,29 @@ class SolverBodies:
         self.sines = more_floats(self.sines, bodies + 1)
         self.count = bodies + 1
         self.start(0, (0.0, 0.0, 0.0))
-        set_triple(self.gains, 0, (0.0, 0.0, 0.0))
+        set_triple(self.kicks, 0, (0.0, 0.0, 0.0))
 
     @kernel
     def load(self, body: BodyState) -> None:
-        slot, h, push = body.slot, self.h, body.acceleration
+        slot = body.slot
+        h = self.h
+        push = body.acceleration
         dynamic: bool = body.kind == DYNAMIC
         self.start(slot, (body.velocity[0], body.velocity[1], body.angular_velocity))
-        set_triple(self.gains, slot, (h * push[0], h * push[1], h * push[2]))
+        set_triple(self.kicks, slot, (h * push[0], h * push[1], h * push[2]))
         linear = decay(h * (body.damping + body.drag)) if dynamic else 1.0
         angular = decay(h * (body.angular_damping + body.drag)) if dynamic else 1.0
         set_triple(self.decays, slot, (linear, linear, angular))
         top_spin = self.top_spin if dynamic and body.rotation_radius > 0.0 else HUGE
         if 0.0 < body.rotation_radius * top_spin < self.top_rim_speed:
             top_spin = self.top_rim_speed / body.rotation_radius  # a small body cannot reach far
-        self.rotation_radii[slot], self.angles[slot] = body.rotation_radius, body.start[2]
+        self.rotation_radii[slot] = body.rotation_radius
+        self.angles[slot] = body.start[2]
         set_triple(self.top_speeds, slot, (HUGE, HUGE, top_spin))
 
     @kernel
     def limit_spin(self, body: BodyState) -> None:
-        """For a body in a mechanism, however small: its joints are linear in the turn."""
+        """Limit the spin of a body in a mechanism, however small it is: its joints are linear in the turn."""
         if body.rotation_radius > 0.0:
             self.top_speeds[3 * body.slot + 2] = self.top_spin
 
@@ -123,7 +133,7 @@ class SolverBodies:
         A contact's Jacobian is fixed through a step. So applying its impulses again only adds again all that they
         have done to each body, which takes no pass over the contacts.
         """
-        accelerate_all(3 * self.count, self.velocities, self.decays, self.gains, self.top_speeds, self.warm_start)
+        accelerate_all(3 * self.count, self.velocities, self.decays, self.kicks, self.top_speeds, self.warm_start)
 
     @kernel
     def track_warm_start(self, sign: float) -> None:
@@ -144,17 +154,18 @@ class SolverBodies:
         """A bound on every velocity and move. It is NaN if any of them is."""
         total = 0.0
         for slot in range(1, self.count):
-            velocity, move = self.velocity(slot), self.move(slot)
+            velocity = self.velocity(slot)
+            move = self.move(slot)
             total += abs(velocity[0]) + abs(velocity[1]) + abs(velocity[2]) + abs(move[0]) + abs(move[1]) + abs(move[2])
         return total
 
 
 @vectorized
 def accelerate_all(
-    end: int, velocities: Floats, decays: Floats, gains: Floats, tops: Floats, warm_start: Floats
+    end: int, velocities: Floats, decays: Floats, kicks: Floats, tops: Floats, warm_start: Floats
 ) -> None:
     for i in range(3, end):
-        velocities[i] = clamp(velocities[i] * decays[i] + gains[i], -tops[i], tops[i]) + warm_start[i]
+        velocities[i] = clamp(velocities[i] * decays[i] + kicks[i], -tops[i], tops[i]) + warm_start[i]
 
 
 @vectorized

@@ -39,7 +39,7 @@ class ConstraintGraph:
     def take_colour(self, a: BodyState, b: BodyState) -> int:
         slot_a, slot_b = dynamic_slot(a), dynamic_slot(b)
         taken = self.taken[slot_a] | self.taken[slot_b]
-        first: int = (OVERFLOW + 1) * (min(slot_a, slot_b) == 0)
+        first: int = OVERFLOW + 1 if min(slot_a, slot_b) == 0 else 0
         free = ~taken >> first & ALL_COLOURS
         if free == 0:
             return OVERFLOW

@@ -2,42 +2,50 @@
 
 from __future__ import annotations
 
-from physics.engine.constraints.contact_batch import ContactBatch, most_sink
+from physics.engine.constraints.contact_batch import ContactBatch, max_sink
 from physics.engine.constraints.joint_rows import start_within
 from physics.engine.constraints.rows import FRICTION, NORMAL, Link, Row, RowSystem, set_jacobian
 from physics.engine.core.native import XY, hot, kernel
-from physics.engine.core.tuning import CONTACT_PENALTY, GRAVITY, HUGE, MOST_SELF_LOAD, TOUCH
+from physics.engine.core.tuning import CONTACT_PENALTY, GRAVITY, HUGE, TOUCH
 from physics.engine.core.vec import norm, right_of
 from physics.engine.state.body import in_one_mechanism
+
+MAX_SELF_LOAD = 10.0  # of its own weights, with which one part of a mechanism that is at rest may press on another
 
 
 @hot
 def load_contacts(system: RowSystem, pool: list[ContactBatch], is_impact: bool) -> None:
     """A row for each point, and then one for friction. An impact has no warm start, and so needs stiffer rows."""
-    meter, warm_share = system.bodies.meter, (0.0 if is_impact else 1.0)
+    meter = system.bodies.meter
+    warm_share = 0.0 if is_impact else 1.0
     mass = system.mass * (1.0 if is_impact else CONTACT_PENALTY)
     for i in range(len(system.pairs)):
-        pair, link = system.pairs[i], system.links[len(system.joints) + i]
-        batch, k, load = pool[pair.batch], pair.lane, 0.0
+        pair = system.pairs[i]
+        link = system.links[len(system.joints) + i]
+        batch = pool[pair.batch]
+        k = pair.lane
+        load = 0.0
         link.first = system.row_count
         normal: XY = (batch.nx[k], batch.ny[k])
-        most = HUGE
+        max_impulse = HUGE
         if not is_impact and in_one_mechanism(pair.body_a, pair.body_b):
             x, y, _ = pair.body_a.acceleration
-            most = MOST_SELF_LOAD * system.mass * system.bodies.h * max(norm((x, y)), GRAVITY * meter)
+            max_impulse = MAX_SELF_LOAD * system.mass * system.bodies.h * max(norm((x, y)), GRAVITY * meter)
         for point in range(pair.count):
             lever_a = batch.lever_a2[k] if point else batch.lever_a1[k]
             lever_b = batch.lever_b2[k] if point else batch.lever_b1[k]
             row = new_contact_row(system, link, NORMAL, mass, normal, lever_a, lever_b)
             row.value = row.start_value = batch.start_gap2[k] if point else batch.start_gap1[k]
             # Much of what a soft contact has sunk by may stay, so that a stack does not rise when it turns rigid.
-            row.lowest, row.highest = -max(TOUCH * meter, 0.5 * most_sink(pair, meter)), HUGE
-            start_within(row, 0.0, most, warm_share * (batch.impulse2[k] if point else batch.impulse1[k]))
+            row.lowest, row.highest = -max(TOUCH * meter, 0.5 * max_sink(pair, meter)), HUGE
+            start_within(row, 0.0, max_impulse, warm_share * (batch.impulse2[k] if point else batch.impulse1[k]))
             load += row.impulse
         if pair.friction > 0.0:
             lever_a, lever_b = batch.friction_lever_a[k], batch.friction_lever_b[k]
             row = new_contact_row(system, link, FRICTION, mass, right_of(normal), lever_a, lever_b)
-            row.source, row.setting, row.target = pair.count, pair.friction, -batch.surface_speed[k]
+            row.source = pair.count
+            row.setting = pair.friction
+            row.target = -batch.surface_speed[k]
             row.value = row.start_value = 0.0
             start_within(row, -pair.friction * load, pair.friction * load, warm_share * batch.friction_impulse[k])
         link.end = system.row_count
@@ -45,10 +53,10 @@ def load_contacts(system: RowSystem, pool: list[ContactBatch], is_impact: bool) 
 
 @hot
 def new_contact_row(
-    system: RowSystem, link: Link, role: int, mass: float, way: XY, lever_a: float, lever_b: float
+    system: RowSystem, link: Link, role: int, mass: float, direction: XY, lever_a: float, lever_b: float
 ) -> Row:
-    row = system.new_row(link.a, link.b, link.block, role)
-    set_jacobian(row, system.nodes[link.a], system.nodes[link.b], way, way, lever_a, lever_b)
+    row = system.new_row(link.a, link.b, link.coupling, role)
+    set_jacobian(row, system.nodes[link.a], system.nodes[link.b], direction, direction, lever_a, lever_b)
     row.penalty = system.rigid_penalty(mass, row.inverse_effective_mass)
     return row
 
@@ -57,7 +65,8 @@ def new_contact_row(
 def store_contacts(system: RowSystem, pool: list[ContactBatch], is_impact: bool) -> None:
     """Leave the results in the lanes, as if they had been solved there. An impact gives no warm start."""
     for i in range(len(system.pairs)):
-        pair, link = system.pairs[i], system.links[len(system.joints) + i]
+        pair = system.pairs[i]
+        link = system.links[len(system.joints) + i]
         for at in range(link.first, link.end):
             store_row(system.rows[at], pool[pair.batch], pair.lane, at > link.first, is_impact)
 
@@ -71,8 +80,10 @@ def store_row(row: Row, batch: ContactBatch, k: int, is_second: bool, is_impact:
     elif is_second:
         batch.total2[k] += row.total
         if not is_impact:
-            batch.impulse2[k], batch.gap2[k] = row.impulse, row.value
+            batch.impulse2[k] = row.impulse
+            batch.gap2[k] = row.value
     else:
         batch.total1[k] += row.total
         if not is_impact:
-            batch.impulse1[k], batch.gap1[k] = row.impulse, row.value
+            batch.impulse1[k] = row.impulse
+            batch.gap1[k] = row.value

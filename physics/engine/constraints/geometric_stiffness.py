@@ -12,15 +12,19 @@ from __future__ import annotations
 
 from physics.engine.constraints.rows import DAMPER, Link, Node, RowSystem, set_jacobian
 from physics.engine.core.native import XY, Array, Ints, hot, kernel
-from physics.engine.core.tuning import BEND_DAMPING, HUGE, JERK_RATIO, LARGEST_PENALTY
+from physics.engine.core.tuning import HUGE, LARGEST_PENALTY
 from physics.engine.core.union_find import find_root, unite
 from physics.engine.core.vec import cross, inverse, left_of, mul_add, norm, scaled
 from physics.engine.state.joint import JointState
 
+JERK_RATIO = 2.0  # a load that has grown by this factor within a substep gets new dampers
+BEND_DAMPING = 0.005  # a bend's damper grows by this share of its load ratio, since a long wave bends each joint little
+ROD_MASS_RATIO = 12.0  # m L² over a rod's inertia, which turns a swinging load into a turning one
+
 
 @hot
 def find_groups(system: RowSystem, parents: Ints) -> None:
-    """Bodies whose angles are locked together turn as one. `parents` is scratch."""
+    """Group the bodies whose angles are locked together, and so turn as one. `parents` is scratch."""
     for i in range(system.node_count):
         parents[i] = i if i <= len(system.members) else 0
     for i in range(len(system.joints)):
@@ -37,12 +41,14 @@ def weigh_groups(system: RowSystem) -> None:
     for i in range(system.node_count):
         nodes[i].group_inertia = 0.0
         nodes[nodes[i].group].group_inertia += nodes[i].mass[2]
-    for i in range(len(system.joints) if system.curved_count > 0 else 0):
-        joint, link = system.joints[i], system.links[i]
-        link.levers = (norm(joint.lever(0)), norm(joint.lever(1))) if joint.is_curved else (0.0, 0.0)
-        link.inverse_ropes = (
-            (inverse(norm(joint.rope(0))), inverse(norm(joint.rope(1)))) if joint.swings else (0.0, 0.0)
-        )
+    if system.curved_count > 0:
+        for i in range(len(system.joints)):
+            joint = system.joints[i]
+            link = system.links[i]
+            link.levers = (norm(joint.lever(0)), norm(joint.lever(1))) if joint.is_curved else (0.0, 0.0)
+            link.inverse_ropes = (
+                (inverse(norm(joint.rope(0))), inverse(norm(joint.rope(1)))) if joint.swings else (0.0, 0.0)
+            )
     for i in range(system.pin_count):
         pin = system.pins[i]
         a, b = nodes[pin.a], nodes[pin.b]
@@ -54,27 +60,29 @@ def weigh_groups(system: RowSystem) -> None:
 
 
 @hot
-def measure_loads(system: RowSystem, scale: float, of_changes: bool) -> None:
-    """From the joints' impulses, or their proposed changes, times the scale: the substep, or more for caution."""
+def measure_loads(system: RowSystem, of_changes: bool) -> None:
+    """Find each node's turning and swinging load, from the joints' impulses or from their proposed changes."""
     nodes = system.nodes
+    h = system.bodies.h
     for i in range(system.node_count):
         nodes[i].turning_load = nodes[i].swinging_load = 0.0
     for i in range(system.pin_count):
         pin = system.pins[i]
-        load = scale * norm(pin.change if of_changes else pin.impulse)
+        load = h * norm(pin.change if of_changes else pin.impulse)
         nodes[nodes[pin.a].group].turning_load += load * pin.lengths[0]
         nodes[nodes[pin.b].group].turning_load += load * pin.lengths[1]
-    for i in range(len(system.joints) if system.curved_count > 0 else 0):
-        link = system.links[i]
-        on_a: XY = (0.0, 0.0)
-        on_b: XY = (0.0, 0.0)
-        for k in range(link.first, link.end):
-            row = system.rows[k]
-            impulse = row.change if of_changes else row.impulse
-            on_a = mul_add(on_a, (row.jacobian_a[0], row.jacobian_a[1]), impulse)
-            on_b = mul_add(on_b, (row.jacobian_b[0], row.jacobian_b[1]), impulse)
-        add_load(nodes, nodes[link.a], scale * norm(on_a), link.levers[0], link.inverse_ropes[0])
-        add_load(nodes, nodes[link.b], scale * norm(on_b), link.levers[1], link.inverse_ropes[1])
+    if system.curved_count > 0:
+        for i in range(len(system.joints)):
+            link = system.links[i]
+            on_a: XY = (0.0, 0.0)
+            on_b: XY = (0.0, 0.0)
+            for k in range(link.first, link.end):
+                row = system.rows[k]
+                impulse = row.change if of_changes else row.impulse
+                on_a = mul_add(on_a, (row.jacobian_a[0], row.jacobian_a[1]), impulse)
+                on_b = mul_add(on_b, (row.jacobian_b[0], row.jacobian_b[1]), impulse)
+            add_load(nodes, nodes[link.a], h * norm(on_a), link.levers[0], link.inverse_ropes[0])
+            add_load(nodes, nodes[link.b], h * norm(on_b), link.levers[1], link.inverse_ropes[1])
     nodes[0].turning_load = 0.0
 
 
@@ -111,45 +119,52 @@ def add_dampers(system: RowSystem, is_jerk: bool) -> None:
             node.damped_ratio = max(node.turning_load * inverse(node.group_inertia), node.swinging_load / node.mass[0])
             if is_jerk:
                 add_damper(system, 0, i, 0, (0.0, 0.0), (0.0, 0.0), (0.0, 1.0), node.turning_load - node.group_inertia)
-    for i in range(len(system.joints) if is_needed else 0):
-        joint, link = system.joints[i], system.links[i]
-        a, b = nodes[nodes[link.a].group], nodes[nodes[link.b].group]
-        if joint.swings:
-            for side in range(2):
-                damp_swing(system, joint, link, side, is_jerk)
-        elif not is_jerk and nodes[link.a].group != nodes[link.b].group:
-            # The lesser load bounds the damper, so a wheel's axle, which has no arm, gets none.
-            shortfall = max(a.turning_load - a.group_inertia, b.turning_load - b.group_inertia)
-            penalty = min(shortfall, a.turning_load, b.turning_load)
-            if penalty > 0.0:
-                penalty *= max(
-                    1.0, BEND_DAMPING * max(a.turning_load / a.group_inertia, b.turning_load / b.group_inertia)
-                )
-                add_damper(system, link.a, link.b, link.block, (0.0, 0.0), (0.0, 0.0), (1.0, 1.0), penalty)
+    if is_needed:
+        for i in range(len(system.joints)):
+            joint = system.joints[i]
+            link = system.links[i]
+            a, b = nodes[nodes[link.a].group], nodes[nodes[link.b].group]
+            if joint.swings:
+                for side in range(2):
+                    damp_swing(system, joint, link, side, is_jerk)
+            elif not is_jerk and nodes[link.a].group != nodes[link.b].group:
+                # The lesser load bounds the damper, so a wheel's axle, which has no arm, gets none.
+                shortfall = max(a.turning_load - a.group_inertia, b.turning_load - b.group_inertia)
+                penalty = min(shortfall, a.turning_load, b.turning_load)
+                if penalty > 0.0:
+                    load_ratio = max(a.turning_load / a.group_inertia, b.turning_load / b.group_inertia)
+                    penalty *= max(1.0, BEND_DAMPING * load_ratio)
+                    add_damper(system, link.a, link.b, link.coupling, (0.0, 0.0), (0.0, 0.0), (1.0, 1.0), penalty)
 
 
 @hot
 def damp_swing(system: RowSystem, joint: JointState, link: Link, side: int, is_jerk: bool) -> None:
-    """A rod counts as a body that is hinged at each end. A pulley's rope turns about its wheel, and has no bend."""
-    node, rope = system.nodes[link.b if side else link.a], joint.rope(side)
-    group, length = system.nodes[node.group], norm(rope)
+    """Damp one end of a rod, as a body hinged at each end would be. A pulley's rope has no bend."""
+    node = system.nodes[link.b if side else link.a]
+    rope = joint.rope(side)
+    group = system.nodes[node.group]
+    length = norm(rope)
     if length == 0.0 or node.mass[0] == HUGE:
         return
     turning = min(group.turning_load - group.group_inertia, group.turning_load) / (length * length)
     penalty = max(node.swinging_load - node.mass[0], min(turning, node.swinging_load))
     across = scaled(left_of(rope), 1.0 / length)
-    way_a = across if joint.is_rod or side == 0 else (0.0, 0.0)
-    way_b = across if joint.is_rod or side == 1 else (0.0, 0.0)
+    direction_a = across if joint.is_rod or side == 0 else (0.0, 0.0)
+    direction_b = across if joint.is_rod or side == 1 else (0.0, 0.0)
     bend = length if joint.is_rod and not is_jerk else 0.0
     if bend > 0.0:
-        penalty *= max(1.0, BEND_DAMPING * 12.0 * node.swinging_load / node.mass[0])
-    levers: XY = (cross(joint.arm_a, way_a) + bend * (1 - side), cross(joint.arm_b, way_b) - bend * side)
-    add_damper(system, link.a, link.b, link.block, way_a, way_b, levers, penalty)
+        penalty *= max(1.0, BEND_DAMPING * ROD_MASS_RATIO * node.swinging_load / node.mass[0])
+    bend_a = bend if side == 0 else 0.0
+    bend_b = bend if side == 1 else 0.0
+    levers: XY = (cross(joint.arm_a, direction_a) + bend_a, cross(joint.arm_b, direction_b) - bend_b)
+    add_damper(system, link.a, link.b, link.coupling, direction_a, direction_b, levers, penalty)
 
 
 @hot
-def add_damper(system: RowSystem, a: int, b: int, block: int, way_a: XY, way_b: XY, levers: XY, penalty: float) -> None:
+def add_damper(
+    system: RowSystem, a: int, b: int, coupling: int, direction_a: XY, direction_b: XY, levers: XY, penalty: float
+) -> None:
     if penalty > 0.0:
-        row = system.new_row(a, b, block, DAMPER)
-        set_jacobian(row, system.nodes[a], system.nodes[b], way_a, way_b, levers[0], levers[1])
+        row = system.new_row(a, b, coupling, DAMPER)
+        set_jacobian(row, system.nodes[a], system.nodes[b], direction_a, direction_b, levers[0], levers[1])
         row.penalty = min(penalty, LARGEST_PENALTY * inverse(row.inverse_effective_mass))

@@ -20,7 +20,7 @@ from physics.engine.constraints.rows import (
     set_jacobian,
     state_at,
 )
-from physics.engine.constraints.softness import lookahead, spring_terms
+from physics.engine.constraints.softness import implicit_share, spring_terms
 from physics.engine.core.native import XY, XYA, hot, kernel, more_structs, sqrt
 from physics.engine.core.tuning import BARE_RADIUS, CONTACT_PENALTY, HUGE, LARGEST_PENALTY, SLOP, STALLED_SHARE
 from physics.engine.core.vec import (
@@ -42,71 +42,117 @@ from physics.engine.state.axis import AxisConstraint
 from physics.engine.state.body import DYNAMIC
 from physics.engine.state.joint import JointState
 
+BOUND_ROUNDING = 0.001  # a warm start within this share of a bound counts as at that bound
+SERIES_LIMIT = 0.1  # rad²; up to this square of a turn, the series for an arc are good to 10⁻¹⁰
+AT_LIMIT = 0.1 * SLOP  # m; a motor with less room than this is against its limit
+
 
 @hot
-def load_joints(system: RowSystem, is_direct: bool) -> None:
-    """Rows that are solved by iteration are made orthogonal to their joint's pin, which is solved elsewhere."""
-    system.pins, system.widest_error = more_structs(system.pins, len(system.joints), Pin), 0.0
+def load_joints(system: RowSystem) -> None:
+    """Make the pins and rows of joints that are solved directly."""
+    system.pins = more_structs(system.pins, len(system.joints), Pin)
+    system.widest_error = 0.0
     for i in range(len(system.joints)):
-        joint, link = system.joints[i], system.links[i]
-        link.first = system.row_count
+        joint = system.joints[i]
+        link = system.links[i]
+        link.first = link.end = system.row_count
         joint.begin_step()
-        if is_direct and joint.pin_is_rigid:
+        if joint.pin_is_rigid:
             load_pin(system, joint, i)
         if joint.has_rows:
             joint.update_geometry((0.0, 0.0, 0.0), (1.0, 0.0), (0.0, 0.0, 0.0), (1.0, 0.0))
-            if joint.spring is not None or not is_direct:
-                joint.orthogonalize()  # which also finds its springs' masses
-                if is_direct:
-                    joint.compute_jacobians()
-            for k in range(len(joint.axes)):
-                load_axis(system, joint, link, k, is_direct)
-            for k in range(link.first, system.row_count):
-                note_error(system, system.rows[k])
-            system.curved_count += joint.is_curved
-        link.end = system.row_count
+            if joint.spring is not None:
+                joint.orthogonalize()  # for its springs' masses
+                joint.compute_jacobians()
+            load_axes(system, joint, link, is_direct=True)
+
+
+@hot
+def load_iterated_joints(system: RowSystem) -> None:
+    """Make the rows of joints that are solved by iteration. They are orthogonal to the pin, which has a lane."""
+    system.widest_error = 0.0
+    for i in range(len(system.joints)):
+        joint = system.joints[i]
+        joint.begin_step()
+        joint.update_geometry((0.0, 0.0, 0.0), (1.0, 0.0), (0.0, 0.0, 0.0), (1.0, 0.0))
+        joint.orthogonalize()
+        load_axes(system, joint, system.links[i], is_direct=False)
+
+
+@hot
+def load_axes(system: RowSystem, joint: JointState, link: Link, is_direct: bool) -> None:
+    link.first = system.row_count
+    for k in range(len(joint.axes)):
+        load_axis(system, joint, link, k, is_direct)
+    link.end = system.row_count
+    for k in range(link.first, link.end):
+        note_error(system, system.rows[k])
+    if joint.is_curved:
+        system.curved_count += 1
 
 
 @kernel
 def load_pin(system: RowSystem, joint: JointState, i: int) -> None:
-    pin, link = system.pins[system.pin_count], system.links[i]
+    pin = system.pins[system.pin_count]
+    link = system.links[i]
     system.pin_count += 1
-    pin.a, pin.b, pin.block, pin.link = link.a, link.b, link.block, i
+    pin.a = link.a
+    pin.b = link.b
+    pin.coupling = link.coupling
+    pin.link = i
     arm_a, arm_b = joint.start_arm_a, joint.start_arm_b
-    pin.arm_a, pin.start_arm_a, pin.arm_b, pin.start_arm_b = arm_a, arm_a, arm_b, arm_b
-    pin.offset, pin.lengths = joint.offset, (norm(arm_a), norm(arm_b))
+    pin.arm_a = arm_a
+    pin.start_arm_a = arm_a
+    pin.arm_b = arm_b
+    pin.start_arm_b = arm_b
+    pin.offset = joint.offset
+    pin.lengths = (norm(arm_a), norm(arm_b))
     pin.gap = plus(pin.offset, minus(arm_b, arm_a))
     system.widest_error = max(system.widest_error, max(abs(pin.gap[0]), abs(pin.gap[1])) / system.bodies.meter)
     pin.penalty = system.rigid_penalty(system.mass, joint.base.inverse_mass + joint.held.inverse_mass)
-    pin.impulse, pin.total, pin.curvature = scaled(joint.pin_force, system.bodies.h), (0.0, 0.0), (0.0, 0.0)
+    pin.impulse = scaled(joint.pin_force, system.bodies.h)
+    pin.total = (0.0, 0.0)
+    pin.curvature = (0.0, 0.0)
     pin.target = (0.0, 0.0)
 
 
 @hot
 def load_axis(system: RowSystem, joint: JointState, link: Link, k: int, is_direct: bool) -> None:
-    axis, h, first = joint.axes[k], system.bodies.h, system.row_count
+    axis = joint.axes[k]
+    h = system.bodies.h
+    first = system.row_count
     if axis.locked or axis.sprung:
         row = new_joint_row(system, joint, link, k, LOCK if axis.locked else SPRING)
-        row.lowest, row.highest, row.setting, row.impulse = axis.rest, axis.rest, 0.0, h * axis.holding_force
+        row.lowest = axis.rest
+        row.highest = axis.rest
+        row.setting = 0.0
+        row.impulse = h * axis.holding_force
         if not axis.locked:
-            most_mass = (system.inertia if axis.is_angle else system.mass) if is_direct else axis.spring_mass
-            row.setting, damping, inertia = spring_impulse(axis, system.bodies, most_mass)
-            row.penalty, row.inertia_share = damping + inertia, inertia * inverse(damping + inertia)
+            max_mass = (system.inertia if axis.is_angle else system.mass) if is_direct else axis.spring_mass
+            row.setting, damping, inertia = spring_impulse(axis, system.bodies, max_mass)
+            row.penalty = damping + inertia
+            row.inertia_share = inertia * inverse(damping + inertia)
     if axis.motor_force > 0.0:
         row = new_joint_row(system, joint, link, k, MOTOR)
-        row.lowest, row.highest, row.setting = axis.low, axis.high, axis.motor_speed
+        row.lowest = axis.low
+        row.highest = axis.high
+        row.setting = axis.motor_speed
         start_within(row, -h * axis.motor_force, h * axis.motor_force, h * axis.driving_force)
     if axis.low > -HUGE or axis.high < HUGE:
         row = new_joint_row(system, joint, link, k, LIMIT)
-        row.lowest, row.highest, row.span = axis.low, axis.high, HUGE
+        row.lowest = axis.low
+        row.highest = axis.high
+        row.span = HUGE
         is_low: bool = axis.value - axis.low < axis.high - axis.value
         if axis.limit_force != 0.0 and axis.high - axis.low < SLOP * row.unit:
             is_low = axis.limit_force > 0.0
         start_within(row, 0.0 if is_low else -HUGE, HUGE if is_low else 0.0, h * axis.limit_force)
-    for i in range(first, system.row_count if axis.is_range_moving() else 0):
-        if system.rows[i].role != SPRING:  # the range reaches its setting as the call ends
-            system.rows[i].rates, system.has_moving_ranges = axis.rates, True
-            move_range(system.rows[i], -system.bodies.time_left)
+    if axis.is_range_moving():
+        for i in range(first, system.row_count):
+            if system.rows[i].role != SPRING:  # the range reaches its setting as the call ends
+                system.rows[i].rates = axis.rates
+                system.has_moving_ranges = True
+                move_range(system.rows[i], -system.bodies.time_left)
 
 
 @kernel
@@ -126,7 +172,7 @@ def spring_impulse(axis: AxisConstraint, bodies: SolverBodies, max_mass: float) 
     pull, damping = spring_terms(omega, drag, bodies.h)
     turn = omega * bodies.h
     slowest = turn * sqrt(min(axis.spring_mass * inverse(max_mass), 1.0))
-    inertia = 0.5 * (lookahead(turn) - lookahead(slowest)) * turn * turn
+    inertia = 0.5 * (implicit_share(turn) - implicit_share(slowest)) * turn * turn
     mass = axis.spring_mass * (LARGEST_PENALTY / damping if damping > LARGEST_PENALTY else 1.0)
     return -mass * pull, mass * max(damping - 2.0 * inertia, 0.0), mass * inertia
 
@@ -138,16 +184,19 @@ def move_range(row: Row, seconds: float) -> None:
 
 @kernel
 def move_ranges(system: RowSystem) -> None:
-    """By one substep."""
-    for i in range(system.row_count if system.has_moving_ranges else 0):
-        move_range(system.rows[i], system.bodies.h)
+    """Move on, by one substep, the ranges of the joints whose lengths or limits are changing."""
+    if system.has_moving_ranges:
+        for i in range(system.row_count):
+            move_range(system.rows[i], system.bodies.h)
 
 
 @hot
 def new_joint_row(system: RowSystem, joint: JointState, link: Link, k: int, role: int) -> Row:
-    axis, row = joint.axes[k], system.new_row(link.a, link.b, link.block, role)
+    axis = joint.axes[k]
+    row = system.new_row(link.a, link.b, link.coupling, role)
     follow_axis(system, row, axis, joint.arm_b)
-    row.source, row.start_value = k, axis.value
+    row.source = k
+    row.start_value = axis.value
     mass = system.mass
     if axis.is_angle:
         on_a = dot(joint.arm_a, joint.arm_a) if joint.base.kind == DYNAMIC else 0.0
@@ -161,66 +210,102 @@ def new_joint_row(system: RowSystem, joint: JointState, link: Link, k: int, role
 @kernel
 def start_within(row: Row, low: float, high: float, impulse: float) -> None:
     """Set its bounds and its warm start. An impulse within rounding of a bound counts as at that bound."""
-    row.low, row.high, row.impulse = low, high, clamp(impulse, low, high)
-    row.state = state_at(row, 1.001 * impulse)
+    row.low = low
+    row.high = high
+    row.impulse = clamp(impulse, low, high)
+    row.state = state_at(row, (1.0 + BOUND_ROUNDING) * impulse)
 
 
 @kernel
 def follow_axis(system: RowSystem, row: Row, axis: AxisConstraint, arm_b: XY) -> None:
     a, b = system.nodes[row.a], system.nodes[row.b]
     set_jacobian(row, a, b, axis.direction_a, axis.direction, axis.lever_a, axis.lever_b)
-    row.value, row.torque_share = axis.value, axis.lever_b - cross(arm_b, axis.direction)
+    row.value = axis.value
+    row.torque_share = axis.lever_b - cross(arm_b, axis.direction)
 
 
 @hot
-def measure(system: RowSystem, is_direct: bool, ahead: float) -> None:
-    """Bring the pins and rows up to date with the bodies' moves, and `ahead` seconds more at their velocities."""
+def follow_bodies(system: RowSystem, lookahead: float) -> None:
+    """Bring the pins and rows up to date with the bodies' moves, and `lookahead` seconds more at their velocities."""
+    read_moves(system, lookahead)
+    if system.curved_count > 0:
+        for i in range(len(system.joints)):
+            if system.joints[i].is_curved:
+                a, b = system.nodes[system.links[i].a], system.nodes[system.links[i].b]
+                system.joints[i].update_geometry(a.move, a.rotation, b.move, b.rotation)
+    follow_nodes(system)
+
+
+@hot
+def follow_iterated_joints(system: RowSystem) -> None:
+    """Bring the rows of iterated joints up to date with the bodies' moves."""
+    read_moves(system, 0.0)
+    for i in range(len(system.joints)):
+        joint = system.joints[i]
+        a, b = system.nodes[system.links[i].a], system.nodes[system.links[i].b]
+        joint.update_geometry(a.move, a.rotation, b.move, b.rotation)
+        joint.orthogonalize()
+        follow_joint(system, joint, system.links[i])
+    update_values(system)
+
+
+@kernel
+def read_moves(system: RowSystem, lookahead: float) -> None:
     nodes = system.nodes
     for i in range(1, system.node_count):
-        nodes[i].move = mul_add3(system.bodies.move(nodes[i].slot), nodes[i].velocity, ahead)
-    for i in range(1, system.node_count if len(system.joints) > 0 else 0):
-        nodes[i].rotation = rotation_of(nodes[i].move[2])
-    for i in range(len(system.joints) if system.curved_count > 0 or not is_direct else 0):
-        joint, a, b = system.joints[i], nodes[system.links[i].a], nodes[system.links[i].b]
-        if joint.is_curved or not is_direct:
-            joint.update_geometry(a.move, a.rotation, b.move, b.rotation)
-            if not is_direct:
-                joint.orthogonalize()
-    follow_nodes(system, is_direct)
+        nodes[i].move = mul_add3(system.bodies.move(nodes[i].slot), nodes[i].velocity, lookahead)
+    if system.has_joints():
+        for i in range(1, system.node_count):
+            nodes[i].rotation = rotation_of(nodes[i].move[2])
 
 
 @hot
-def advance(system: RowSystem) -> None:
-    """The same for one substep ahead. `update_curvature` has done half of the work."""
-    nodes, h = system.nodes, system.bodies.h
+def follow_substep(system: RowSystem) -> None:
+    """Take the pins and rows one substep ahead. `update_curvature` has given the joints their geometry there."""
+    nodes = system.nodes
+    h = system.bodies.h
     for i in range(1, system.node_count):
-        nodes[i].move, nodes[i].rotation = mul_add3(nodes[i].move, nodes[i].velocity, h), next_rotation(nodes[i], h)
-    follow_nodes(system, True)
+        nodes[i].move = mul_add3(nodes[i].move, nodes[i].velocity, h)
+        nodes[i].rotation = next_rotation(nodes[i], h)
+    follow_nodes(system)
 
 
 @hot
-def follow_nodes(system: RowSystem, is_direct: bool) -> None:
-    """It also finds the system's widest error."""
-    nodes, widest = system.nodes, 0.0
+def follow_nodes(system: RowSystem) -> None:
+    """Set the pins' arms and the rows' Jacobians and values from the nodes' moves, and find the widest error."""
+    widest = 0.0
     for i in range(system.pin_count):
         pin = system.pins[i]
-        a, b = nodes[pin.a], nodes[pin.b]
+        a, b = system.nodes[pin.a], system.nodes[pin.b]
         arm_a, arm_b = rotate(pin.start_arm_a, a.rotation), rotate(pin.start_arm_b, b.rotation)
         gap = plus(plus(pin.offset, minus(arm_b, arm_a)), (b.move[0] - a.move[0], b.move[1] - a.move[1]))
-        pin.arm_a, pin.arm_b, pin.gap, widest = arm_a, arm_b, gap, max(widest, max(abs(gap[0]), abs(gap[1])))
-    for i in range(len(system.joints) if system.curved_count > 0 or not is_direct else 0):
-        joint, link = system.joints[i], system.links[i]
-        if joint.is_curved or not is_direct:
-            add_reaction(system, joint, link)
-            for k in range(link.first, link.end):
-                row = system.rows[k]
-                follow_axis(system, row, joint.axes[row.source], joint.arm_b)
-                row.start_value = row.value - along_row(row, nodes[row.a].move, nodes[row.b].move)
+        pin.arm_a, pin.arm_b = arm_a, arm_b
+        pin.gap = gap
+        widest = max(widest, max(abs(gap[0]), abs(gap[1])))
+    if system.curved_count > 0:
+        for i in range(len(system.joints)):
+            if system.joints[i].is_curved:
+                follow_joint(system, system.joints[i], system.links[i])
     system.widest_error = widest / system.bodies.meter
+    update_values(system)
+
+
+@hot
+def follow_joint(system: RowSystem, joint: JointState, link: Link) -> None:
+    """Give the joint's rows the Jacobians that its axes now have."""
+    add_reaction(system, joint, link)
+    for k in range(link.first, link.end):
+        row = system.rows[k]
+        follow_axis(system, row, joint.axes[row.source], joint.arm_b)
+        row.start_value = row.value - along_row(row, system.nodes[row.a].move, system.nodes[row.b].move)
+
+
+@kernel
+def update_values(system: RowSystem) -> None:
     for i in range(system.row_count):
         row = system.rows[i]
         if row.role != FRICTION:
-            row.value = row.start_value + along_row(row, nodes[row.a].move, nodes[row.b].move)
+            row.value = row.start_value + along_row(row, system.nodes[row.a].move, system.nodes[row.b].move)
             note_error(system, row)
 
 
@@ -232,7 +317,7 @@ def note_error(system: RowSystem, row: Row) -> None:
 
 @kernel
 def set_target(row: Row, rate: float, bias_rate: float, top_speed: float) -> None:
-    """The target speed may just close the distance to a limit in one substep. An error is undone at `bias_rate`.
+    """Set a joint row's target speed, which may just reach a limit in one substep and undoes errors at `bias_rate`.
 
     A motor's target is clamped in the same way, so that a strong one cannot force its way through a limit.
     """
@@ -241,20 +326,27 @@ def set_target(row: Row, rate: float, bias_rate: float, top_speed: float) -> Non
     elif row.role == LOCK:
         row.target = row.rates[0] + clamp((row.lowest - row.value) * bias_rate, -top_speed, top_speed)
     else:
-        down, up = row.lowest - row.value, row.highest - row.value
+        down = row.lowest - row.value
+        up = row.highest - row.value
         least = row.rates[0] + min(down * rate, max(min(down * bias_rate, top_speed), 0.0))
         most = row.rates[1] + max(up * rate, min(max(up * bias_rate, -top_speed), 0.0))
         row.span = most - least
-        row.target = clamp(row.setting, least, most) if row.role == MOTOR else least if row.high > 0.0 else most
+        if row.role == MOTOR:
+            row.target = clamp(row.setting, least, most)
+        else:
+            row.target = least if row.high > 0.0 else most
 
 
 @hot
 def update_curvature(system: RowSystem) -> float:
-    """Anchors move on arcs, not straight on. Allow for that at the present velocities, in the targets.
+    """Allow in the targets for the arcs on which the anchors move, at the present velocities.
 
     Returns the largest change, as the metres by which the last targets would have missed.
     """
-    nodes, h, rate, largest = system.nodes, system.bodies.h, system.bodies.rate, 0.0
+    nodes = system.nodes
+    h = system.bodies.h
+    rate = system.bodies.rate
+    largest = 0.0
     fastest = 0.0
     for i in range(1, system.node_count):
         turn = h * nodes[i].velocity[2]
@@ -262,26 +354,31 @@ def update_curvature(system: RowSystem) -> float:
         cosine = q * (-0.5 + q * (1.0 / 24.0 + q * (-1.0 / 720.0 + q * (1.0 / 40320.0))))
         nodes[i].arc = (rate * cosine, rate * turn * q * (-1.0 / 6.0 + q * (1.0 / 120.0 - q * (1.0 / 5040.0))))
         fastest = max(fastest, q)
-    for i in range(1, system.node_count if fastest > 0.1 else 0):  # up to there those series are good to 10⁻¹⁰
-        turn = h * nodes[i].velocity[2]
-        nodes[i].arc = scaled(minus(rotation_of(turn), (1.0, turn)), rate)
+    if fastest > SERIES_LIMIT:
+        for i in range(1, system.node_count):
+            turn = h * nodes[i].velocity[2]
+            nodes[i].arc = scaled(minus(rotation_of(turn), (1.0, turn)), rate)
     for i in range(system.pin_count):
         pin = system.pins[i]
         change = minus(curvature_of(pin, nodes[pin.a], nodes[pin.b]), pin.curvature)
-        pin.curvature, pin.target = plus(pin.curvature, change), minus(pin.target, change)
+        pin.curvature = plus(pin.curvature, change)
+        pin.target = minus(pin.target, change)
         largest = max(largest, max(abs(change[0]), abs(change[1])))
-    for i in range(len(system.joints) if system.curved_count > 0 else 0):
-        joint, link = system.joints[i], system.links[i]
-        if joint.is_curved:
-            a, b = nodes[link.a], nodes[link.b]
-            move_a, move_b = mul_add3(a.move, a.velocity, h), mul_add3(b.move, b.velocity, h)
-            joint.update_geometry(move_a, next_rotation(a, h), move_b, next_rotation(b, h))
-            for k in range(link.first, link.end):
-                row = system.rows[k]
-                if is_rigid(row):
-                    more = (joint.axes[row.source].value - row.value) * rate - system.speed_of(row) - row.curvature
-                    row.curvature, row.target = row.curvature + more, row.target - more
-                    largest = max(largest, abs(more) if row.role == LOCK or row.impulse != 0.0 else 0.0)
+    if system.curved_count > 0:
+        for i in range(len(system.joints)):
+            joint = system.joints[i]
+            link = system.links[i]
+            if joint.is_curved:
+                a, b = nodes[link.a], nodes[link.b]
+                move_a, move_b = mul_add3(a.move, a.velocity, h), mul_add3(b.move, b.velocity, h)
+                joint.update_geometry(move_a, next_rotation(a, h), move_b, next_rotation(b, h))
+                for k in range(link.first, link.end):
+                    row = system.rows[k]
+                    if is_rigid(row):
+                        more = (joint.axes[row.source].value - row.value) * rate - system.speed_of(row) - row.curvature
+                        row.curvature = row.curvature + more
+                        row.target = row.target - more
+                        largest = max(largest, abs(more) if row.role == LOCK or row.impulse != 0.0 else 0.0)
     return largest * h / system.bodies.meter
 
 
@@ -301,7 +398,8 @@ def add_reaction(system: RowSystem, joint: JointState, link: Link) -> None:
     for k in range(link.first, link.end):
         row = system.rows[k]
         joint.impulse = mul_add3(joint.impulse, (row.jacobian_b[0], row.jacobian_b[1], row.torque_share), row.total)
-        joint.motor_impulse += row.total if row.role == MOTOR else 0.0
+        if row.role == MOTOR:
+            joint.motor_impulse += row.total
         row.total = 0.0
 
 
@@ -311,18 +409,17 @@ def add_reactions(system: RowSystem) -> None:
         pin = system.pins[i]
         joint = system.joints[pin.link]
         joint.impulse = mul_add3(joint.impulse, (pin.total[0], pin.total[1], 0.0), 1.0)
-    for i in range(len(system.joints) if system.row_count > 0 else 0):
-        add_reaction(system, system.joints[i], system.links[i])
+    if system.row_count > 0:
+        for i in range(len(system.joints)):
+            add_reaction(system, system.joints[i], system.links[i])
 
 
 @kernel
 def is_stalled(motor: Row) -> bool:
-    """Against a limit. `set_target` spares it that fight, but a real one would push with all its force."""
+    """Whether a motor is against a limit. `set_target` spares it that fight, but a real one would push its hardest."""
     room = motor.highest - motor.value if motor.setting > 0.0 else motor.value - motor.lowest
     return (
-        motor.setting != 0.0
-        and room < 0.1 * SLOP * motor.unit
-        and abs(motor.target) < STALLED_SHARE * abs(motor.setting)
+        motor.setting != 0.0 and room < AT_LIMIT * motor.unit and abs(motor.target) < STALLED_SHARE * abs(motor.setting)
     )
 
 
@@ -334,7 +431,8 @@ def store_joints(system: RowSystem) -> None:
     for i in range(system.pin_count):
         store_pin(system.joints[system.pins[i].link], bodies, system.pins[i].impulse)
     for i in range(len(system.joints)):
-        joint, link = system.joints[i], system.links[i]
+        joint = system.joints[i]
+        link = system.links[i]
         store_reaction(joint, bodies)
         for k in range(link.first, link.end):
             row = system.rows[k]

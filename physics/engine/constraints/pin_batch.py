@@ -1,4 +1,7 @@
-"""Point constraints (pins) solved many at a time, in lanes as contacts are."""
+"""Pins solved many at a time by iteration, in lanes as contacts are.
+
+They could share the direct solver's Pin, but a large net would then take 1.7 times as long.
+"""
 
 from __future__ import annotations
 
@@ -18,7 +21,7 @@ from physics.engine.core.native import (
     sqrt,
     vectorized,
 )
-from physics.engine.core.tuning import HUGE
+from physics.engine.core.tuning import HUGE, TINY
 from physics.engine.core.vec import cross, rotate, rotation_of
 from physics.engine.state.joint import JointState
 
@@ -31,7 +34,7 @@ MEASURE_PINS = 4
 
 @cclass
 class PinBatch:
-    """In each lane a is the joint's base and b the body that it holds."""
+    """A pin in each lane. There a is the joint's base and b the body that it holds."""
 
     slots_a: IntLanes
     slots_b: IntLanes
@@ -63,11 +66,11 @@ class PinBatch:
     start_by: Lanes
     offset_x: Lanes  # between the centres at the start
     offset_y: Lanes
-    most: Lanes  # impulse
+    max_impulse: Lanes
 
     count: int
     width: int  # lanes to take at once: all of them, or 1 if they share bodies
-    capped: bool  # some lane has a `most`
+    capped: bool  # some lane has a `max_impulse`
 
     @kernel
     def assign_lane(self, k: int, joint: JointState, bodies: SolverBodies, bias: XY, is_lite: bool) -> None:
@@ -75,33 +78,47 @@ class PinBatch:
         a, b = joint.base, joint.held
         h = bodies.h
         joint.begin_step()
-        self.slots_a[k], self.inverse_mass_a[k], self.inverse_inertia_a[k] = a.slot, a.inverse_mass, a.inverse_inertia
-        self.slots_b[k], self.inverse_mass_b[k], self.inverse_inertia_b[k] = b.slot, b.inverse_mass, b.inverse_inertia
+        self.slots_a[k] = a.slot
+        self.inverse_mass_a[k] = a.inverse_mass
+        self.inverse_inertia_a[k] = a.inverse_inertia
+        self.slots_b[k] = b.slot
+        self.inverse_mass_b[k] = b.inverse_mass
+        self.inverse_inertia_b[k] = b.inverse_inertia
         self.start_ax[k], self.start_ay[k] = joint.start_arm_a
         self.start_bx[k], self.start_by[k] = joint.start_arm_b
         self.offset_x[k], self.offset_y[k] = joint.offset
         self.impulse_x[k], self.impulse_y[k] = h * joint.pin_force[0], h * joint.pin_force[1]
         self.rigid[k] = 1.0 if joint.pin_is_rigid else 0.0
-        self.pull[k], self.scale[k], self.compliance[k], self.most[k] = bias[0] * bias[1], bias[1], 0.0, HUGE
+        self.pull[k] = bias[0] * bias[1]
+        self.scale[k] = bias[1]
+        self.compliance[k] = 0.0
+        self.max_impulse[k] = HUGE
         self.reach[k] = 0.0 if is_lite or joint.pin_is_rigid else 1.0
         if joint.stiffness > 0.0:
             # Implicit Euler on the spring and damper, as in Box2D-Lite.
             resistance = joint.damping + h * joint.stiffness
             self.pull[k] = joint.stiffness / resistance if bias[0] > 0.0 else 0.0
-            self.scale[k], self.compliance[k] = 1.0, bodies.rate / resistance
+            self.scale[k] = 1.0
+            self.compliance[k] = bodies.rate / resistance
         elif joint.omega > 0.0:
             pull, damping = spring_terms(joint.omega, 2.0 * joint.damping_ratio * joint.omega, h)
-            self.pull[k], self.scale[k] = pull / (1.0 + damping), damping / (1.0 + damping)
+            self.pull[k] = pull / (1.0 + damping)
+            self.scale[k] = damping / (1.0 + damping)
             if joint.max_force != HUGE:
-                self.most[k], self.capped = h * joint.max_force, True
+                self.max_impulse[k] = h * joint.max_force
+                self.capped = True
 
     @kernel
     def set_arms(self, k: int, arm_a: XY, arm_b: XY, moved: XY) -> None:
         xa, ya = arm_a
         xb, yb = arm_b
         self.gap_x[k], self.gap_y[k] = self.offset_x[k] + (xb - xa) + moved[0], self.offset_y[k] + (yb - ya) + moved[1]
-        xa, ya = xa + self.reach[k] * self.gap_x[k], ya + self.reach[k] * self.gap_y[k]
-        self.arm_ax[k], self.arm_ay[k], self.arm_bx[k], self.arm_by[k] = xa, ya, xb, yb
+        xa = xa + self.reach[k] * self.gap_x[k]
+        ya = ya + self.reach[k] * self.gap_y[k]
+        self.arm_ax[k] = xa
+        self.arm_ay[k] = ya
+        self.arm_bx[k] = xb
+        self.arm_by[k] = yb
         straight = self.inverse_mass_a[k] + self.inverse_mass_b[k] + self.compliance[k]
         inverse_inertia_a = self.inverse_inertia_a[k]
         inverse_inertia_b = self.inverse_inertia_b[k]
@@ -132,12 +149,15 @@ class PinBatch:
     @kernel
     def impulse_for(self, k: int, velocity: XY) -> XY:
         x, y = velocity
-        xx, xy, yy = self.effective_mass_xx[k], self.effective_mass_xy[k], self.effective_mass_yy[k]
+        xx = self.effective_mass_xx[k]
+        xy = self.effective_mass_xy[k]
+        yy = self.effective_mass_yy[k]
         return xx * x + xy * y, xy * x + yy * y
 
     @kernel
     def relative_velocity(self, k: int, a: Floats, b: Floats) -> XY:
-        va, vb = lane_of(a, k), lane_of(b, k)
+        va = lane_of(a, k)
+        vb = lane_of(b, k)
         return (
             (vb[0] - vb[2] * self.arm_by[k]) - (va[0] - va[2] * self.arm_ay[k]),
             (vb[1] + vb[2] * self.arm_bx[k]) - (va[1] + va[2] * self.arm_ax[k]),
@@ -146,7 +166,8 @@ class PinBatch:
     @kernel
     def push(self, k: int, a: Floats, b: Floats, impulse: XY) -> None:
         x, y = impulse
-        va, vb = lane_of(a, k), lane_of(b, k)
+        va = lane_of(a, k)
+        vb = lane_of(b, k)
         inverse_mass_a = self.inverse_mass_a[k]
         turn_a = self.inverse_inertia_a[k] * cross((self.arm_ax[k], self.arm_ay[k]), impulse)
         inverse_mass_b = self.inverse_mass_b[k]
@@ -162,15 +183,19 @@ class PinBatch:
     @kernel
     def solve(self, a: Floats, b: Floats, first: int, end: int, capped: bool) -> None:
         for k in range(first, end):
-            old_x, old_y, relative_velocity = self.impulse_x[k], self.impulse_y[k], self.relative_velocity(k, a, b)
-            scale, compliance, pull = self.scale[k], self.compliance[k], self.pull[k]
+            old_x = self.impulse_x[k]
+            old_y = self.impulse_y[k]
+            relative_velocity = self.relative_velocity(k, a, b)
+            scale = self.scale[k]
+            compliance = self.compliance[k]
+            pull = self.pull[k]
             excess_x = scale * (relative_velocity[0] + compliance * old_x) + pull * self.gap_x[k]
             excess = self.impulse_for(
                 k, (excess_x, scale * (relative_velocity[1] + compliance * old_y) + pull * self.gap_y[k])
             )
             x, y = scale * old_x - excess[0], scale * old_y - excess[1]
             if capped:
-                share = min(self.most[k] / max(sqrt(x * x + y * y), 1e-100), 1.0)
+                share = min(self.max_impulse[k] / max(sqrt(x * x + y * y), TINY), 1.0)
                 x, y = x * share, y * share
             self.impulse_x[k], self.impulse_y[k] = x, y
             self.push(k, a, b, (x - old_x, y - old_y))
@@ -211,9 +236,9 @@ def run_pin_pass(kind: int, batches: list[PinBatch], velocities: Floats, moves: 
                 if kind == WARM_START_PINS:
                     pins.warm_start(a, b, first, end)
                 elif kind == SOLVE_PINS and pins.capped:
-                    pins.solve(a, b, first, end, True)
+                    pins.solve(a, b, first, end, capped=True)
                 elif kind == SOLVE_PINS:
-                    pins.solve(a, b, first, end, False)
+                    pins.solve(a, b, first, end, capped=False)
                 elif kind == RELAX_PINS:
                     pins.relax(a, b, first, end)
                 scatter(a, velocities, pins.slots_a, first, end)

@@ -1,4 +1,4 @@
-"""The records that the direct solver keeps in flat arrays: nodes, links, pins and rows.
+"""RowSystem, and the records that it keeps in flat arrays: nodes, links, pins and rows.
 
 A row is one scalar constraint between two bodies, in the one form that joints, rigid contacts and impacts all take:
 
@@ -14,11 +14,13 @@ from __future__ import annotations
 from physics.engine.collision.aabb import EMPTY_AABB, half_perimeter, point_aabb, union
 from physics.engine.constraints.bodies import SolverBodies
 from physics.engine.core.native import XY, XYA, Array, Small, cclass, hot, kernel, more_structs, struct
-from physics.engine.core.tuning import HUGE, LARGEST_PENALTY, RIGID_PENALTY
+from physics.engine.core.tuning import HUGE, LARGEST_PENALTY
 from physics.engine.core.vec import clamp, cross, dot3, left_of, minus, mul_add, mul_add3, mul_elementwise
 from physics.engine.state.body import DYNAMIC, KINEMATIC, BodyState
 from physics.engine.state.contact import ContactPair
 from physics.engine.state.joint import JointState
+
+RIGID_PENALTY = 1e4  # the penalty of a rigid row, in masses of its whole block
 
 # A row's role. From MOTOR on it has bounds, and from LIMIT on it acts one way only.
 LOCK = 0
@@ -33,6 +35,8 @@ NORMAL = 6
 FREE = 0
 AT_LOW = 1
 AT_HIGH = 2
+
+REACH_IN_GYRATION = 4.0  # radii of gyration; a body's mass is taken to lie no further than this from its centre
 
 
 @struct
@@ -62,11 +66,11 @@ class Link:
 
     a: Small
     b: Small
-    block: Small  # of the matrix, as in ordering.py
+    coupling: Small  # its place in the matrix, as in ordering.py
     first: Small  # of its rows
     end: Small
-    levers: XY  # for a joint with a length among its axes: from each centre of mass to where its force acts,
-    inverse_ropes: XY  # and one over the length of the rod or rope at each end, or 0
+    levers: XY  # from each centre of mass to where its force acts, for a joint with a length among its axes
+    inverse_ropes: XY  # one over the length of the rod or rope at each end, or 0
 
 
 @struct
@@ -75,30 +79,31 @@ class Pin:
 
     a: Small
     b: Small
-    block: Small
+    coupling: Small
     link: Small
     arm_a: XY  # from each centre of mass to its anchor
     arm_b: XY
     penalty: float
     target: XY
     impulse: XY
-    change: XY  # as a row's
+    change: XY  # to the impulse, which the solve in hand proposes
     total: XY
     gap: XY  # from a's anchor to b's
-    curvature: XY  # as a row's
+    curvature: XY  # by how much the gap outruns J v over a substep, as a velocity
     lengths: XY  # of the arms
     start_arm_a: XY  # at the start of the step
     start_arm_b: XY
-    offset: XY  # between the centres then
+    offset: XY  # between the centres, at the start of the step
 
 
 @struct
 class Row:
     a: Small
     b: Small
-    block: Small
+    coupling: Small
     role: Small
     state: Small
+    saved_state: Small  # its state before a correction of positions, which sets its own
     source: Small  # its axis's place in its joint, or for friction the count of normal rows before it
     jacobian_a: XYA
     jacobian_b: XYA
@@ -111,9 +116,9 @@ class Row:
     low: float
     high: float
     impulse: float  # in this substep
-    change: float  # to that, which the solve in hand proposes
+    change: float  # to the impulse, which the solve in hand proposes
     total: float  # impulse over the step
-    goal: float  # for the line search
+    goal: float  # the impulse that the line search heads for
 
     value: float  # the distance or angle
     start_value: float
@@ -128,10 +133,10 @@ class Row:
 
 
 @kernel
-def set_jacobian(row: Row, a: Node, b: Node, way_a: XY, way_b: XY, lever_a: float, lever_b: float) -> None:
-    """Its speed is way_b · b's velocity + lever_b × b's spin, less the same for a."""
-    on_a: XYA = (-way_a[0], -way_a[1], -lever_a)
-    on_b: XYA = (way_b[0], way_b[1], lever_b)
+def set_jacobian(row: Row, a: Node, b: Node, direction_a: XY, direction_b: XY, lever_a: float, lever_b: float) -> None:
+    """Set the row's speed to be direction_b · b's velocity + lever_b × b's spin, less the same for a."""
+    on_a: XYA = (-direction_a[0], -direction_a[1], -lever_a)
+    on_b: XYA = (direction_b[0], direction_b[1], lever_b)
     row.jacobian_a, row.jacobian_b = on_a, on_b
     row.inverse_effective_mass = dot3(on_a, mul_elementwise(on_a, a.inverse_mass)) + dot3(
         on_b, mul_elementwise(on_b, b.inverse_mass)
@@ -170,16 +175,29 @@ def relaxed_impulse(row: Row, impulse: float, speed: float) -> float:
 
 @kernel
 def face_nearer_end(limit: Row, speed: float) -> None:
-    """One row serves both ends of a range. While it has no impulse, it takes the end that is nearer at this speed."""
+    """Turn a limit that has no impulse toward the end that is nearer at this speed. One row serves both ends."""
     if limit.high > 0.0 and speed > limit.target + 0.5 * limit.span:
-        limit.target, limit.low, limit.high, limit.state = limit.target + limit.span, -HUGE, 0.0, AT_HIGH
+        limit.target = limit.target + limit.span
+        limit.low = -HUGE
+        limit.high = 0.0
+        limit.state = AT_HIGH
     elif limit.low < 0.0 and speed < limit.target - 0.5 * limit.span:
-        limit.target, limit.low, limit.high, limit.state = limit.target - limit.span, 0.0, HUGE, AT_LOW
+        limit.target = limit.target - limit.span
+        limit.low = 0.0
+        limit.high = HUGE
+        limit.state = AT_LOW
 
 
 @kernel
 def state_at(row: Row, impulse: float) -> int:
     return AT_LOW if impulse <= row.low else AT_HIGH if impulse >= row.high else FREE
+
+
+@kernel
+def hold_at(row: Row, impulse: float) -> None:
+    """Close the row's bounds on that impulse, which leaves it out of the matrix."""
+    row.low = row.high = impulse
+    row.state = AT_LOW
 
 
 @kernel
@@ -195,9 +213,10 @@ def error_of(row: Row) -> float:
 
 @cclass
 class RowSystem:
-    """Node 0 is all that is static. Then come the members, which the constraints move, and last the drivers.
+    """Some bodies, and the joints and contacts among them, as flat arrays.
 
-    The links are the joints and then the pairs. Nodes and links last until `clear`, and pins and rows for a step.
+    Node 0 is all that is static. Then come the members, which the constraints move, and last the drivers. The links are
+    the joints and then the pairs. Nodes and links last until `clear`, and pins and rows for a step.
     """
 
     bodies: SolverBodies
@@ -223,7 +242,10 @@ class RowSystem:
     inertia: float  # a bound on theirs about any of them
 
     def __init__(self) -> None:
-        self.members, self.drivers, self.joints, self.pairs = [], [], [], []
+        self.members = []
+        self.drivers = []
+        self.joints = []
+        self.pairs = []
 
     @hot
     def clear(self) -> None:
@@ -243,6 +265,10 @@ class RowSystem:
     def has_member(self, body: BodyState) -> bool:
         return 0 < body.node <= len(self.members) and self.members[body.node - 1] is body
 
+    @kernel
+    def has_joints(self) -> bool:
+        return len(self.joints) > 0
+
     @hot
     def link_up(self) -> None:
         """Make the links and nodes, once the members, joints and pairs are listed."""
@@ -257,7 +283,8 @@ class RowSystem:
 
     @hot
     def set_ends(self, link: Link, a: BodyState, b: BodyState) -> None:
-        link.a, link.block = self.node_of(a), 0
+        link.a = self.node_of(a)
+        link.coupling = 0
         link.b = self.node_of(b)
 
     @hot
@@ -270,38 +297,55 @@ class RowSystem:
     @hot
     def load_nodes(self, bodies: SolverBodies) -> None:
         """Start a step, with no pins or rows yet."""
-        self.bodies, self.pin_count, self.row_count, self.curved_count = bodies, 0, 0, 0
-        self.factorings, self.solves, self.has_moving_ranges = 0, 0, False
+        self.bodies = bodies
+        self.pin_count = 0
+        self.row_count = 0
+        self.curved_count = 0
+        self.factorings = 0
+        self.solves = 0
+        self.has_moving_ranges = False
         size = len(self.members)
-        aabb, mass, gyration = EMPTY_AABB, 0.0, 0.0
+        aabb = EMPTY_AABB
+        mass = 0.0
+        gyration = 0.0
         for i in range(self.node_count):
             node = self.nodes[i]
-            node.move, node.warm_start, node.rotation, node.arc = (
-                (0.0, 0.0, 0.0),
-                (0.0, 0.0, 0.0),
-                (1.0, 0.0),
-                (0.0, 0.0),
-            )
+            node.move = (0.0, 0.0, 0.0)
+            node.warm_start = (0.0, 0.0, 0.0)
+            node.rotation = (1.0, 0.0)
+            node.arc = (0.0, 0.0)
             if 0 < i <= size:
                 body = self.members[i - 1]
-                node.slot, node.inverse_mass = body.slot, (body.inverse_mass, body.inverse_mass, body.inverse_inertia)
+                node.slot = body.slot
+                node.inverse_mass = (body.inverse_mass, body.inverse_mass, body.inverse_inertia)
                 node.mass = (body.mass, body.mass, HUGE if body.fixed_rotation else body.inertia)
-                aabb, mass = union(aabb, point_aabb(body.center)), mass + body.mass
+                aabb = union(aabb, point_aabb(body.center))
+                mass = mass + body.mass
                 gyration = max(gyration, body.inertia * body.inverse_mass)
             else:
                 node.slot = self.drivers[i - size - 1].slot if i > 0 else 0
-                node.inverse_mass, node.mass = (0.0, 0.0, 0.0), (HUGE, HUGE, HUGE)
+                node.inverse_mass = (0.0, 0.0, 0.0)
+                node.mass = (HUGE, HUGE, HUGE)
             node.velocity = bodies.velocity(node.slot)
-        self.mass, self.inertia = mass, mass * (half_perimeter(aabb) * half_perimeter(aabb) + 16.0 * gyration)
+        self.mass = mass
+        self.inertia = mass * (
+            half_perimeter(aabb) * half_perimeter(aabb) + REACH_IN_GYRATION * REACH_IN_GYRATION * gyration
+        )
 
     @hot
-    def new_row(self, a: int, b: int, block: int, role: int) -> Row:
+    def new_row(self, a: int, b: int, coupling: int, role: int) -> Row:
         """Add an unbounded row with no impulse. The pointer is valid until the next row is added."""
         self.rows = more_structs(self.rows, self.row_count + 1, Row)
         row = self.rows[self.row_count]
         self.row_count += 1
-        row.a, row.b, row.block, row.role, row.state = a, b, block, role, FREE
-        row.low, row.high, row.unit = -HUGE, HUGE, self.bodies.meter
+        row.a = a
+        row.b = b
+        row.coupling = coupling
+        row.role = role
+        row.state = FREE
+        row.low = -HUGE
+        row.high = HUGE
+        row.unit = self.bodies.meter
         row.target = row.preload = row.impulse = row.total = row.curvature = 0.0
         row.rates = (0.0, 0.0)
         return row
@@ -312,21 +356,21 @@ class RowSystem:
 
         It is finite so that rows which contradict each other, as in a chain drawn straight, have a solution.
         """
-        return (
-            LARGEST_PENALTY / inverse_effective_mass
-            if RIGID_PENALTY * mass * inverse_effective_mass > LARGEST_PENALTY
-            else RIGID_PENALTY * mass
-        )
+        if RIGID_PENALTY * mass * inverse_effective_mass > LARGEST_PENALTY:
+            return LARGEST_PENALTY / inverse_effective_mass
+        return RIGID_PENALTY * mass
 
     @kernel
     def read_velocities(self) -> None:
-        nodes, bodies = self.nodes, self.bodies
+        nodes = self.nodes
+        bodies = self.bodies
         for i in range(1, self.node_count):
             nodes[i].velocity = bodies.velocity(nodes[i].slot)
 
     @kernel
     def write_velocities(self) -> None:
-        nodes, bodies = self.nodes, self.bodies
+        nodes = self.nodes
+        bodies = self.bodies
         for i in range(1, len(self.members) + 1):
             bodies.set_velocity(nodes[i].slot, nodes[i].velocity)
 

@@ -7,10 +7,10 @@ from physics.engine.core.native import cclass, hot
 
 @cclass
 class Work:
-    factorings: int  # the most that any one block or impact has taken
-    solves: int  # the same for linear solves
-    impacts: int  # the most that the direct solver has taken for any one body in a substep
-    sweeps: int  # the most of any one body
+    factorings: int  # the most factorings that any one block or impact has taken
+    solves: int  # the most linear solves that any one block or impact has taken
+    impacts: int  # the most impacts that the direct solver has taken for any one body in a substep
+    sweeps: int  # the most sweeps of any one body
     bounces: int  # in all
 
     @hot

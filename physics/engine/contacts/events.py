@@ -54,7 +54,10 @@ class EndEvent(Record):
 
     @cfunc
     def filled(self, a: ShapeState, b: ShapeState, point: XY, normal: XY) -> EndEvent:
-        self.a, self.b, self.point, self.normal = a, b, point, normal
+        self.a = a
+        self.b = b
+        self.point = point
+        self.normal = normal
         return self
 
 
@@ -118,7 +121,9 @@ def record_events(pairs: list[ContactPair], log: EventLog, meter: float) -> None
         end = end_of_run(pairs, i)
         touched: int = -1  # the first of the run that was touching
         outcome: int = APART
-        began, hit, ended = 1.0, 1.0, 0.0
+        began = 1.0
+        hit = 1.0
+        ended = 0.0
         for k in range(end - 1, start - 1, -1):
             touched = k if pairs[k].touching else touched
             outcome = max(outcome, outcome_of(pairs[k]))
@@ -140,7 +145,8 @@ def record_events(pairs: list[ContactPair], log: EventLog, meter: float) -> None
 def write_contact(tape: Tape, pairs: list[ContactPair], start: int, end: int, meter: float) -> None:
     """Write one contact from the touching pairs of a run. Its normal is that of the one that pushed hardest."""
     strongest = pairs[start]
-    speed, impulse = 0.0, 0.0
+    speed = 0.0
+    impulse = 0.0
     for k in range(start, end):
         pair = pairs[k]
         if not pair.touching:
@@ -148,12 +154,13 @@ def write_contact(tape: Tape, pairs: list[ContactPair], start: int, end: int, me
         if not strongest.touching or (pair.count > 0 and strongest.count > 0 and pair.impulse() > strongest.impulse()):
             strongest = pair
         if pair.count > 0:
-            speed, impulse = max(speed, pair.speed), impulse + pair.impulse()
+            speed = max(speed, pair.speed)
+            impulse = impulse + pair.impulse()
             near = max(SPECULATIVE * meter, pair.gap[pair.deepest()])
             for i in range(pair.count):
                 if pair.gap[i] <= near or pair.normal_impulse[i] > 0.0:
                     tape.make_room(6)
-                    tape.truth(True)  # a point follows
+                    tape.truth(value=True)  # a point follows
                     tape.xy(pair.point(i))
                     tape.xya((pair.gap[i], pair.normal_impulse[i], pair.tangent_impulse[i]))
     write_summary(tape, strongest.a, strongest.b, strongest.point(0), strongest.normal, (speed, impulse))
@@ -162,7 +169,7 @@ def write_contact(tape: Tape, pairs: list[ContactPair], start: int, end: int, me
 @hot
 def write_summary(tape: Tape, a: Proxy, b: Proxy, point: XY, normal: XY, speed_and_impulse: XY) -> None:
     tape.make_room(7)
-    tape.truth(False)  # no more points
+    tape.truth(value=False)  # no more points
     tape.xy(point)
     tape.xy(normal)
     tape.xy(speed_and_impulse)

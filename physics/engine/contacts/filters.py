@@ -29,7 +29,8 @@ class Filter:
         self.bodies = {id: set(others) for id, others in bodies.items()}
         self.mixes = dict(mixes)
 
-        self.numbers, self.met = {}, more_ints(self.met, LAYER_NUMBERS)
+        self.numbers = {}
+        self.met = more_ints(self.met, LAYER_NUMBERS)
         self.number_layers()
 
     @cfunc
@@ -38,7 +39,7 @@ class Filter:
 
     @cfunc
     def set_mix(self, a: str, b: str, friction: Any, restitution: Any) -> bool:
-        """True if that is a change."""
+        """Set the materials of a pair of layers, and return whether that is a change."""
         if self.mixes.get((a, b), (None, None)) == (friction, restitution):
             return False
         for key in {(a, b), (b, a)}:
@@ -50,7 +51,7 @@ class Filter:
 
     @cfunc
     def number_layers(self) -> None:
-        """After a change to `layers`. A number, once given, stays."""
+        """Give numbers to the ignored layers, and find which each can meet. A number, once given, stays."""
         for layer in self.layers:
             if layer not in self.numbers and len(self.numbers) + 1 < LAYER_NUMBERS:
                 self.numbers[layer] = len(self.numbers) + 1

@@ -56,8 +56,14 @@ class ContactManager:
     has_rolling: bool  # whether any pair has had rolling resistance
 
     def __init__(self, meter: float) -> None:
-        self.meter, self.broad_phase, self.filter = meter, BroadPhase(meter), Filter({}, {}, {})
-        self.proxies, self.near, self.active, self.activated, self.spare = [], [], [], [], []
+        self.meter = meter
+        self.broad_phase = BroadPhase(meter)
+        self.filter = Filter({}, {}, {})
+        self.proxies = []
+        self.near = []
+        self.active = []
+        self.activated = []
+        self.spare = []
         self.neighbours = []
 
     @cfunc
@@ -82,7 +88,7 @@ class ContactManager:
 
     @cfunc
     def refile_proxy(self, proxy: Proxy) -> None:
-        """After a change to its body's kind or its layer's number, if there has been one."""
+        """File the proxy again in the broad phase, if its body's kind or its layer's number has changed."""
         if proxy.key != NO_KEY:
             same_tree = self.broad_phase.is_static(proxy.key) == (proxy.body.kind == STATIC)
             if same_tree and self.broad_phase.layers[proxy.key] == self.filter.number_of(proxy.shape.layer):
@@ -114,12 +120,12 @@ class ContactManager:
     @hot
     def proxies_near(self, aabb: AABB, owner: int, layers: int) -> list[Proxy]:
         """Those whose fat AABBs overlap the given one, in no set order. The rest is as for `Tree.search`."""
-        count = self.broad_phase.search(aabb, owner, layers, True, True)
+        count = self.broad_phase.search(aabb, owner, layers, moving=True, static=True)
         return [self.proxies[self.broad_phase.found[i]] for i in range(count)]
 
     @hot
     def note_awake(self, body: BodyState) -> None:
-        """After the body has woken or fallen asleep."""
+        """Tell the broad phase and the body's pairs that it has woken or fallen asleep."""
         for proxy in body.proxies:
             if proxy.key != NO_KEY:
                 self.broad_phase.set_awake(proxy.key, body.awake)
@@ -146,8 +152,12 @@ class ContactManager:
             if known.a is a and known.b is b:
                 return known
         pair: ContactPair = self.spare.pop() if len(self.spare) > 0 else ContactPair.__new__(ContactPair)
-        pair.a, pair.body_a, pair.index_in_a = a, a.body, len(a.pairs)
-        pair.b, pair.body_b, pair.index_in_b = b, b.body, len(b.pairs)
+        pair.a = a
+        pair.body_a = a.body
+        pair.index_in_a = len(a.pairs)
+        pair.b = b
+        pair.body_b = b.body
+        pair.index_in_b = len(b.pairs)
         pair.state = NEAR
         pair.clear()
         self.mix(pair)
@@ -170,7 +180,7 @@ class ContactManager:
 
     @cfunc
     def replace_proxies(self, old: list[Proxy], proxies: list[Proxy]) -> None:
-        """For a shape that has a new geometry. Each of its contacts goes on with the nearest of the new parts."""
+        """Replace a shape's proxies by those of its new geometry. Each contact goes on with the nearest new part."""
         known: list[ContactPair] = []
         for proxy in old:
             for pair in proxy.pairs[::-1]:
@@ -188,19 +198,23 @@ class ContactManager:
                 tape = Tape()
                 pair.transfer(tape)
                 successor.transfer(tape.reader())
-            successor.touching, successor.recycle_budget = successor.touching or pair.touching, 0.0
+            successor.touching = successor.touching or pair.touching
+            successor.recycle_budget = 0.0
 
     @cfunc
     def nearest_part(self, shape: ShapeState, other: Proxy) -> Proxy:
-        """Or the first, if none is near."""
-        found, least = shape.proxies[0], HUGE
+        """Find the shape's proxy that is nearest to the other, or its first if none is near."""
+        found = shape.proxies[0]
+        least = HUGE
         if len(shape.proxies) > 1:
-            manifold, around = ContactManifold(), padded(other.aabb, SPECULATIVE * self.meter)
+            manifold = ContactManifold()
+            around = padded(other.aabb, SPECULATIVE * self.meter)
             for part in self.proxies_near(around, other.body.id, ALL_LAYERS):
                 if part.shape is shape and overlaps(around, part.aabb):
                     find_manifold(manifold, part, other, HUGE, 0.0)
                     if (manifold.separation, part.index) < (least, found.index):
-                        found, least = part, manifold.separation
+                        found = part
+                        least = manifold.separation
         return found
 
     @hot
@@ -218,7 +232,7 @@ class ContactManager:
 
     @hot
     def update_from(self, first: int, narrow_phase: NarrowPhase) -> None:
-        """The same for the pairs that have joined `near` since it had that length."""
+        """Bring up to date the pairs that have joined `near` since it had that length."""
         self.update_list(self.near, first, NEAR, narrow_phase)
         self.activate()
 

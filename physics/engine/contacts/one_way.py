@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.core.native import XY, hot, kernel, swap
-from physics.engine.core.tuning import ONE_WAY_SLOPE, SLOP, SPECULATIVE, TOUCH
+from physics.engine.core.tuning import SLOP, SPECULATIVE, TOUCH
 from physics.engine.core.vec import dot, minus, opposite, unit, world_vector
 from physics.engine.state.body import DYNAMIC
 from physics.engine.state.contact import HOLDING, PASSING, UNDECIDED, ContactPair
 from physics.engine.state.shape import Proxy
+
+ONE_WAY_SLOPE = 0.3  # cosine of 73°; a one-way shape holds what lands within this of its solid side
 
 
 @hot
@@ -25,14 +27,17 @@ def filter_one_way(pairs: list[ContactPair], meter: float, late: float) -> None:
     # Gather those that hang at the front of the list first, so that none is judged by what another has just become.
     hanging: int = 0
     for i in range(len(pairs)):
-        a, b, normal = pairs[i].a, pairs[i].b, pairs[i].normal
+        a = pairs[i].a
+        b = pairs[i].b
+        normal = pairs[i].normal
         if pairs[i].count > 0 and (
             is_half_through(a, b, normal, meter) or is_half_through(b, a, opposite(normal), meter)
         ):
             swap(pairs, i, hanging)
             hanging += 1
     for i in range(hanging):
-        pairs[i].count, pairs[i].side = 0, (UNDECIDED if pairs[i].side == UNDECIDED else PASSING)
+        pairs[i].count = 0
+        pairs[i].side = UNDECIDED if pairs[i].side == UNDECIDED else PASSING
 
 
 @kernel
@@ -44,7 +49,7 @@ def holds(a: Proxy, b: Proxy, manifold: ContactManifold, meter: float, late: flo
 
 @hot
 def catches(a: Proxy, b: Proxy, normal: XY, meter: float) -> bool:
-    """For a swept body: whether an impact from clear outside, with this normal, is on the solid side."""
+    """Whether a swept body's impact from clear outside, with this normal, is on the solid side."""
     return is_landing(a, b, normal, meter) and is_landing(b, a, opposite(normal), meter)
 
 
@@ -62,7 +67,7 @@ def solid_side(platform: Proxy) -> XY:
 
 @hot
 def is_half_through(platform: Proxy, rider: Proxy, normal: XY, meter: float) -> bool:
-    """A body must not hang by one part while another, under the platform's surface, is passing through."""
+    """Whether another part of the rider is passing through the platform. It must not hang by this one."""
     if platform.shape.is_one_way() and len(rider.body.proxies) > 1 and rider.body.kind == DYNAMIC:
         level = platform.support_max(normal) + platform.radius - SPECULATIVE * meter
         for part in rider.body.proxies:

@@ -29,12 +29,15 @@ class SensorPhase(NarrowPhase):
     entry: ContactManifold  # when they met
 
     def __init__(self, meter: float) -> None:
-        self.meter, self.manifold, self.entry = meter, ContactManifold(), ContactManifold()
+        self.meter = meter
+        self.manifold = ContactManifold()
+        self.entry = ContactManifold()
 
     @hot
     def find_points(self, pair: ContactPair) -> None:
         if pair.sensor:
-            pair.count, pair.moment = 0, 0.0
+            pair.count = 0
+            pair.moment = 0.0
             if overlaps(pair.a.swept_aabb, pair.b.swept_aabb):
                 self.sense(pair, self.manifold, self.meter)
 
@@ -60,12 +63,13 @@ class SensorPhase(NarrowPhase):
         pair.adopt(manifold)
         pair.normal_impulse[0] = pair.normal_impulse[1] = pair.tangent_impulse[0] = pair.tangent_impulse[1] = 0.0
         pair.speed = max(0.0, dot(minus(pair.body_a.velocity, pair.body_b.velocity), pair.normal))
-        pair.outcome, pair.recycle_budget = TOUCHING, 0.0
+        pair.outcome = TOUCHING
+        pair.recycle_budget = 0.0
 
 
 @kernel
 def share_of_step(a: BodyState, b: BodyState) -> float:
-    """A body that was stopped made its move in only a part of the step."""
+    """Give the part of the step in which two bodies made their moves. It is under 1 if one was stopped."""
     made = abs(a.move[0]) + abs(a.move[1]) + abs(b.move[0]) + abs(b.move[1])
     predicted = a.predicted_travel + b.predicted_travel
     return made / predicted if made < predicted else 1.0

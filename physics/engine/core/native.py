@@ -72,14 +72,14 @@ def vectorized(function: _T) -> _T:
 
 
 def guarded(cls: _T) -> _T:
-    """For a public class: no finalizer runs inside its methods, because the garbage collector waits until they return.
+    """Keep finalizers out of a public class's methods: the garbage collector waits until they return.
 
     If a setter or a method marked `edits` runs out of memory, the class's `_ran_out_of_memory` is told.
     """
     for name, member in list(vars(cls).items()):
         if isinstance(member, property):
-            setter = member.fset and _guard(member.fset, True)
-            setattr(cls, name, property(member.fget and _guard(member.fget, False), setter))
+            setter = member.fset and _guard(member.fset, changes=True)
+            setattr(cls, name, property(member.fget and _guard(member.fget, changes=False), setter))
         elif hasattr(member, "__code__") and not hasattr(member, "is_cfunc"):
             setattr(cls, name, _guard(member, hasattr(member, "edits")))
     return cls
@@ -165,13 +165,17 @@ def swap(items: list[Any], i: int, j: int) -> None:
 
 
 def align_lanes(kind: type) -> None:
-    """Have the class's first field begin a cache line, so that no vector lies across two. It must hold no objects."""
+    """Have the class's first field begin a cache line, so that no vector lies across two. It must hold no objects.
+
+    Without it, a step of a small stack takes 10% longer.
+    """
 
 
 def prefetching(items: list[_T], related: Callable[[_T], None] | None = None) -> list[_T]:
-    """For a `for` loop over a long list: the compiled loop asks the processor for each item a little ahead.
+    """Have a compiled `for` loop over a long list ask the processor for each item a little ahead.
 
-    `related` is called on each item half as far ahead, to `prefetch` what the item refers to.
+    `related` is called on each item half as far ahead, to `prefetch` what the item refers to. With 22,000 bodies, a
+    step takes 40% longer without the first, and up to 20% longer without the second.
     """
     return items
 
@@ -181,7 +185,7 @@ def prefetch(thing: object, size: int) -> None:
 
 
 def prefetch_part(items: list[Any], index: int, part: int, parts: int) -> None:
-    """The same for one part of a large item, if there is one. Asking for too much at once makes the processor wait."""
+    """Ask for one part of a large item, if there is one. Asking for too much at once makes the processor wait."""
 
 
 def vec2(vector: XY) -> Vec2:

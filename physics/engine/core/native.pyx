@@ -103,6 +103,7 @@ cdef inline void free_array(void* array) noexcept:
 
 
 # In unchecked code a list keeps its memory as it shrinks, unless by very much: it will be filled again in the next step.
+# Without that, a step of a small stack takes 11% longer.
 cdef inline int append_item(list items, object item) except -1:
     cdef Index size = PyList_GET_SIZE(items)
     if size == (<PyListObject*>items).allocated:

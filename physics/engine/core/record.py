@@ -19,9 +19,10 @@ WIDEST_INTEGER = 2.0**53
 
 @cclass
 class Tape:
-    """Each method writes its value and returns it or, on a `reader`, returns what was written there.
+    """A sequence of numbers and objects, which is first written and then read.
 
-    So `self.x = tape.real(self.x)` both saves and restores, and the two cannot drift apart.
+    Each method writes its value and returns it or, on a `reader`, returns what was written there. So
+    `self.x = tape.real(self.x)` both saves and restores, and the two cannot drift apart.
     """
 
     reading: bool
@@ -40,13 +41,17 @@ class Tape:
     @hot
     def reader(self) -> Tape:
         reader = Tape()
-        reader.reading, reader.cache_only, reader.end = True, self.cache_only, (self.end if self.reading else self.at)
-        reader.writer, reader.numbers, reader.objects = self, self.numbers, self.objects
+        reader.reading = True
+        reader.cache_only = self.cache_only
+        reader.end = self.end if self.reading else self.at
+        reader.writer = self
+        reader.numbers = self.numbers
+        reader.objects = self.objects
         return reader
 
     @hot
     def make_room(self, count: int) -> None:
-        """For that many numbers, before any of the methods below."""
+        """Make room for that many numbers. The methods below do not check."""
         if self.at + count > self.end and not self.reading:
             self.numbers = self.own_numbers = more_floats(self.own_numbers, 2 * self.end + count)
             self.end = 2 * self.end + count
@@ -106,7 +111,8 @@ class Tape:
 def tape_of(numbers: Any, objects: list[Any], cache_only: bool) -> Tape:
     """A reader of what another tape had `written`."""
     tape = Tape()
-    tape.objects, tape.cache_only = objects, cache_only
+    tape.objects = objects
+    tape.cache_only = cache_only
     for value in numbers:
         tape.write(value)
     return tape.reader()
@@ -122,6 +128,6 @@ class Record:
 
 
 @cfunc
-def public_fields(record: Any, interface: Any) -> list[str]:
+def public_attributes(record: Any, interface: Any) -> list[str]:
     """The Saved fields that have a public property, whose name is their key."""
     return [name for name in record.SAVED if hasattr(interface, name)]

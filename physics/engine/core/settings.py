@@ -5,7 +5,7 @@ from __future__ import annotations
 from physics.engine.core.portable import portable
 from physics.values.checks import flag, in_range, not_negative, number, positive, whole
 from physics.values.frozen import Frozen
-from physics.values.limits import HEAVIEST, MOST_PASSES
+from physics.values.limits import HEAVIEST, MAX_PASSES
 
 
 @portable
@@ -19,7 +19,7 @@ class SoftSolver(Frozen):
     substeps: int
 
     def __init__(self, substeps: int = 4) -> None:
-        vars(self).update(substeps=whole(substeps, "substeps", 1, MOST_PASSES))
+        vars(self).update(substeps=whole(substeps, "substeps", 1, MAX_PASSES))
 
 
 @portable
@@ -39,7 +39,7 @@ class LiteSolver(Frozen):
         position_correction: bool = True,
     ) -> None:
         vars(self).update(
-            iterations=whole(iterations, "iterations", 1, MOST_PASSES),
+            iterations=whole(iterations, "iterations", 1, MAX_PASSES),
             accumulate_impulses=flag(accumulate_impulses, "accumulate_impulses"),
             warm_starting=flag(warm_starting, "warm_starting"),
             position_correction=flag(position_correction, "position_correction"),

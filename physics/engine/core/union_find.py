@@ -16,9 +16,10 @@ def find_root(parents: Ints, member: int) -> int:
 
 @kernel
 def unite(parents: Ints, one: int, other: int) -> None:
-    """Rem's algorithm: climb from whichever has the greater parent, and hang it under the other's on the way."""
+    """Join two groups by Rem's algorithm: climb from the greater parent, and hang it under the other on the way."""
     a, b = one, other
     while parents[a] != parents[b]:
         higher = a if parents[a] > parents[b] else b
         b += a - higher
-        a, parents[higher] = parents[higher], parents[b]
+        a = parents[higher]
+        parents[higher] = parents[b]

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from physics.engine.core.native import XY, XYA, Floats, Pose, kernel, sqrt
+from physics.engine.core.tuning import TINY, TINY_SQUARED
 
 
 @kernel
@@ -26,8 +27,8 @@ def opposite(v: XY) -> XY:
 
 
 @kernel
-def mul_add(start: XY, way: XY, distance: float) -> XY:
-    return start[0] + way[0] * distance, start[1] + way[1] * distance
+def mul_add(start: XY, direction: XY, distance: float) -> XY:
+    return start[0] + direction[0] * distance, start[1] + direction[1] * distance
 
 
 @kernel
@@ -60,7 +61,7 @@ def norm(v: XY) -> float:
 def unit(v: XY) -> XY:
     """The direction of v, or +x if it has none."""
     size = norm(v)
-    if size < 1e-100:
+    if size < TINY:
         return 1.0, 0.0
     return v[0] / size, v[1] / size
 
@@ -73,7 +74,7 @@ def clamp(value: float, low: float, high: float) -> float:
 @kernel
 def inverse(value: float) -> float:
     """1 / value, or 0 for nothing: what cannot move has no inverse mass."""
-    return 1.0 / value if value > 1e-200 else 0.0
+    return 1.0 / value if value > TINY_SQUARED else 0.0
 
 
 @kernel
@@ -159,8 +160,8 @@ def scaled3(v: XYA, factor: float) -> XYA:
 
 
 @kernel
-def mul_add3(start: XYA, way: XYA, distance: float) -> XYA:
-    return start[0] + way[0] * distance, start[1] + way[1] * distance, start[2] + way[2] * distance
+def mul_add3(start: XYA, direction: XYA, distance: float) -> XYA:
+    return start[0] + direction[0] * distance, start[1] + direction[1] * distance, start[2] + direction[2] * distance
 
 
 @kernel

@@ -10,7 +10,7 @@ from __future__ import annotations
 from physics.engine.constraints.block import Block
 from physics.engine.constraints.bodies import SolverBodies
 from physics.engine.constraints.joint_rows import load_joints, set_target
-from physics.engine.constraints.rows import AT_LOW, FREE, LIMIT, MOTOR, SPRING, face_nearer_end, state_at
+from physics.engine.constraints.rows import FREE, LIMIT, MOTOR, SPRING, face_nearer_end, hold_at, state_at
 from physics.engine.core.native import XY, cclass, hot, kernel
 from physics.engine.core.tuning import HUGE
 from physics.engine.core.vec import clamp, mul_add3
@@ -24,7 +24,8 @@ class Drives:
     started: list[JointState]  # whose speeds the coming step will change
 
     def __init__(self) -> None:
-        self.retuned, self.started = [], []
+        self.retuned = []
+        self.started = []
 
     @hot
     def note(self, joint: JointState) -> None:
@@ -34,7 +35,7 @@ class Drives:
 
     @hot
     def update(self, seconds: float) -> None:
-        """Before the steps of one call, which cover that time."""
+        """Find how fast each retuned joint's range moves, for the steps of one call, which cover that time."""
         kept: int = 0
         del self.started[:]
         for i in range(len(self.retuned)):
@@ -54,20 +55,22 @@ class Drives:
 
 @kernel
 def update_rates(axis: AxisConstraint, seconds: float) -> bool:
-    """True if its motor or its range may now drive it at another speed."""
+    """Set the rates of the axis's range. Returns whether that or its motor may now drive it at another speed."""
     ends: XY = (axis.rest, axis.rest) if axis.locked else (axis.low, axis.high)
     low = rate_of_change(axis.last_ends[0], ends[0], seconds) if axis.is_tracked else 0.0
     high = rate_of_change(axis.last_ends[1], ends[1], seconds) if axis.is_tracked else 0.0
     has_new_motor: bool = axis.motor_speed != axis.last_motor[0] or axis.motor_force > axis.last_motor[1]
     axis.rates = (minmod(low, axis.changes[0]), minmod(high, axis.changes[1]))
-    axis.last_ends, axis.changes, axis.is_tracked = ends, (low, high), True
+    axis.last_ends = ends
+    axis.changes = (low, high)
+    axis.is_tracked = True
     axis.last_motor = (axis.motor_speed, axis.motor_force)
     return (has_new_motor and axis.motor_speed != 0.0) or axis.is_range_moving()
 
 
 @kernel
 def rate_of_change(before: float, now: float, seconds: float) -> float:
-    """An end that opens or closes has not moved."""
+    """Give how fast an end of a range has moved. One that opens or closes has not."""
     return 0.0 if max(abs(before), abs(now)) == HUGE else (now - before) / seconds
 
 
@@ -78,9 +81,12 @@ def minmod(a: float, b: float) -> float:
 
 @hot
 def predict_drive(block: Block, bodies: SolverBodies) -> None:
-    """Add to the members' predicted moves what the motors and the moving ranges would do if nothing were in the way."""
+    """Add to the members' predicted moves what the motors and the moving ranges would do if nothing were in the way.
+
+    The test a_driven_foot_stops_at_the_floor_and_is_reported needs it.
+    """
     block.load_nodes(bodies)
-    load_joints(block, True)
+    load_joints(block)
     for i in range(block.pin_count):
         block.pins[i].impulse = (0.0, 0.0)
     for i in range(block.row_count):
@@ -89,12 +95,13 @@ def predict_drive(block: Block, bodies: SolverBodies) -> None:
         row.impulse = row.preload = 0.0
         if row.role == MOTOR:  # its mean impulse so far, over the substeps
             row.high *= 0.5 * (bodies.dt * bodies.rate + 1.0)
-            row.low, row.state = -row.high, FREE
+            row.low = -row.high
+            row.state = FREE
         elif row.role == LIMIT:
             row.state = state_at(row, 0.0)
             face_nearer_end(row, block.speed_of(row))
         elif row.role == SPRING:
-            row.low, row.high, row.state = 0.0, 0.0, AT_LOW
+            hold_at(row, 0.0)
     block.begin_solve()
     block.solve_active_set()
     for i in range(len(block.members)):

@@ -10,7 +10,7 @@ from physics.engine.constraints.block import Block
 from physics.engine.core.native import cclass, hot
 from physics.engine.core.tuning import HUGE
 from physics.engine.core.vec import dot
-from physics.engine.state.body import DYNAMIC, BodyState, id_of
+from physics.engine.state.body import DYNAMIC, BodyState, id_of, is_in_mechanism
 from physics.engine.state.joint import JointState
 
 
@@ -27,7 +27,9 @@ class Mechanism:
     is_in_island: bool  # whether a larger block has taken it in for this step
 
     def __init__(self) -> None:
-        self.members, self.joints, self.block = [], [], Block()
+        self.members = []
+        self.joints = []
+        self.block = Block()
 
     @hot
     def gather(self, first: BodyState) -> None:
@@ -49,7 +51,8 @@ class Mechanism:
     @hot
     def survey(self, slow: float) -> None:
         """Find `heaviest` and `is_settling` for this step."""
-        self.heaviest, self.is_settling = (HUGE if self.is_starting else 0.0), True
+        self.heaviest = HUGE if self.is_starting else 0.0
+        self.is_settling = True
         for joint in self.joints:
             self.is_settling &= joint.motor is None
             if self.is_grounded and (joint.motor is not None or joint.locks_angle()):
@@ -59,20 +62,8 @@ class Mechanism:
             self.is_settling &= dot(body.velocity, body.velocity) < slow * slow
 
     @hot
-    def choose_direct_joints(self, welds_only: bool) -> None:
-        """Springy pins are left to iteration, and so are all the joints of a net that is too dense to factor."""
-        block = self.block
-        for joint in self.joints:
-            joint.is_direct = (joint.pin_is_rigid or not joint.has_pin) and (joint.locks_angle() or not welds_only)
-            if joint.is_direct:
-                block.joints.append(joint)
-        if len(block.joints) > 0 and not block.set_up():
-            for joint in block.joints:
-                joint.is_direct = False
-            del block.joints[:]
-        self.is_grounded = False
-        for joint in block.joints:
-            self.is_grounded |= joint.is_grounded()
+    def has_iterated_joints(self) -> bool:
+        return len(self.block.joints) < len(self.joints)
 
 
 @cclass
@@ -83,17 +74,19 @@ class Mechanisms:
     has_changed: bool  # whether the joints that are left to iteration have
 
     def __init__(self) -> None:
-        self.awake, self.spare, self.dirty = [], [], []
+        self.awake = []
+        self.spare = []
+        self.dirty = []
 
     @hot
     def note_body(self, body: BodyState) -> None:
-        """After it has woken, fallen asleep or changed its kind."""
+        """Dissolve the mechanisms of a body that has woken, fallen asleep or changed its kind."""
         for joint in body.joints:
             self.note_joint(joint)
 
     @hot
     def note_joint(self, joint: JointState) -> None:
-        """After it has come, gone, or changed in how it is solved."""
+        """Dissolve the mechanisms of a joint that has come, gone, or changed in how it is solved."""
         self.mark_dirty(joint.base)
         self.mark_dirty(joint.held)
         if joint.mechanism is not None:
@@ -113,8 +106,9 @@ class Mechanisms:
         self.spare.append(mechanism)
         last: Mechanism = self.awake.pop()
         if last is not mechanism:
-            self.awake[mechanism.index], last.index = last, mechanism.index
-        self.has_changed |= len(mechanism.block.joints) < len(mechanism.joints)
+            self.awake[mechanism.index] = last
+            last.index = mechanism.index
+        self.has_changed |= mechanism.has_iterated_joints()
         for joint in mechanism.joints:
             joint.mechanism = None
         for body in mechanism.members:
@@ -124,22 +118,27 @@ class Mechanisms:
         mechanism.block.clear()
 
     @hot
-    def rebuild(self, welds_only: bool) -> None:
-        """Once every body that is joined to an awake one is awake too."""
+    def rebuild(self) -> int:
+        """Make mechanisms of the dirty bodies, and return the index in `awake` of the first new one.
+
+        Every body that is joined to an awake one must be awake too.
+        """
+        first = len(self.awake)
         for body in self.dirty:
             body.is_dirty = False
-            if body.awake and body.kind == DYNAMIC and len(body.joints) > 0 and body.joints[0].mechanism is None:
+            if body.awake and is_in_mechanism(body) and body.joints[0].mechanism is None:
                 mechanism: Mechanism = self.spare.pop() if len(self.spare) > 0 else Mechanism()
-                mechanism.index, mechanism.is_in_island, mechanism.is_starting = len(self.awake), False, False
+                mechanism.index = len(self.awake)
+                mechanism.is_in_island = False
+                mechanism.is_starting = False
                 self.awake.append(mechanism)
                 mechanism.gather(body)
-                mechanism.choose_direct_joints(welds_only)
-                self.has_changed |= len(mechanism.block.joints) < len(mechanism.joints)
         del self.dirty[:]
+        return first
 
 
 @hot
 def mechanism_of(body: BodyState) -> Mechanism:
-    """Of an awake dynamic body that has joints."""
+    """Give the mechanism of an awake dynamic body that has joints."""
     mechanism: Mechanism = body.joints[0].mechanism
     return mechanism

@@ -1,9 +1,25 @@
-"""Partition: what SoftSolver solves directly, and what it leaves to iteration.
+"""Partition: what SoftSolver solves directly, and what it leaves to iteration. The whole rule is here.
 
-Each mechanism is a block, unless it is a large net. Contacts are soft, and get one pass at a time. That fails where a
-contact is overloaded, and where an impact must pass through several. So the island of such a contact becomes one block,
-contacts and all, if it has at most MOST_DIRECT_PAIRS of them and they close at most MOST_LOOPS loops. With no loop,
-as in a tower, it may have twice as many.
+Joints are solved directly, a block for each mechanism. Contacts are soft, and get one pass at a time. Where that would
+fail, the contact's whole island becomes one block. The tests that need each condition are in tests/laws/.
+
+    condition                                outcome                    test
+    ---------------------------------------  -------------------------  -----------------------------------------------
+    a joint                                  direct                     joints_do_not_give
+      in a net too dense to factor           iterated                   a_net_costs_no_factoring
+      whose pin is springy                   iterated                   an_undamped_spring_keeps_its_swing
+    a contact's load would sink it too far   hard: OVERLOADED           a_tower_of_any_size_stands
+      it was direct, and has half that load  hard: OVERLOADED           a_shelf_feels_no_more_than_a_load_that_is_let_go
+    it closes fast, and will not bounce      hard: IMPACT               inelastic_things_do_not_bounce
+      on a jointed body, from lower speeds   hard                       a_shelf_feels_no_more_than_a_load_that_is_let_go
+    a hard contact                           its island is direct
+      an impact that nothing hands on        soft (`transmits`)         what_is_pushed_does_not_outrun_its_pusher
+      on a mechanism among like masses       soft                       none: levels take 14% longer without it
+      within a mechanism that moves          soft (`must_yield`)        none
+    an island of many contacts or loops      soft                       a_level_keeps_within_the_bounds
+      with no loop, twice the contacts       direct                     a_tall_tower_bears_a_heavy_top
+      bodies that slide count as loops       soft                       what_is_pushed_does_not_outrun_its_pusher
+      a settling mechanism's own do not      direct (`self_contacts`)   a_limp_creature_sleeps
 """
 
 from __future__ import annotations
@@ -11,20 +27,21 @@ from __future__ import annotations
 from physics.engine.constraints.block import Block
 from physics.engine.constraints.bodies import SolverBodies
 from physics.engine.constraints.colouring import dynamic_slot
-from physics.engine.core.native import IntArray, cclass, hot, more_ints
-from physics.engine.core.tuning import (
-    HEAVY_MECHANISM,
-    IMPACT_SPEED,
-    MOST_DIRECT_PAIRS,
-    MOST_LOOPS,
-    SAME_FACE,
-    TRANSMITTING_COSINE,
-)
+from physics.engine.constraints.contact_batch import load_and_limit, max_sink
+from physics.engine.contacts.recycling import travel_bound
+from physics.engine.core.native import Array, IntArray, Small, cclass, hot, kernel, more_ints, more_structs, struct
+from physics.engine.core.tuning import IMPACT_SPEED, MAX_DIRECT_PAIRS, SAME_FACE, SLEEP_SPEED, SPECULATIVE, TOUCH
 from physics.engine.core.union_find import find_root, unite
 from physics.engine.core.vec import dot, first_of, norm, opposite, pack_two, second_of
 from physics.engine.islands.mechanisms import Mechanism, mechanism_of
-from physics.engine.state.body import DYNAMIC, BodyState, in_one_mechanism
+from physics.engine.state.body import DYNAMIC, BodyState, in_one_mechanism, is_in_mechanism
 from physics.engine.state.contact import ContactPair, in_order
+from physics.engine.state.world import WorldState
+
+CRUSHING = 8.0  # times the load that a contact bears, at which it has sunk by a tenth of the radius
+HEAVY_MECHANISM = 10.0  # a ratio of masses; up to here the passes of one step stop both bodies
+TRANSMITTING_COSINE = 0.3  # a contact that is more nearly square to an impact takes under a tenth of it
+MAX_LOOPS = 4  # in an island; each makes rows that repeat others, whose states take many rounds to settle
 
 # What a contact asks of the solver.
 LIGHT = 0
@@ -32,56 +49,97 @@ IMPACT = 1
 OVERLOADED = 2
 CRUSHED = 3
 
+HYSTERESIS = 2.0  # a contact stays direct until its load is this many times under the limit, or it would flicker
+LOOPS_PER_SLIDING_BODY = 2  # its friction takes about as many rounds to settle as this many loops do
+JOINTED_GAP_SHARE = 0.5  # of a gap; a motor can outrun the prediction, so closing this much of it counts as an impact
+
+
+@struct
+class IslandSize:
+    contacts: Small
+    links: Small  # contacts and joints between two dynamic bodies
+    bodies: Small
+    sliding_bodies: Small  # with no joint, and sliding on terrain
+    is_taken: bool  # it has a block already
+
 
 @cclass
 class Partition:
+    world: WorldState
     bodies: SolverBodies
     blocks: list[Block]  # this step's
-    islands: list[Block]  # those with contacts come first; the rest are spare
+    islands: list[Block]  # the first `island_count` are in use, and the rest are spare
     island_count: int
-
-    # This step's contacts as integers, so that finding the islands reads no objects.
-    links: IntArray  # two slots, packed, with 0 for terrain
-    count: int
     hard_pairs: list[ContactPair]  # those that iteration may fail
-
+    # This step's contacts as integers, so that finding the islands reads no objects.
+    edges: IntArray  # two slots, packed, with 0 for terrain
+    edge_count: int
     # By slot.
-    parents: IntArray
-    sizes: IntArray  # for the root of an island, its count of contacts,
-    loops: IntArray  # and of the loops that they close, less 1: its links between dynamic bodies, less its bodies
-    sliders: IntArray  # and of its loose bodies that slide on terrain, whose friction is as hard as two more
+    parents: IntArray  # a union-find forest
+    sizes: Array[IslandSize]  # the root of an island has the whole island's
 
-    def __init__(self, bodies: SolverBodies) -> None:
-        self.bodies, self.blocks, self.islands, self.hard_pairs = bodies, [], [], []
+    def __init__(self, world: WorldState, bodies: SolverBodies) -> None:
+        self.world = world
+        self.bodies = bodies
+        self.blocks = []
+        self.islands = []
+        self.hard_pairs = []
 
     @hot
     def begin(self) -> None:
-        self.count = 0
+        self.edge_count = 0
         del self.hard_pairs[:]
         self.end()  # in case the last step was abandoned
 
     @hot
-    def note(self, pair: ContactPair, load_class: int) -> None:
-        """Record a solid pair and its class of load."""
-        self.links = more_ints(self.links, self.count + 1)
-        self.links[self.count] = pack_two(dynamic_slot(pair.body_a), dynamic_slot(pair.body_b))
-        self.count, pair.load_class = self.count + 1, load_class
-        if load_class != LIGHT:
+    def note(self, pair: ContactPair) -> None:
+        """Record a solid pair, and classify its load."""
+        self.edges = more_ints(self.edges, self.edge_count + 1)
+        self.edges[self.edge_count] = pack_two(dynamic_slot(pair.body_a), dynamic_slot(pair.body_b))
+        self.edge_count += 1
+        pair.load_class = self.classify_load(pair)
+        if pair.load_class != LIGHT:
             self.hard_pairs.append(pair)
+
+    @kernel
+    def classify_load(self, pair: ContactPair) -> int:
+        meter = self.bodies.meter
+        dt = self.bodies.dt
+        if pair.ignored_overlap > 0.0 and pair.separation + pair.ignored_overlap > SPECULATIVE * meter:
+            return LIGHT  # they pass through each other
+
+        load, bearable = load_and_limit(pair, self.bodies.base_rate, meter)
+        if pair.was_direct:
+            mean_load = pair.impulse() / dt * (pair.body_a.inverse_mass + pair.body_b.inverse_mass)
+            load = HYSTERESIS * max(load, mean_load)
+        if load > bearable:
+            if pair.speed > IMPACT_SPEED * meter:  # the force is that of an impact, not a steady load
+                return IMPACT
+            return CRUSHED if load > CRUSHING * bearable else OVERLOADED
+
+        if len(pair.body_a.joints) + len(pair.body_b.joints) == 0:
+            depth = impact_depth(pair, IMPACT_SPEED * meter * dt, 1.0)
+        elif not pair.touching and pair.separation < TOUCH * meter:
+            return IMPACT  # by a load that has just been put down
+        elif -pair.separation - pair.ignored_overlap > max_sink(pair, meter):
+            return OVERLOADED  # its joints have put more mass behind it than the passes know of
+        else:
+            # A motor can sustain even a small rebound.
+            depth = impact_depth(pair, SLEEP_SPEED * meter * dt, JOINTED_GAP_SHARE)
+        bounces = pair.restitution > 0.0 and depth > 2.0 * self.world.bounce_threshold * dt  # in impacts.py
+        return IMPACT if depth > 0.0 and not bounces else LIGHT
 
     @hot
     def find_blocks(self, slots: int, mechanisms: list[Mechanism]) -> None:
-        """It marks the pairs that are to be solved directly."""
+        """List this step's blocks, and mark the pairs in them as `is_direct`."""
         del self.blocks[:]
         if len(self.hard_pairs) > 0:
             self.measure_islands(slots, mechanisms)
         for pair in self.hard_pairs:
-            root = find_root(self.parents, max(dynamic_slot(pair.body_a), dynamic_slot(pair.body_b)))
-            loops = self.loops[root] + 2 * max(self.sliders[root] - 1, 0)
-            if self.sizes[root] <= (2 if loops < 0 else 1) * MOST_DIRECT_PAIRS and loops < MOST_LOOPS:
-                if needs_direct_solver(pair) and not must_yield(pair):
-                    self.sizes[root] = 2 * MOST_DIRECT_PAIRS + 1  # so that it is taken only once
-                    self.add_island(pair)
+            size = self.sizes[find_root(self.parents, max(dynamic_slot(pair.body_a), dynamic_slot(pair.body_b)))]
+            if not size.is_taken and fits_direct_solver(size) and needs_direct_solver(pair) and not must_yield(pair):
+                size.is_taken = True
+                self.add_island(pair)
         for mechanism in mechanisms:
             if len(mechanism.block.joints) > 0 and not mechanism.is_in_island:
                 self.blocks.append(mechanism.block)
@@ -89,43 +147,55 @@ class Partition:
 
     @hot
     def measure_islands(self, slots: int, mechanisms: list[Mechanism]) -> None:
+        """Join the slots into islands, and add up the size of each at its root."""
         parents = self.parents = more_ints(self.parents, slots)
-        sizes = self.sizes = more_ints(self.sizes, slots)
-        loops = self.loops = more_ints(self.loops, slots)
-        sliders = self.sliders = more_ints(self.sliders, slots)
+        sizes = self.sizes = more_structs(self.sizes, slots, IslandSize)
+        slow = IMPACT_SPEED * self.bodies.meter
         for slot in range(slots):
-            parents[slot], sizes[slot], loops[slot], sliders[slot] = slot, 0, -1, 0
-        for i in range(self.count):
-            a, b = first_of(self.links[i]), second_of(self.links[i])
-            sizes[max(a, b)] += 1
+            parents[slot] = slot
+            size = sizes[slot]
+            size.contacts = size.links = size.sliding_bodies = 0
+            size.bodies = 1
+            size.is_taken = False
+
+        for i in range(self.edge_count):
+            a, b = first_of(self.edges[i]), second_of(self.edges[i])
+            slot = max(a, b)
+            sizes[slot].contacts += 1
             if min(a, b) != 0:
-                loops[a] += 1
+                sizes[slot].links += 1
                 unite(parents, a, b)
             else:
-                x, y, _ = self.bodies.velocity(a + b)
-                sliders[a + b] = norm((x, y)) > IMPACT_SPEED * self.bodies.meter
+                x, y, _ = self.bodies.velocity(slot)
+                sizes[slot].sliding_bodies = 1 if norm((x, y)) > slow else 0
+
         for mechanism in mechanisms:
-            loops[mechanism.members[0].slot] += len(mechanism.members) - 1
-            mechanism.survey(IMPACT_SPEED * self.bodies.meter)
+            slot = mechanism.members[0].slot
+            sizes[slot].links += len(mechanism.members) - 1
+            mechanism.survey(slow)
             if mechanism.is_settling:  # the states of these rows hardly change
-                loops[mechanism.members[0].slot] -= self_contacts(mechanism)
+                sizes[slot].links -= self_contacts(mechanism)
             for body in mechanism.members:
-                sliders[body.slot] = 0
-                unite(parents, mechanism.members[0].slot, body.slot)
+                sizes[body.slot].sliding_bodies = 0
+                unite(parents, slot, body.slot)
+
         for slot in range(1, slots):
             root = parents[slot] = parents[parents[slot]]  # a parent comes before its children
             if root != slot:
-                sizes[root], loops[root] = sizes[root] + sizes[slot], loops[root] + loops[slot]
-                sliders[root] += sliders[slot]
+                sizes[root].contacts += sizes[slot].contacts
+                sizes[root].links += sizes[slot].links
+                sizes[root].bodies += 1
+                sizes[root].sliding_bodies += sizes[slot].sliding_bodies
 
     @hot
-    def add_island(self, hard_pairs: ContactPair) -> None:
+    def add_island(self, hard_pair: ContactPair) -> None:
+        """Make a block of all that the pair's bodies touch or are joined to."""
         if self.island_count == len(self.islands):
             self.islands.append(Block())
         block = self.islands[self.island_count]
         self.island_count += 1
-        block.add_member(hard_pairs.body_a)
-        block.add_member(hard_pairs.body_b)
+        block.add_member(hard_pair.body_a)
+        block.add_member(hard_pair.body_b)
         for body in block.members:  # which grows as we go
             for joint in body.joints:
                 block.add_member(joint.other_than(body))
@@ -144,6 +214,8 @@ class Partition:
         if block.set_up():
             self.blocks.append(block)
             return
+
+        # It is too dense a net after all.
         for pair in block.pairs:
             pair.is_direct = False
         for body in block.members:
@@ -159,8 +231,46 @@ class Partition:
 
 
 @hot
+def choose_direct_joints(mechanism: Mechanism, welds_only: bool) -> None:
+    """Put a new mechanism's joints in its block, but for those that are left to iteration."""
+    block = mechanism.block
+    for joint in mechanism.joints:
+        joint.is_direct = (joint.pin_is_rigid or not joint.has_pin) and (joint.locks_angle() or not welds_only)
+        if joint.is_direct:
+            block.joints.append(joint)
+    if len(block.joints) > 0 and not block.set_up():
+        for joint in block.joints:
+            joint.is_direct = False
+        del block.joints[:]
+    mechanism.is_grounded = False
+    for joint in block.joints:
+        mechanism.is_grounded |= joint.is_grounded()
+
+
+@kernel
+def fits_direct_solver(size: IslandSize) -> bool:
+    """Whether an island's contacts are likely to settle within the fixed number of rounds."""
+    loops = size.links - size.bodies + 1 + LOOPS_PER_SLIDING_BODY * max(size.sliding_bodies - 1, 0)
+    if loops <= 0:
+        return size.contacts <= 2 * MAX_DIRECT_PAIRS
+    return size.contacts <= MAX_DIRECT_PAIRS and loops <= MAX_LOOPS
+
+
+@kernel
+def impact_depth(pair: ContactPair, least: float, share: float) -> float:
+    """How far the predicted moves would close a point, if past the least and that share of its gap. Otherwise 0."""
+    a, b = pair.body_a, pair.body_b
+    if travel_bound(a.move, b.move, a.rotation_radius, b.rotation_radius) > least:
+        for i in range(pair.count):
+            closing = pair.closing_at(pair.point(i), pair.normal)
+            if closing > max(least, share * pair.gap[i]):
+                return closing
+    return 0.0
+
+
+@hot
 def add_with_mechanism(block: Block, body: BodyState) -> None:
-    if body.kind == DYNAMIC and len(body.joints) > 0 and not block.has_member(body):
+    if is_in_mechanism(body) and not block.has_member(body):
         mechanism = mechanism_of(body)
         mechanism.is_in_island = True
         for joint in mechanism.block.joints:
@@ -172,43 +282,44 @@ def add_with_mechanism(block: Block, body: BodyState) -> None:
 
 @hot
 def needs_direct_solver(pair: ContactPair) -> bool:
-    """Iteration is enough for a jointed body among others of like mass, unless it is crushed or coming to rest."""
+    """Whether iteration would fail this hard pair."""
     a, b = pair.body_a, pair.body_b
-    if len(a.joints) * a.inverse_mass + len(b.joints) * b.inverse_mass > 0.0:
-        return (
-            pair.load_class == CRUSHED
-            or (pair.load_class == OVERLOADED and is_settling(a) and is_settling(b))
-            or max(heaviest_with(a), heaviest_with(b)) * max(a.inverse_mass, b.inverse_mass) > HEAVY_MECHANISM
-        )
-    return pair.load_class >= OVERLOADED or transmits(pair, a) or transmits(pair, b)
+    if not is_in_mechanism(a) and not is_in_mechanism(b):
+        return pair.load_class >= OVERLOADED or transmits(pair, a) or transmits(pair, b)
+    # Iteration is enough for a jointed body among others of like mass, unless it is crushed or coming to rest.
+    if pair.load_class == CRUSHED or (pair.load_class == OVERLOADED and is_settling(a) and is_settling(b)):
+        return True
+    return max(heaviest_with(a), heaviest_with(b)) * max(a.inverse_mass, b.inverse_mass) > HEAVY_MECHANISM
 
 
 @hot
 def must_yield(pair: ContactPair) -> bool:
-    """Moving parts of one mechanism meet softly: near a joint, a rigid contact takes a vast force, which does work."""
+    """Whether it joins moving parts of one mechanism. Near a joint, a rigid contact would take a vast force."""
     return in_one_mechanism(pair.body_a, pair.body_b) and not mechanism_of(pair.body_a).is_settling
 
 
 @hot
 def self_contacts(mechanism: Mechanism) -> int:
+    """Count the contacts between the mechanism's own parts."""
     count: int = 0
     for body in mechanism.members:
         for proxy in body.proxies:
             for pair in proxy.pairs:
-                count += pair.is_solid() and pair.body_a is body and in_one_mechanism(body, pair.body_b)
+                if pair.is_solid() and pair.body_a is body and in_one_mechanism(body, pair.body_b):
+                    count += 1
     return count
 
 
 @hot
 def is_settling(body: BodyState) -> bool:
-    """A soft contact could keep a mechanism trembling that would otherwise come to rest."""
-    return body.kind != DYNAMIC or len(body.joints) == 0 or mechanism_of(body).is_settling
+    """Whether any mechanism that it is in is coming to rest. A soft contact could keep that trembling."""
+    return not is_in_mechanism(body) or mechanism_of(body).is_settling
 
 
 @hot
 def heaviest_with(body: BodyState) -> float:
     """The greatest mass in its mechanism."""
-    return mechanism_of(body).heaviest if body.kind == DYNAMIC and len(body.joints) > 0 else body.mass
+    return mechanism_of(body).heaviest if is_in_mechanism(body) else body.mass
 
 
 @hot
@@ -219,14 +330,14 @@ def transmits(struck: ContactPair, body: BodyState) -> bool:
     """
     if body.kind != DYNAMIC:
         return False
-    way = struck.normal if body is struck.body_b else opposite(struck.normal)
-    may_rock = struck.terrain and body.rotation_radius * body.inverse_inertia > 0.0
+    driven_along = struck.normal if body is struck.body_b else opposite(struck.normal)
+    can_rock = struck.terrain and body.rotation_radius > 0.0 and body.inverse_inertia > 0.0
     for proxy in body.proxies:
         for pair in proxy.pairs:
             if pair.is_solid() and pair is not struck:
-                ahead = dot(way, pair.normal) * (1.0 if body is pair.body_a else -1.0)
-                if ahead > TRANSMITTING_COSINE or (
-                    may_rock and pair.terrain and pair.load_class != LIGHT and -ahead > SAME_FACE
-                ):
+                cosine = dot(driven_along, pair.normal) * (1.0 if body is pair.body_a else -1.0)
+                if cosine > TRANSMITTING_COSINE:
+                    return True
+                if can_rock and pair.terrain and pair.load_class != LIGHT and -cosine > SAME_FACE:
                     return True
     return False

@@ -19,7 +19,7 @@ from physics.engine.core.native import (
     more_ints,
     prefetching,
 )
-from physics.engine.core.tuning import HUGE, SLEEP_RATE, SLEEP_SPEED, SLEEP_TIME
+from physics.engine.core.tuning import HUGE, SLEEP_SPEED
 from physics.engine.core.union_find import find_root, unite
 from physics.engine.core.vec import inverse, is_zero, norm
 from physics.engine.islands.drives import Drives
@@ -28,6 +28,8 @@ from physics.engine.state.body import DYNAMIC, KINEMATIC, STATIC, BodyState
 from physics.engine.state.contact import ContactPair
 from physics.engine.state.shape import Proxy
 
+SLEEP_RATE = 0.2  # 1/s; a small body must also be slower than this times its own radius
+SLEEP_TIME = 0.5  # s that a whole island must stay that slow
 AWAKE_ISLAND = 0  # the island of all that must stay awake
 
 
@@ -37,19 +39,23 @@ class Islands:
     awake: list[BodyState]  # by slot, less 1, in no set order
     mechanisms: Mechanisms
     drives: Drives
-    stirred: list[BodyState]  # by a moving field, in this step
-    gains: FloatArray  # by island: the most kinetic energy that this step has given to a body or taken from one
-    sums: IntArray  # and what it has added in all, in 2⁻³² of that
+    woken_by_field: list[BodyState]  # that a moving field touches in this step
+    largest_gains: FloatArray  # by island: the most kinetic energy that this step has given to a body or taken from one
+    sums: IntArray  # by island: the kinetic energy that this step has added, in 2⁻³² of its largest gain
     parents: IntArray  # by slot: a union-find forest
 
     def __init__(self, contacts: ContactManager) -> None:
-        self.contacts, self.awake, self.mechanisms, self.drives = contacts, [], Mechanisms(), Drives()
-        self.stirred = []
+        self.contacts = contacts
+        self.awake = []
+        self.mechanisms = Mechanisms()
+        self.drives = Drives()
+        self.woken_by_field = []
 
     @hot
     def activate(self, body: BodyState) -> None:
         self.awake.append(body)
-        body.awake, body.slot = True, len(self.awake)
+        body.awake = True
+        body.slot = len(self.awake)
         self.contacts.note_awake(body)
         self.mechanisms.note_body(body)
 
@@ -57,8 +63,10 @@ class Islands:
     def deactivate(self, body: BodyState) -> None:
         last: BodyState = self.awake.pop()
         if last is not body:
-            self.awake[body.slot - 1], last.slot = last, body.slot
-        body.awake, body.slot = False, 0
+            self.awake[body.slot - 1] = last
+            last.slot = body.slot
+        body.awake = False
+        body.slot = 0
         body.move = body.last_move = body.acceleration = (0.0, 0.0, 0.0)
         body.predicted_travel = body.pushed_for = 0.0
         self.contacts.note_awake(body)
@@ -88,7 +96,7 @@ class Islands:
 
     @hot
     def wake_joined(self) -> None:
-        """No body may sleep while it is joined to one that is awake."""
+        """Wake every body that is joined to one that is awake."""
         for body in self.mechanisms.dirty:  # which grows as we go
             if body.kind == DYNAMIC and not body.awake:
                 for joint in body.joints:
@@ -97,7 +105,7 @@ class Islands:
 
     @hot
     def disturb(self, body: BodyState) -> None:
-        """Something has changed for the body: wake it, and start its wait for sleep again."""
+        """Wake a body for which something has changed, and start its wait for sleep again."""
         body.rest_time = 0.0
         self.wake(body)
 
@@ -119,32 +127,34 @@ class Islands:
         broad_phase = self.contacts.broad_phase
         for proxy in proxies:
             if body.kind == STATIC or proxy.shape.field is not None:
-                for i in range(broad_phase.search(proxy.swept_aabb, NO_OWNER, ALL_LAYERS, True, False)):
+                for i in range(broad_phase.search(proxy.swept_aabb, NO_OWNER, ALL_LAYERS, moving=True, static=False)):
                     other = self.contacts.proxies[broad_phase.found[i]]
                     if overlaps(proxy.swept_aabb, other.swept_aabb):
                         self.wake(other.body)
 
     @hot
     def follow_fields(self, pairs: list[ContactPair]) -> None:
-        """Keep awake what is in a field that moves. Sleepers wait for `wake_stirred`, when the solver is done."""
+        """Keep awake what is in a field that moves. A sleeper is only listed, and woken at the end of the step."""
         for i in range(len(pairs)):
             a, b = pairs[i].a, pairs[i].b
             if pairs[i].sensor and is_moving_field(a) and b.body.kind == DYNAMIC:
-                self.stirred.append(b.body)
+                self.woken_by_field.append(b.body)
             if pairs[i].sensor and is_moving_field(b) and a.body.kind == DYNAMIC:
-                self.stirred.append(a.body)
-        for body in self.stirred:
+                self.woken_by_field.append(a.body)
+        for body in self.woken_by_field:
             body.rest_time = 0.0
 
     @hot
-    def wake_stirred(self) -> None:
-        while len(self.stirred) > 0:
-            self.wake(self.stirred.pop())
+    def wake_those_in_moving_fields(self) -> None:
+        while len(self.woken_by_field) > 0:
+            self.wake(self.woken_by_field.pop())
 
     @hot
     def sleep(self, body: BodyState) -> None:
         self.deactivate(body)
-        body.velocity, body.angular_velocity, body.rest_time = (0.0, 0.0), 0.0, 0.0
+        body.velocity = (0.0, 0.0)
+        body.angular_velocity = 0.0
+        body.rest_time = 0.0
         body.drop_forces()
         body.forget_last_move()
         self.contacts.sweep_aabbs(body)
@@ -186,16 +196,18 @@ class Islands:
         for mechanism in self.mechanisms.awake:
             for joint in mechanism.joints:
                 self.link(joint.base, joint.held, joint.is_driven())
-        self.gains, self.sums = more_floats(self.gains, count + 1), more_ints(self.sums, count + 1)
+        self.largest_gains = more_floats(self.largest_gains, count + 1)
+        self.sums = more_ints(self.sums, count + 1)
         for slot in range(count + 1):
-            self.gains[slot], self.sums[slot] = 0.0, 0
+            self.largest_gains[slot] = 0.0
+            self.sums[slot] = 0
         # A sum of floats would depend on the order of the list, which comes from history. One of integers does not.
         for body in self.awake:
             island = find_root(self.parents, body.slot)
-            self.gains[island] = max(self.gains[island], abs(body.energy_gain))
+            self.largest_gains[island] = max(self.largest_gains[island], abs(body.energy_gain))
         for body in self.awake:
             island = find_root(self.parents, body.slot)
-            self.sums[island] += int(body.energy_gain * inverse(self.gains[island]) * 2.0**32)
+            self.sums[island] += int(body.energy_gain * inverse(self.largest_gains[island]) * 2.0**32)
         # From the end, because the last of the list takes the place of each that leaves it.
         for slot in range(count, 0, -1):
             island = find_root(self.parents, slot)
@@ -204,7 +216,7 @@ class Islands:
 
     @kernel
     def link(self, a: BodyState, b: BodyState, driven: bool) -> None:
-        """Kinematic bodies join no islands, but keep awake what they move."""
+        """Put two bodies in one island. Kinematic bodies join none, but keep awake what they move."""
         if a.kind == DYNAMIC and b.kind == DYNAMIC:
             unite(self.parents, a.slot, b.slot)
         if b.kind == DYNAMIC and (driven or (a.kind == KINEMATIC and a.awake and a.rest_time == 0.0)):

@@ -10,7 +10,7 @@ from __future__ import annotations
 from physics.engine.collision.intersection import Intersection
 from physics.engine.constraints.bodies import SolverBodies, decay
 from physics.engine.core.native import XY, XYA, Pose, cclass, hot, kernel
-from physics.engine.core.tuning import LIFT_SAMPLES, LIFT_TOLERANCE, LIFT_TURN, STIFF_LIFT
+from physics.engine.core.tuning import TINY
 from physics.engine.core.vec import (
     cross,
     dot,
@@ -27,6 +27,13 @@ from physics.engine.core.vec import (
 )
 from physics.engine.state.body import BodyState
 from physics.engine.state.contact import ContactPair, in_order
+
+STIFF_LIFT = 0.25  # (ω dt)² of bobbing, from which lift is implicit; an explicit step would be unstable from about 1
+LIFT_SAMPLES = 64  # the most places at which a stiff body's lift is tried in a step
+LIFT_TOLERANCE = 0.001  # of gravity, the error in its acceleration at which that search stops
+LIFT_TURN = 0.25  # rad, the most that it turns the body at a time: torque is periodic, and has many false roots
+ARC_REACH = 1.01  # radii; the polygon that stands for a circle lies within this
+LINE_TOLERANCE = 0.01  # the search along a line stops when the slope has fallen to this share
 
 
 @cclass
@@ -49,32 +56,39 @@ class Buoyancy:
     # For the search, whose unknowns are the body's whole acceleration upward and its angular one.
     mass: float  # with what it bears
     others: XY  # what all but the lift adds to the two
-    lead: float  # s² by which an acceleration moves it in the step
+    lookahead: float  # s² by which an acceleration moves it in the step
     samples: int
 
     def __init__(self, bodies: SolverBodies) -> None:
-        self.bodies, self.intersection, self.wet, self.solid = bodies, Intersection(), [], []
+        self.bodies = bodies
+        self.intersection = Intersection()
+        self.wet = []
+        self.solid = []
 
     @hot
-    def apply(self, body: BodyState, gravity: XY, kick: float) -> None:
-        """Add to the body's acceleration, and set its drag. `kick` is as in field_solver.py."""
-        self.body, self.gravity = body, norm(gravity)
-        self.down = scaled(gravity, 1.0 / self.gravity) if self.gravity > 1e-100 else unit(body.velocity)
-        dt, density, area = self.bodies.dt, 0.0, 0.0
+    def apply(self, body: BodyState, gravity: XY, kick_time: float) -> None:
+        """Add to the body's acceleration, and set its drag. `kick_time` is as in fields.py."""
+        self.body = body
+        self.gravity = norm(gravity)
+        self.down = scaled(gravity, 1.0 / self.gravity) if self.gravity > TINY else unit(body.velocity)
+        dt = self.bodies.dt
+        density = 0.0
+        area = 0.0
         for pair in self.wet:
-            density = max(density, (pair.b if pair.body_a is body else pair.a).shape.field_state.density)
+            density = max(density, pair.proxy_opposite(body).shape.field_state.density)
         for proxy in body.proxies:
             area += 0.0 if proxy.shape.sensor else proxy.area
         inverse_mass = max(body.inverse_mass, body.inverse_inertia * body.extent * body.extent * (1.0 / 3.0))
         stiffness = density * area * self.gravity * inverse_mass * dt * dt * inverse(2.0 * body.inner_radius)
         if stiffness < STIFF_LIFT:
             # Looking a little further damps it by as much as crossing the surface within one step could excite it.
-            ahead = kick + (dt - kick) * stiffness * (1.0 / STIFF_LIFT)
-            self.sample(scaled(body.velocity, ahead), body.angular_velocity * ahead)
+            lookahead = kick_time + (dt - kick_time) * stiffness * (1.0 / STIFF_LIFT)
+            self.sample(scaled(body.velocity, lookahead), body.angular_velocity * lookahead)
             lift: XY = (self.displaced * self.gravity, cross(gravity, self.moment))
         else:
-            lift = self.search((dt - kick) * dt)
-        body.drag, body.is_in_fluid = self.drag * inverse(area), self.displaced > 0.0 or self.drag > 0.0
+            lift = self.search((dt - kick_time) * dt)
+        body.drag = self.drag * inverse(area)
+        body.is_in_fluid = self.displaced > 0.0 or self.drag > 0.0
         x, y = mul_add((body.acceleration[0], body.acceleration[1]), self.down, -lift[0] * body.inverse_mass)
         if self.flow[0] != 0.0 or self.flow[1] != 0.0:  # at the speed of the flow, this just makes up for the drag
             x, y = mul_add((x, y), self.flow, (1.0 - decay(self.bodies.h * body.drag)) * self.bodies.rate / self.drag)
@@ -83,14 +97,20 @@ class Buoyancy:
     @hot
     def sample(self, shift: XY, turn: float) -> None:
         """What is inside, with the body moved by that much."""
-        body, inside = self.body, self.intersection
+        body = self.body
+        inside = self.intersection
         rotation = rotate((body.pose[2], body.pose[3]), rotation_of(turn))
         x, y = opposite(rotate(body.local_center, rotation))
         pose: Pose = (x, y, rotation[0], rotation[1])
-        self.displaced, self.moment, self.drag, self.flow = 0.0, (0.0, 0.0), 0.0, (0.0, 0.0)
+        self.displaced = 0.0
+        self.moment = (0.0, 0.0)
+        self.drag = 0.0
+        self.flow = (0.0, 0.0)
         for pair in self.wet:
-            part, region = (pair.a if pair.body_a is body else pair.b), (pair.b if pair.body_a is body else pair.a)
-            reach, fluid = part.rotation_radius + 1.01 * part.radius, region.shape.field_state
+            part = pair.proxy_on(body)
+            region = pair.proxy_opposite(body)
+            reach = part.rotation_radius + ARC_REACH * part.radius
+            fluid = region.shape.field_state
             inside.measure(part, pose, reach, region, plus(body.center, shift), self.down)
             if inside.area > 0.0:
                 self.displaced += fluid.density * inside.area
@@ -99,39 +119,52 @@ class Buoyancy:
                 self.flow = mul_add(self.flow, fluid.flow, fluid.drag * inside.area)
 
     @hot
-    def search(self, lead: float) -> XY:
+    def search(self, lookahead: float) -> XY:
         """The lift and its torque, by conjugate gradients. Each line is searched by false position (Illinois)."""
-        body, push = self.body, self.body.acceleration
+        body = self.body
+        push = self.body.acceleration
         borne = max(self.load() * inverse(self.gravity), 0.0)
         if borne > 0.0:
             self.sample((0.0, 0.0), 0.0)
             borne = min(borne, max(self.displaced - body.mass, 0.0))
         # Should the load slip off, the lift must not throw the body further in a step than its own thickness.
-        borne = min(borne, body.mass * 2.0 * body.inner_radius * inverse(lead * self.gravity))
-        self.mass, self.lead, self.samples = body.mass + borne, lead, 0
+        borne = min(borne, body.mass * 2.0 * body.inner_radius * inverse(lookahead * self.gravity))
+        self.mass = body.mass + borne
+        self.lookahead = lookahead
+        self.samples = 0
         weight = body.mass * dot((push[0], push[1]), self.down) + borne * self.gravity
         self.others = (-weight / self.mass, push[2])
 
         found: XY = (0.0, 0.0)
-        way = error = self.residual(found)
+        direction = error = self.residual(found)
         enough = LIFT_TOLERANCE * LIFT_TOLERANCE * self.mass * self.gravity * self.gravity
         while self.samples < LIFT_SAMPLES and self.product(error, error) > enough:
-            start = self.product(way, error)
-            step = LIFT_TURN / max(abs(way[1]) * lead, LIFT_TURN)
-            low, high, at_low = 0.0, step, start
-            left = self.residual(mul_add(found, way, step))
-            at_high = slope = self.product(way, left)
-            while at_high < 0.0 and abs(slope) > 0.01 * start and self.samples < LIFT_SAMPLES:
+            start = self.product(direction, error)
+            step = LIFT_TURN / max(abs(direction[1]) * lookahead, LIFT_TURN)
+            low = 0.0
+            high = step
+            at_low = start
+            left = self.residual(mul_add(found, direction, step))
+            at_high = slope = self.product(direction, left)
+            while at_high < 0.0 and abs(slope) > LINE_TOLERANCE * start and self.samples < LIFT_SAMPLES:
                 step = low + (high - low) * at_low / (at_low - at_high)
-                left, was_low = self.residual(mul_add(found, way, step)), slope > 0.0
-                slope = self.product(way, left)
+                left = self.residual(mul_add(found, direction, step))
+                was_low = slope > 0.0
+                slope = self.product(direction, left)
                 if slope > 0.0:
-                    low, at_low, at_high = step, slope, at_high * (0.5 if was_low else 1.0)
+                    low = step
+                    at_low = slope
+                    at_high = at_high * (0.5 if was_low else 1.0)
                 else:
-                    high, at_high, at_low = step, slope, at_low * (1.0 if was_low else 0.5)
-            found = mul_add(found, way, step)
-            way = mul_add(left, way, max(self.product(left, minus(left, error)) / self.product(error, error), 0.0))
-            way, error = (way if self.product(way, left) > 0.0 else left), left  # Polak and Ribière's, with restarts
+                    high = step
+                    at_high = slope
+                    at_low = at_low * (1.0 if was_low else 0.5)
+            found = mul_add(found, direction, step)
+            direction = mul_add(
+                left, direction, max(self.product(left, minus(left, error)) / self.product(error, error), 0.0)
+            )
+            direction = direction if self.product(direction, left) > 0.0 else left
+            error = left  # Polak and Ribière's, with restarts
         upward, angular = minus(found, self.others)
         if self.displaced == 0.0 and self.product(error, error) <= enough:
             return 0.0, 0.0
@@ -140,9 +173,10 @@ class Buoyancy:
     @hot
     def residual(self, acceleration: XY) -> XY:
         """The accelerations that the body would have where these take it, less these."""
-        body, dt = self.body, self.bodies.dt
-        shift = mul_add(scaled(body.velocity, dt), self.down, -self.lead * acceleration[0])
-        self.sample(shift, body.angular_velocity * dt + self.lead * acceleration[1])
+        body = self.body
+        dt = self.bodies.dt
+        shift = mul_add(scaled(body.velocity, dt), self.down, -self.lookahead * acceleration[0])
+        self.sample(shift, body.angular_velocity * dt + self.lookahead * acceleration[1])
         self.samples += 1
         lift: XY = (self.displaced / self.mass, cross(self.down, self.moment) * body.inverse_inertia)
         return minus(mul_add(self.others, lift, self.gravity), acceleration)
@@ -154,7 +188,8 @@ class Buoyancy:
     @hot
     def load(self) -> float:
         """How hard contacts and joints pressed the body down in the last step. A raft moves with its cargo."""
-        body, total = self.body, 0.0
+        body = self.body
+        total = 0.0
         for proxy in body.proxies:
             for pair in proxy.pairs:
                 if pair.is_solid():

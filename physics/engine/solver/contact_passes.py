@@ -5,11 +5,10 @@ from __future__ import annotations
 from physics.engine.collision.time_of_impact import NO_HIT
 from physics.engine.constraints.bodies import SolverBodies
 from physics.engine.constraints.colouring import OVERFLOW, ConstraintGraph
-from physics.engine.constraints.contact_batch import ContactBatch, most_sink
+from physics.engine.constraints.contact_batch import ContactBatch, load_and_limit
 from physics.engine.constraints.lanes import gather, scatter
 from physics.engine.constraints.softness import softness
 from physics.engine.core.native import (
-    XY,
     Floats,
     IntArray,
     Side,
@@ -22,27 +21,18 @@ from physics.engine.core.native import (
     prefetching,
     vectorized,
 )
-from physics.engine.core.tuning import (
-    AHEAD,
-    CACHED_BATCHES,
-    COLOURS,
-    CONTACT_DAMPING,
-    CONTACT_STIFFNESS,
-    LANES,
-    TAU,
-    TERRAIN_STIFFNESS,
-    TOUCH,
-    VECTOR,
-)
+from physics.engine.core.tuning import AHEAD, COLOURS, CONTACT_STIFFNESS, LANES, TERRAIN_STIFFNESS, TOUCH, VECTOR
 from physics.engine.core.vec import pack_two
 from physics.engine.state.contact import ContactPair, bodies_of_pair
-from physics.values.limits import SMALLEST
 
+CONTACT_DAMPING = 8.0  # damping ratio; high, so that overlap is undone without a bounce
+CACHED_BATCHES = 16  # about as many as stay in the processor's cache from one pass to the next
 DIRECT = 2 * COLOURS + 1  # a last colour, which the passes leave out: its contacts are solved in blocks
 
-MEASURE = 0
-SOLVE = 1
-RELAX = 2
+# The kinds of pass.
+MEASURE_PASS = 0  # find the gaps
+SOLVE_PASS = 1  # solve, with a bias that pushes overlap out
+RELAX_PASS = 2  # find the gaps, and solve with no such bias
 
 
 @cclass
@@ -52,14 +42,18 @@ class ContactPasses:
     graph: ConstraintGraph
     batches: list[ContactBatch]  # this step's, in the order of solving
     pool: list[ContactBatch]  # in the order of opening, kept from step to step
-    bouncy: list[ContactPair]  # this step's pairs that have restitution,
-    bouncy_lanes: IntArray  # and the batch and lane of each, packed
-    used: int
-    assigned: int  # lanes
+    bouncy: list[ContactPair]  # this step's pairs that have restitution
+    bouncy_lanes: IntArray  # the batch and lane of each bouncy pair, packed
+    used: int  # batches of the pool, in this step
+    assigned: int  # lanes, in this step
     filling: IntArray  # by colour: its latest batch, or -1
 
     def __init__(self, bodies: SolverBodies, meter: float) -> None:
-        self.bodies, self.meter, self.graph, self.batches, self.pool = bodies, meter, ConstraintGraph(), [], []
+        self.bodies = bodies
+        self.meter = meter
+        self.graph = ConstraintGraph()
+        self.batches = []
+        self.pool = []
         self.bouncy = []
         self.filling = more_ints(self.filling, DIRECT + 1)
 
@@ -92,7 +86,8 @@ class ContactPasses:
     def assign_lane(self, pair: ContactPair) -> None:
         colour: int = DIRECT
         if pair.is_direct:
-            pair.was_direct, pair.is_direct = True, False
+            pair.was_direct = True
+            pair.is_direct = False
         else:
             colour = self.graph.take_colour(pair.body_a, pair.body_b)
             if pair.was_direct:
@@ -101,11 +96,14 @@ class ContactPasses:
         if self.filling[colour] < 0 or self.pool[self.filling[colour]].count == LANES:
             self.open_batch(colour)
         batch = self.pool[self.filling[colour]]
-        pair.batch, pair.lane, pair.moment = self.filling[colour], batch.count, NO_HIT
+        pair.batch = self.filling[colour]
+        pair.lane = batch.count
+        pair.moment = NO_HIT
         batch.assign_lane(pair.lane, pair, self.bodies)
         if colour != DIRECT:  # in the order of the pairs: that in which batches fill up depends on far bodies
             batch.warm_start(pair.lane, self.bodies.warm_start)
-        batch.count, batch.has_seconds = pair.lane + 1, batch.has_seconds | (pair.count == 2)
+        batch.count = pair.lane + 1
+        batch.has_seconds = batch.has_seconds | (pair.count == 2)
         self.assigned += 1
         if len(self.pool) > CACHED_BATCHES:
             prefetch_part(self.pool, self.assigned // LANES + AHEAD // 2, self.assigned % LANES, LANES)
@@ -117,12 +115,16 @@ class ContactPasses:
         if self.used == len(self.pool):
             self.pool.append(ContactBatch())
         batch = self.pool[self.used]
-        batch.colour, batch.count, batch.has_seconds = colour, 0, False
-        self.filling[colour], self.used = self.used, self.used + 1
+        batch.colour = colour
+        batch.count = 0
+        batch.has_seconds = False
+        self.filling[colour] = self.used
+        self.used = self.used + 1
 
     @kernel
     def close_batch(self, batch: ContactBatch) -> None:
-        bodies, colour = self.bodies, batch.colour
+        bodies = self.bodies
+        colour = batch.colour
         batch.vectors = (batch.count + VECTOR - 1) // VECTOR
         for k in range(batch.count, VECTOR * batch.vectors):
             batch.blank_lane(k)
@@ -131,26 +133,14 @@ class ContactPasses:
         prepare_batch(batch, bodies.velocities)
 
     @hot
-    def solve(self, kind: int, tracking: bool) -> None:
-        """With `tracking`, what the pass does is noted for the next substep's warm start."""
-        if tracking:
-            self.bodies.track_warm_start(-1.0)
-        self.run(kind)
-        if tracking:
-            self.bodies.track_warm_start(1.0)
-
-    @kernel
-    def run(self, kind: int) -> None:
-        run_pass(kind, self.batches, self.bodies.velocities, self.bodies.moves, self.bodies.rate, self.meter)
-
-
-@kernel
-def load_and_limit(pair: ContactPair, base_rate: float, meter: float) -> XY:
-    """The pair's load, and what a soft contact bears: that which sinks it by MOST_SINK. Both are accelerations."""
-    omega = TAU * (TERRAIN_STIFFNESS if pair.terrain else CONTACT_STIFFNESS) * base_rate
-    a, b = pair.body_a, pair.body_b
-    load = (pair.normal_force[0] + pair.normal_force[1]) * (a.inverse_mass + b.inverse_mass)
-    return load, max(most_sink(pair, meter) * omega * omega, SMALLEST)
+    def run_pass(self, kind: int, feeds_warm_start: bool) -> None:
+        """Make one pass over the contacts. What it does may be noted for the next substep's warm start."""
+        bodies = self.bodies
+        if feeds_warm_start:
+            bodies.track_warm_start(-1.0)
+        run_contact_pass(kind, self.batches, bodies.velocities, bodies.moves, bodies.rate, self.meter)
+        if feeds_warm_start:
+            bodies.track_warm_start(1.0)
 
 
 @kernel
@@ -159,7 +149,8 @@ def limit_warm_start(pair: ContactPair, base_rate: float, meter: float) -> None:
     load, bearable = load_and_limit(pair, base_rate, meter)
     share = bearable / max(load, bearable)
     for i in range(2):
-        pair.normal_force[i], pair.tangent_force[i] = share * pair.normal_force[i], share * pair.tangent_force[i]
+        pair.normal_force[i] = share * pair.normal_force[i]
+        pair.tangent_force[i] = share * pair.tangent_force[i]
 
 
 @vectorized
@@ -173,7 +164,7 @@ def prepare_batch(batch: ContactBatch, velocities: Floats) -> None:
 
 
 @vectorized
-def run_pass(
+def run_contact_pass(
     kind: int, batches: list[ContactBatch], velocities: Floats, moves: Floats, rate: float, meter: float
 ) -> None:
     """One pass over all contacts: gather their bodies' numbers, work on the lanes, and put the velocities back."""
@@ -185,12 +176,48 @@ def run_pass(
             prefetch_part(batches, i + 1, 0, 2)
         if batch.colour == OVERFLOW:
             for k in range(batch.count):
-                run_lanes(kind, batch, k, k + 1, True, a, b, velocities, moves, rate, meter)
+                run_lanes(
+                    kind,
+                    batch,
+                    k,
+                    k + 1,
+                    has_seconds=True,
+                    a=a,
+                    b=b,
+                    velocities=velocities,
+                    moves=moves,
+                    rate=rate,
+                    meter=meter,
+                )
         elif batch.has_seconds:
-            run_lanes(kind, batch, 0, VECTOR * batch.vectors, True, a, b, velocities, moves, rate, meter)
+            run_lanes(
+                kind,
+                batch,
+                0,
+                VECTOR * batch.vectors,
+                has_seconds=True,
+                a=a,
+                b=b,
+                velocities=velocities,
+                moves=moves,
+                rate=rate,
+                meter=meter,
+            )
         else:
-            run_lanes(kind, batch, 0, VECTOR * batch.vectors, False, a, b, velocities, moves, rate, meter)
-        if kind == RELAX:
+            run_lanes(
+                kind,
+                batch,
+                0,
+                VECTOR * batch.vectors,
+                has_seconds=False,
+                a=a,
+                b=b,
+                velocities=velocities,
+                moves=moves,
+                rate=rate,
+                meter=meter,
+            )
+        if kind == RELAX_PASS:
             batch.accumulate()
 
 
@@ -200,7 +227,7 @@ def run_lanes(
     batch: ContactBatch,
     first: int,
     end: int,
-    both: bool,
+    has_seconds: bool,
     a: Floats,
     b: Floats,
     velocities: Floats,
@@ -208,17 +235,17 @@ def run_lanes(
     rate: float,
     meter: float,
 ) -> None:
-    if kind != SOLVE:
+    if kind != SOLVE_PASS:
         gather(a, moves, batch.slots_a, first, end)
         gather(b, moves, batch.slots_b, first, end)
-        batch.measure_gaps(a, b, first, end, both)
-    if kind != MEASURE:
+        batch.measure_gaps(a, b, first, end, has_seconds)
+    if kind != MEASURE_PASS:
         gather(a, velocities, batch.slots_a, first, end)
         gather(b, velocities, batch.slots_b, first, end)
-        if kind == SOLVE:
-            batch.solve(a, b, first, end, rate, meter, both)
+        if kind == SOLVE_PASS:
+            batch.solve(a, b, first, end, rate, meter, has_seconds)
         else:
-            batch.relax(a, b, first, end, rate, TOUCH * meter, both)
+            batch.relax(a, b, first, end, rate, TOUCH * meter, has_seconds)
         batch.solve_friction(a, b, first, end)
         scatter(a, velocities, batch.slots_a, first, end)
         scatter(b, velocities, batch.slots_b, first, end)

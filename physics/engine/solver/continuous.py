@@ -39,23 +39,24 @@ from physics.engine.core.native import (
     prefetching,
     struct,
 )
-from physics.engine.core.tuning import (
-    BLOCKING_MASS,
-    BOUNCE_GAP,
-    EXTRA_SINK,
-    HUGE,
-    MOST_DEPENETRATION_TURN,
-    SINK,
-    SPECULATIVE,
-    STOPS_PER_BODY,
-    SWEEP_ROUNDS,
-    TOUCH,
-)
-from physics.engine.core.vec import dot, is_zero, left_of, minus, mul_add, norm, rotate, rotation_of, scaled, scaled3
+from physics.engine.core.tuning import BOUNCE_GAP, HUGE, SINK, SPECULATIVE, TOUCH
+from physics.engine.core.vec import dot, is_zero, norm, rotate, rotation_of, scaled, scaled3
 from physics.engine.islands.mechanisms import mechanism_of
 from physics.engine.state.body import DYNAMIC, BodyState, in_one_mechanism
 from physics.engine.state.contact import ContactPair
 from physics.engine.state.shape import Proxy
+
+EXTRA_SINK = 0.25  # of the depth that SINK allows, by which a body that is deep in another already may go on
+MAX_DEPENETRATION_TURN = 1.2  # rad; a face that turns further in a step is no guide to where the other body belongs
+SWEEP_ROUNDS = 16  # in a step; stopping one body can put it in the way of the next
+STOPS_PER_BODY = 6  # by other bodies, in a step; a bullet that rams four planks needs four
+BLOCKING_MASS = 0.25  # an obstacle with this share of a body's mass changes its path
+LEAST_SWEPT_SINK = 4 * TOUCH  # m that even the thinnest shape may sink, or resting contact would stop it
+JAMMED_SHARE = 0.75  # of the depth allowed; a body that starts the step deeper than this is jammed
+JAMMED_SPIN_SHARE = 0.5  # of its spin, which a jammed body keeps each time that it is cut short
+STOPPED_MASS_SHARE = 0.999  # of its obstacle's mass, which a stopped body counts as having
+LATE_STOP_SHARE = 0.01  # taken off that for a stop at the end of the step, so that the earlier of two ranks higher
+GROUNDED_MASS = 0.5 * HUGE  # a mechanism that is fixed to terrain gives way only to terrain
 
 
 @struct
@@ -71,7 +72,7 @@ class Stop:
 
 
 @struct
-class Watch:
+class SweptBody:
     """What is known of a body that may need a sweep."""
 
     is_far: bool  # whether it may have passed through more than terrain
@@ -86,63 +87,76 @@ class Continuous:
     work: Work
     meter: float
     manifold: ContactManifold  # scratch
-    impacts: list[ContactPair]  # predicted for this step
-    stopped_at: FloatArray  # by slot: the time of the first of them that stops the body
-
-    watched: list[BodyState]
-    watches: Array[Watch]  # by each body's `watch`
-    stops: Array[Stop]  # the same: the first in this round of sweeps. Item 0 is scratch
+    fast_pairs: list[ContactPair]  # that are predicted to meet in this step
+    stopped_at: FloatArray  # by slot: the time of the first such meeting that stops the body
+    swept: list[BodyState]  # that are to be swept after the solver
+    swept_bodies: Array[SweptBody]  # by each body's `swept_index`
+    stops: Array[Stop]  # by each body's `swept_index`: its first in this round of sweeps
+    candidate: Array[Stop]  # of one item: the stop that is being worked out
     to_sweep: list[BodyState]  # in this round
-    to_stop: list[BodyState]  # those that it has found a stop for
+    to_stop: list[BodyState]  # those that this round has found a stop for
     moved: list[BodyState]  # since the last round against other bodies
 
     def __init__(self, contacts: ContactManager, work: Work) -> None:
-        self.contacts, self.work, self.manifold = contacts, work, ContactManifold()
+        self.contacts = contacts
+        self.work = work
+        self.manifold = ContactManifold()
         self.meter = self.contacts.meter
-        self.impacts, self.watched, self.to_sweep, self.to_stop, self.moved = [], [], [], [], []
+        self.candidate = more_structs(self.candidate, 1, Stop)
+        self.fast_pairs = []
+        self.swept = []
+        self.to_sweep = []
+        self.to_stop = []
+        self.moved = []
 
     @hot
     def begin(self) -> None:
-        del self.impacts[:]
-        self.forget_watches()  # in case the last step was abandoned
+        del self.fast_pairs[:]
+        self.forget_swept()  # in case the last step was abandoned
 
     @hot
-    def forget_watches(self) -> None:
-        for body in self.watched:
-            body.watch = 0
-        del self.watched[:]
+    def forget_swept(self) -> None:
+        for body in self.swept:
+            body.swept_index = 0
+        del self.swept[:]
 
     @hot
-    def watch_of(self, body: BodyState) -> Watch:
-        """Its watch, which is made if need be. The pointer is valid until the next is made."""
-        if body.watch == 0:
-            self.watched.append(body)
-            body.watch = len(self.watched)
-            self.watches = more_structs(self.watches, body.watch + 1, Watch)
-            self.stops = more_structs(self.stops, body.watch + 1, Stop)
-            watch, self.stops[body.watch].toi = self.watches[body.watch], NO_HIT
-            watch.is_far, watch.mass, watch.stops_left, watch.sweeps = False, body.mass, STOPS_PER_BODY, 0
-        return self.watches[body.watch]
+    def swept_body_of(self, body: BodyState) -> SweptBody:
+        """Find or make the body's entry. The pointer is valid until the next is made."""
+        if body.swept_index == 0:
+            self.swept.append(body)
+            body.swept_index = len(self.swept)
+            self.swept_bodies = more_structs(self.swept_bodies, body.swept_index + 1, SweptBody)
+            self.stops = more_structs(self.stops, body.swept_index + 1, Stop)
+            self.stops[body.swept_index].toi = NO_HIT
+            swept_body = self.swept_bodies[body.swept_index]
+            swept_body.is_far = False
+            swept_body.mass = body.mass
+            swept_body.stops_left = STOPS_PER_BODY
+            swept_body.sweeps = 0
+        return self.swept_bodies[body.swept_index]
 
     @hot
-    def watch(self, body: BodyState) -> None:
+    def sweep_later(self, body: BodyState) -> None:
+        """Have the body swept, after the solver, against terrain and other bodies."""
         if body.awake and body.kind == DYNAMIC:
-            self.watch_of(body).is_far = True
+            self.swept_body_of(body).is_far = True
 
     @hot
-    def watch_stray(self, body: BodyState, strayed: float) -> None:
+    def note_stray(self, body: BodyState, strayed: float) -> None:
         """Sweep it against terrain. Sweep it against other bodies too if it may have passed the middle of one."""
         if body.kind == DYNAMIC:
-            watch = self.watch_of(body)
-            watch.is_far = watch.is_far or strayed > body.inner_radius
+            swept_body = self.swept_body_of(body)
+            swept_body.is_far = swept_body.is_far or strayed > body.inner_radius
 
     @hot
-    def predict_impact(self, pair: ContactPair, manifold: ContactManifold, travel: float) -> None:
+    def predict_meeting(self, pair: ContactPair, manifold: ContactManifold, travel: float) -> None:
         """Carry a fast pair's manifold on to its time of impact, or take away its points if there is none."""
-        meter, a, b = self.meter, pair.body_a, pair.body_b
-        if manifold.separation > TOUCH * meter and not (
-            manifold.count > 0 and manifold.separation <= SPECULATIVE * meter and stays_apart(pair, manifold, meter)
-        ):
+        meter = self.meter
+        a = pair.body_a
+        b = pair.body_b
+        is_near = manifold.count > 0 and manifold.separation <= SPECULATIVE * meter
+        if manifold.separation > TOUCH * meter and not (is_near and stays_apart(pair, manifold, meter)):
             toi = time_of_impact(manifold, pair.a, pair.b, 0.0, meter)
             if toi == NO_HIT:
                 manifold.count = 0
@@ -152,39 +166,37 @@ class Continuous:
             return
         # A contact is linear in the bodies' moves. If a fast turn makes that a poor model, sweep them afterward.
         turn = max(abs(a.move[2]) if pair.a.count > 1 else 0.0, abs(b.move[2]) if pair.b.count > 1 else 0.0)
-        if 0.5 * turn * travel - min(manifold.separation + pair.ignored_overlap, 0.0) > SINK * min(
-            a.inner_radius, b.inner_radius
-        ):
-            self.watch(a)
-            self.watch(b)
+        possible_sink = 0.5 * turn * travel - min(manifold.separation + pair.ignored_overlap, 0.0)
+        if possible_sink > SINK * min(a.inner_radius, b.inner_radius):
+            self.sweep_later(a)
+            self.sweep_later(b)
         if pair.toi > 0.0 or stops_short(pair, manifold.normal):
-            self.impacts.append(pair)
+            self.fast_pairs.append(pair)
 
     @hot
-    def drop_blocked_impacts(self, slots: int) -> None:
-        """A bullet must not push what stands behind the wall that stops it."""
-        if len(self.impacts) == 0:
+    def drop_blocked_pairs(self, slots: int) -> None:
+        """Take the points from pairs that a body will not reach: a bullet must not push what is behind a wall."""
+        if len(self.fast_pairs) == 0:
             return
         stopped_at = self.stopped_at = more_floats(self.stopped_at, slots)
         for slot in range(slots):
             stopped_at[slot] = NO_HIT
-        for pair in self.impacts:
+        for pair in self.fast_pairs:
             a, b = pair.body_a, pair.body_b
             if pair.count > 0 and stops_short(pair, pair.normal):
                 if BLOCKING_MASS * b.inverse_mass < a.inverse_mass:
                     stopped_at[a.slot] = min(stopped_at[a.slot], pair.toi)
                 if BLOCKING_MASS * a.inverse_mass < b.inverse_mass:
                     stopped_at[b.slot] = min(stopped_at[b.slot], pair.toi)
-        for pair in self.impacts:
+        for pair in self.fast_pairs:
             if not pair.terrain:
                 a, b = pair.body_a, pair.body_b
                 travel_a, travel_b = norm((a.move[0], a.move[1])), norm((b.move[0], b.move[1]))
                 faster = a if travel_a > travel_b else b
-                if (pair.toi - stopped_at[faster.slot]) * max(travel_a, travel_b) > max(
-                    faster.inner_radius, SPECULATIVE * self.meter
-                ):
+                beyond_stop = (pair.toi - stopped_at[faster.slot]) * max(travel_a, travel_b)
+                if beyond_stop > max(faster.inner_radius, SPECULATIVE * self.meter):
                     pair.count = 0
-                    self.watch(faster)
+                    self.sweep_later(faster)
 
     @kernel
     def has_penetrated(self, pair: ContactPair, start_gap: float) -> bool:
@@ -197,14 +209,14 @@ class Continuous:
 
     @hot
     def solve(self) -> None:
-        """Sweep the watched bodies against terrain first and last, and against each other in between."""
-        self.to_sweep.extend(self.watched)
+        """Sweep the listed bodies against terrain first and last, and against each other in between."""
+        self.to_sweep.extend(self.swept)
         self.sweep_terrain()
-        for body in self.watched:
-            if self.watches[body.watch].is_far:
+        for body in self.swept:
+            if self.swept_bodies[body.swept_index].is_far:
                 self.to_sweep.append(body)
         for _ in range(SWEEP_ROUNDS):
-            self.sweep_round(False, True)
+            self.sweep_bodies_once()
             if len(self.to_sweep) == 0:
                 break
             self.moved.extend(self.to_sweep)
@@ -212,13 +224,14 @@ class Continuous:
             self.to_sweep.extend(self.moved)
             del self.moved[:]
         del self.to_sweep[:]
-        self.forget_watches()
+        self.forget_swept()
 
     @hot
     def sweep_terrain(self) -> None:
-        """Depenetration may lead into other terrain, so it goes twice, and then a round of plain stops follows."""
-        for round in range(3):
-            self.sweep_round(True, round < 2)
+        """Keep `to_sweep` out of terrain. Depenetration may lead into other terrain, so plain stops come last."""
+        self.sweep_terrain_once(may_depenetrate=True)
+        self.sweep_terrain_once(may_depenetrate=True)
+        self.sweep_terrain_once(may_depenetrate=False)
         del self.to_sweep[:]
 
     @kernel
@@ -231,36 +244,51 @@ class Continuous:
         if body.kind != DYNAMIC or not body.awake:
             return HUGE
         if len(body.joints) > 0 and mechanism_of(body).is_grounded:
-            return 0.5 * HUGE  # moving it would open its joints
-        return body.mass if body.watch == 0 else self.watches[body.watch].mass
+            return GROUNDED_MASS  # moving it would open its joints
+        return body.mass if body.swept_index == 0 else self.swept_bodies[body.swept_index].mass
 
     @hot
-    def sweep_round(self, terrain: bool, may_depenetrate: bool) -> None:
-        """Sweep `to_sweep`, and leave in it those that were stopped.
-
-        It finds every stop before it makes any, so their order does not matter.
-        """
+    def sweep_terrain_once(self, may_depenetrate: bool) -> None:
+        """Sweep `to_sweep` against terrain, and leave in it those that were stopped."""
         broad_phase = self.contacts.broad_phase
+        self.count_sweeps()
+        self.sweep_in(broad_phase.static_tree, terrain=True, may_depenetrate=may_depenetrate)
+        if self.contacts.has_kinematic:
+            self.sweep_in(broad_phase.moving_tree, terrain=True, may_depenetrate=may_depenetrate)
+        self.make_stops(terrain=True, may_depenetrate=may_depenetrate)
+
+    @hot
+    def sweep_bodies_once(self) -> None:
+        """Sweep `to_sweep` against dynamic bodies, and leave in it those that were stopped."""
+        self.count_sweeps()
+        self.sweep_in(self.contacts.broad_phase.moving_tree, terrain=False, may_depenetrate=True)
+        self.make_stops(terrain=False, may_depenetrate=True)
+
+    @hot
+    def count_sweeps(self) -> None:
         for body in self.to_sweep:
-            self.watches[body.watch].sweeps += 1
-            self.work.sweeps = max(self.work.sweeps, self.watches[body.watch].sweeps)
-        if terrain:
-            self.sweep_in(broad_phase.static_tree, terrain, may_depenetrate)
-        if self.contacts.has_kinematic or not terrain:
-            self.sweep_in(broad_phase.moving_tree, terrain, may_depenetrate)
+            swept_body = self.swept_bodies[body.swept_index]
+            swept_body.sweeps += 1
+            self.work.sweeps = max(self.work.sweeps, swept_body.sweeps)
+
+    @hot
+    def make_stops(self, terrain: bool, may_depenetrate: bool) -> None:
+        """Make the stops of one round. All were found before any is made, so their order does not matter."""
         del self.to_sweep[:]
         for leader in self.to_stop:
+            index: int = leader.swept_index
             if may_depenetrate and is_free_mechanism(leader):
                 for member in mechanism_of(leader).members:
-                    self.make_stop(member, leader.watch, True, terrain)
+                    self.make_stop(member, index, depenetrates=True, terrain=terrain)
             else:
-                self.make_stop(leader, leader.watch, self.stops[leader.watch].depenetrates, terrain)
-            self.stops[leader.watch].toi = NO_HIT
+                self.make_stop(leader, index, self.stops[index].depenetrates, terrain)
+            self.stops[index].toi = NO_HIT
         del self.to_stop[:]
 
     @hot
     def sweep_in(self, tree: Tree, terrain: bool, may_depenetrate: bool) -> None:
-        contacts, searches = self.contacts, self.contacts.broad_phase.searches
+        contacts = self.contacts
+        searches = self.contacts.broad_phase.searches
         searches.begin(tree)
         for body in prefetching(self.to_sweep):
             for proxy in body.proxies:
@@ -271,82 +299,108 @@ class Continuous:
 
     @hot
     def sweep_found(self, terrain: bool, may_depenetrate: bool) -> None:
-        contacts, searches = self.contacts, self.contacts.broad_phase.searches
+        contacts = self.contacts
+        searches = self.contacts.broad_phase.searches
         for i in range(searches.run()):
-            proxy, other = contacts.proxies[searches.found[2 * i]], contacts.proxies[searches.found[2 * i + 1]]
+            proxy = contacts.proxies[searches.found[2 * i]]
+            other = contacts.proxies[searches.found[2 * i + 1]]
             if overlaps(proxy.swept_aabb, other.swept_aabb) and (other.body.kind != DYNAMIC) == terrain:
                 self.sweep_pair(proxy, other, may_depenetrate)
 
     @hot
     def sweep_pair(self, proxy: Proxy, other: Proxy, may_depenetrate: bool) -> None:
-        manifold, meter = self.manifold, self.meter
-        allowed = max(SINK * proxy.inner_radius, 4.0 * TOUCH * meter)
-        slow = max(allowed, SPECULATIVE * meter) if other.body.kind == DYNAMIC else 0.5 * allowed
-        if proxy.shape.sensor or other.shape.sensor or relative_travel(proxy, other) <= slow:
-            return
-        if in_one_mechanism(proxy.body, other.body) or not self.contacts.filter.allows(proxy, other):
+        """Sweep two proxies along their real moves, and note a stop if one would sink too far into the other."""
+        manifold = self.manifold
+        meter = self.meter
+        allowed = max(SINK * proxy.inner_radius, LEAST_SWEPT_SINK * meter)
+        if not self.needs_sweep(proxy, other, allowed):
             return
         find_manifold_at(manifold, proxy, other, 0.0, meter)
         start = manifold.separation
-        if other.body.kind == DYNAMIC and start < -(proxy.inner_radius + other.inner_radius):
+        is_dynamic = other.body.kind == DYNAMIC
+        if is_dynamic and start < -(proxy.inner_radius + other.inner_radius):
             return  # each is past the other's middle already
-        if other.body.kind == DYNAMIC and start < 0.0 and len(proxy.body.joints) * len(other.body.joints) > 0:
+        if is_dynamic and start < 0.0 and len(proxy.body.joints) > 0 and len(other.body.joints) > 0:
             return  # their contact handles it; moving a whole mechanism would press it into something else
+
         # A pair that starts deep may separate, but may sink only a little more. Otherwise it would creep through.
-        deeper = max(EXTRA_SINK * allowed if other.body.kind == DYNAMIC else 0.0, 2.0 * TOUCH * meter)
+        deeper = max(EXTRA_SINK * allowed if is_dynamic else 0.0, 2.0 * TOUCH * meter)
         toi = time_of_impact(manifold, proxy, other, min(-allowed, start - deeper), meter)
         if toi == NO_HIT:
             return
         if proxy.shape.is_one_way() or other.shape.is_one_way():
             if start < -SPECULATIVE * meter or not catches(proxy, other, manifold.normal, meter):
                 return
+        self.choose_stop(proxy, other, toi, start, start < -JAMMED_SHARE * allowed, may_depenetrate)
 
+    @hot
+    def needs_sweep(self, proxy: Proxy, other: Proxy, allowed: float) -> bool:
+        """Whether the two can collide, and move far enough against each other to sink by more than is allowed."""
+        slow = max(allowed, SPECULATIVE * self.meter) if other.body.kind == DYNAMIC else 0.5 * allowed
+        if proxy.shape.sensor or other.shape.sensor or relative_travel(proxy, other) <= slow:
+            return False
+        return not in_one_mechanism(proxy.body, other.body) and self.contacts.filter.allows(proxy, other)
+
+    @hot
+    def choose_stop(
+        self, proxy: Proxy, other: Proxy, toi: float, start_gap: float, is_jammed: bool, may_depenetrate: bool
+    ) -> None:
+        """Decide which of two proxies that meet gives way, and whether it is cut short or pushed back."""
         # For the rest of the step, the contact normal rotates with the larger shape.
         larger = proxy if half_perimeter(proxy.aabb) > half_perimeter(other.aabb) else other
         turn = (1.0 - toi) * larger.body.move[2]
-        normal = rotate(manifold.normal, rotation_of(turn))
-        depth = max(min(start, 0.0) + proxy.radius + other.radius - separation_along(proxy, other, normal), 0.0)
-        stop, move = self.stops[0], other.body.move
-        stop.toi, stop.jammed, stop.push = toi, start < -0.75 * allowed, scaled(normal, -depth)
-        mine, theirs = self.mass_of(proxy.body), self.mass_of(other.body)
+        normal = rotate(self.manifold.normal, rotation_of(turn))
+        depth = max(min(start_gap, 0.0) + proxy.radius + other.radius - separation_along(proxy, other, normal), 0.0)
+        stop = self.candidate[0]
+        stop.toi = toi
+        stop.jammed = is_jammed
+        stop.push = scaled(normal, -depth)
+        stop.depenetrates = True
+        mine = self.mass_of(proxy.body)
+        theirs = self.mass_of(other.body)
         if other.body.kind != DYNAMIC or not other.body.awake:
-            self.add_stop(
-                proxy.body,
-                other,
-                not is_zero(move) or (stop.jammed and may_depenetrate and other.body.kind != DYNAMIC),
-                may_depenetrate,
-            )
-        elif abs(turn) > MOST_DEPENETRATION_TURN:
+            is_stuck_in_terrain = is_jammed and may_depenetrate and other.body.kind != DYNAMIC
+            stop.depenetrates = is_stuck_in_terrain or not is_zero(other.body.move)
+            self.offer_stop(stop, proxy.body, other, may_depenetrate)
+        elif abs(turn) > MAX_DEPENETRATION_TURN:
             stop.push = (0.0, 0.0)
-            self.add_stop(proxy.body, other, False, may_depenetrate)
-            self.add_stop(other.body, proxy, False, may_depenetrate)
+            stop.depenetrates = False
+            self.offer_stop(stop, proxy.body, other, may_depenetrate)
+            self.offer_stop(stop, other.body, proxy, may_depenetrate)
         elif mine < theirs or (mine == theirs and proxy.precedes(other)):
-            self.add_stop(proxy.body, other, True, may_depenetrate)
+            self.offer_stop(stop, proxy.body, other, may_depenetrate)
         else:
             stop.push = scaled(normal, depth)
-            self.add_stop(other.body, proxy, True, may_depenetrate)
+            self.offer_stop(stop, other.body, proxy, may_depenetrate)
 
     @hot
-    def add_stop(self, body: BodyState, obstacle: Proxy, depenetrates: bool, may_depenetrate: bool) -> None:
-        """Keep stop 0 for the body if it is the first. A free mechanism is pushed whole, or its joints would open."""
+    def offer_stop(self, stop: Stop, body: BodyState, obstacle: Proxy, may_depenetrate: bool) -> None:
+        """Keep the stop for the body if it is its first. A free mechanism is pushed whole, or its joints would open."""
         leader = mechanism_of(body).members[0] if may_depenetrate and is_free_mechanism(body) else body
-        if self.watch_of(leader).stops_left == 0 and obstacle.body.kind == DYNAMIC:
+        if self.swept_body_of(leader).stops_left == 0 and obstacle.body.kind == DYNAMIC:
             return
-        new, kept = self.stops[0], self.stops[leader.watch]
-        new.order = (float(body.id), float(obstacle.shape.serial), float(obstacle.index))
+        kept = self.stops[leader.swept_index]
+        stop.order = (float(body.id), float(obstacle.shape.serial), float(obstacle.index))
         if kept.toi == NO_HIT:
             self.to_stop.append(leader)
-        elif not comes_before(new, kept):
+        elif not comes_before(stop, kept):
             return
-        kept.toi, kept.order, kept.push, kept.jammed = new.toi, new.order, new.push, new.jammed
-        kept.depenetrates, kept.obstacle_mass = depenetrates, self.mass_of(obstacle.body)
+        kept.toi = stop.toi
+        kept.order = stop.order
+        kept.push = stop.push
+        kept.jammed = stop.jammed
+        kept.depenetrates = stop.depenetrates
+        kept.obstacle_mass = self.mass_of(obstacle.body)
 
     @hot
     def make_stop(self, body: BodyState, index: int, depenetrates: bool, terrain: bool) -> None:
-        watch = self.watch_of(body)
-        move, stop = body.move, self.stops[index]
-        watch.is_far, watch.mass = True, max(watch.mass, (0.999 - 0.01 * stop.toi) * stop.obstacle_mass)
-        watch.stops_left -= not terrain
+        swept_body = self.swept_body_of(body)
+        move = body.move
+        stop = self.stops[index]
+        swept_body.is_far = True
+        swept_body.mass = max(swept_body.mass, (STOPPED_MASS_SHARE - LATE_STOP_SHARE * stop.toi) * stop.obstacle_mass)
+        if not terrain:
+            swept_body.stops_left -= 1
         self.to_sweep.append(body)
         if depenetrates:
             body.move = (move[0] + stop.push[0], move[1] + stop.push[1], move[2])
@@ -354,7 +408,7 @@ class Continuous:
             body.move = scaled3(move, stop.toi)
             if stop.jammed:
                 # It spins too fast for a linear contact to predict, and would be stopped here in every step.
-                body.angular_velocity *= 0.5
+                body.angular_velocity *= JAMMED_SPIN_SHARE
         body.stop_recycling()  # the solver's gaps are for the move as it was
         body.place_proxies(body.pose_after(0.0))
         self.contacts.sweep_aabbs(body)
@@ -366,12 +420,16 @@ def comes_before(one: Stop, other: Stop) -> bool:
     """Order two stops by time of impact. Ties are broken by ids, never by the order of finding."""
     if one.toi != other.toi:
         return one.toi < other.toi
-    if one.order[0] != other.order[0] or one.order[1] != other.order[1]:
-        return one.order[0] < other.order[0] if one.order[0] != other.order[0] else one.order[1] < other.order[1]
+    if one.order[0] != other.order[0]:
+        return one.order[0] < other.order[0]
+    if one.order[1] != other.order[1]:
+        return one.order[1] < other.order[1]
     if one.order[2] != other.order[2]:
         return one.order[2] < other.order[2]
-    if one.push[0] != other.push[0] or one.push[1] != other.push[1]:
-        return one.push[0] < other.push[0] if one.push[0] != other.push[0] else one.push[1] < other.push[1]
+    if one.push[0] != other.push[0]:
+        return one.push[0] < other.push[0]
+    if one.push[1] != other.push[1]:
+        return one.push[1] < other.push[1]
     return one.jammed and not other.jammed
 
 
@@ -387,18 +445,9 @@ def stays_apart(pair: ContactPair, manifold: ContactManifold, meter: float) -> b
     """Whether the predicted moves leave a gap at every point, so that no time of impact is needed."""
     least = BOUNCE_GAP * meter if pair.restitution > 0.0 else 0.0
     for i in range(manifold.count):
-        if manifold.gap[i] - least < closing_at(pair, manifold.point(i), manifold.normal):
+        if manifold.gap[i] - least < pair.closing_at(manifold.point(i), manifold.normal):
             return False
     return True
-
-
-@kernel
-def closing_at(pair: ContactPair, point: XY, normal: XY) -> float:
-    """How far the predicted moves close the gap at that point."""
-    a, b = pair.body_a, pair.body_b
-    move_a = mul_add((a.move[0], a.move[1]), left_of(minus(point, a.center)), a.move[2])
-    move_b = mul_add((b.move[0], b.move[1]), left_of(minus(point, b.center)), b.move[2])
-    return dot(minus(move_a, move_b), normal)
 
 
 @hot

@@ -2,7 +2,8 @@
 
 An ordinary contact with a face ahead pushes along that face's normal, against the motion, and so brakes the ball. Here
 all the faces of the bend make one constraint. As for a joint (SHAKE), it pushes along the normal where the ball is now,
-by as much as keeps it off every face at the end of the substep. That keeps energy.
+by as much as keeps it off every face at the end of the substep. That keeps energy, which the test
+a_ball_in_a_smooth_bowl_keeps_its_energy needs.
 """
 
 from __future__ import annotations
@@ -10,11 +11,12 @@ from __future__ import annotations
 from physics.engine.constraints.bodies import SolverBodies
 from physics.engine.constraints.contact_batch import ContactBatch
 from physics.engine.core.native import XY, XYA, cclass, hot, kernel
-from physics.engine.core.tuning import SAME_NORMAL, SLOP, SMOOTH_TURN
+from physics.engine.core.tuning import SAME_NORMAL, SLOP
 from physics.engine.core.vec import cross, dot, mul_add3, opposite
 from physics.engine.state.body import DYNAMIC, STATIC, BodyState
 from physics.engine.state.contact import ContactPair, in_order
 
+SMOOTH_TURN = 0.02  # rad; terrain that bends by no more at each corner is a curve, and by twice as much is not
 BINS = 62  # of normals, each SMOOTH_TURN wide: the bits of one integer
 
 
@@ -26,7 +28,10 @@ class Curves:
     scratch: list[ContactPair]
 
     def __init__(self, bodies: SolverBodies) -> None:
-        self.bodies, self.balls, self.faces, self.scratch = bodies, [], [], []
+        self.bodies = bodies
+        self.balls = []
+        self.faces = []
+        self.scratch = []
 
     @hot
     def begin(self) -> None:
@@ -46,7 +51,7 @@ class Curves:
 
     @hot
     def find_curves(self) -> None:
-        """It marks the faces as solved directly, which keeps them from the contact solver's passes."""
+        """List the faces of each ball's bend, and mark them as solved directly to keep them from the contact passes."""
         for ball in self.balls:
             nearest: ContactPair | None = None
             for pair in ball.proxies[0].pairs:
@@ -61,7 +66,7 @@ class Curves:
 
     @hot
     def add_curve(self, ball: BodyState, normal: XY) -> None:
-        """A face belongs to it if other faces' normals lead from this one to its own with no gap."""
+        """List the faces of the ball's bend: those to which other faces' normals lead from this one with no gap."""
         filled: int = 0
         one: int = 1
         is_bent: bool = False
@@ -84,7 +89,7 @@ class Curves:
 
     @hot
     def solve(self, pool: list[ContactBatch]) -> None:
-        """Call this last before positions are integrated."""
+        """Keep each ball on its bend for a substep. It must come last before positions are integrated."""
         first: int = 0
         for end in range(1, len(self.faces) + 1):
             if end == len(self.faces) or ball_of(self.faces[end]) is not ball_of(self.faces[first]):
@@ -93,13 +98,20 @@ class Curves:
 
     @hot
     def follow_curve(self, first: int, end: int, pool: list[ContactBatch]) -> None:
-        bodies, nearest, ball = self.bodies, self.faces[first], ball_of(self.faces[first])
-        move, velocity = bodies.move(ball.slot), bodies.velocity(ball.slot)
-        depth, impulse = 0.0, 0.0
+        bodies = self.bodies
+        nearest = self.faces[first]
+        ball = ball_of(self.faces[first])
+        move = bodies.move(ball.slot)
+        velocity = bodies.velocity(ball.slot)
+        depth = 0.0
+        impulse = 0.0
         for i in range(first, end):
             pair = self.faces[i]
-            batch, k = pool[pair.batch], pair.lane
-            batch.gap1[k], batch.impulse1[k], batch.friction_impulse[k] = gap_after(pair, batch, move), 0.0, 0.0
+            batch = pool[pair.batch]
+            k = pair.lane
+            batch.gap1[k] = gap_after(pair, batch, move)
+            batch.impulse1[k] = 0.0
+            batch.friction_impulse[k] = 0.0
             depth = max(depth, -batch.gap1[k])
             if batch.gap1[k] < pool[nearest.batch].gap1[nearest.lane]:
                 nearest = pair
@@ -109,13 +121,17 @@ class Curves:
             sink = -gap_after(pair, pool[pair.batch], mul_add3(move, velocity, bodies.h)) - depth
             impulse = max(impulse, ball.mass * sink * bodies.rate / dot(normal, toward_ball(pair)))
 
-        batch, k, a, b = pool[nearest.batch], nearest.lane, nearest.body_a.slot, nearest.body_b.slot
+        batch = pool[nearest.batch]
+        k = nearest.lane
+        a = nearest.body_a.slot
+        b = nearest.body_b.slot
         of_a = batch.apply_normal_a(k, bodies.velocity(a), (impulse, 0.0))
         of_b = batch.apply_normal_b(k, bodies.velocity(b), (impulse, 0.0))
         friction = batch.friction_change(k, of_a, of_b, 0.0, impulse)
         bodies.set_velocity(a, batch.apply_friction_a(k, of_a, friction))
         bodies.set_velocity(b, batch.apply_friction_b(k, of_b, friction))
-        batch.impulse1[k], batch.friction_impulse[k] = impulse, friction
+        batch.impulse1[k] = impulse
+        batch.friction_impulse[k] = friction
         batch.total1[k] += impulse
         batch.friction_total[k] += friction
 
@@ -137,7 +153,7 @@ def is_nearer(pair: ContactPair, other: ContactPair) -> bool:
 
 @kernel
 def bin_of(pair: ContactPair, normal: XY) -> int:
-    """By the turn from that normal to its own. 0 is for all that are turned too far."""
+    """Sort the pair into a bin by the turn from that normal to its own. 0 is for all that are turned too far."""
     place = cross(normal, toward_ball(pair)) / SMOOTH_TURN + (BINS // 2 + 0.5)
     return int(place) if 0.0 < place < BINS and dot(normal, toward_ball(pair)) > 0.0 else 0
 

@@ -9,13 +9,14 @@ from __future__ import annotations
 from physics.engine.collision.aabb import overlaps
 from physics.engine.constraints.bodies import SolverBodies
 from physics.engine.core.native import XY, cclass, hot, kernel
-from physics.engine.core.tuning import SLEEP_ACCELERATION
 from physics.engine.core.vec import inverse, minus, mul_add, norm, origin_of, plus
 from physics.engine.solver.buoyancy import Buoyancy
 from physics.engine.state.body import BodyState
 from physics.engine.state.contact import ContactPair, in_order
 from physics.engine.state.shape import ATTRACTOR, FLUID, Proxy, ShapeState, new_field_state
 from physics.engine.state.world import WorldState
+
+SLEEP_ACCELERATION = 0.05  # m/s², in a fluid: it then sleeps within half a percent of its true draught
 
 
 @cclass
@@ -29,24 +30,29 @@ class ForceFields:
     immersed: list[BodyState]  # in this step
 
     def __init__(self, world: WorldState, bodies: SolverBodies) -> None:
-        self.world, self.bodies, self.buoyancy, self.pulling, self.immersed = world, bodies, Buoyancy(bodies), [], []
+        self.world = world
+        self.bodies = bodies
+        self.buoyancy = Buoyancy(bodies)
+        self.pulling = []
+        self.immersed = []
 
     @hot
     def apply(self, body: BodyState) -> bool:
         """Change a dynamic body's acceleration and drag, and load it again. False if it is near no field."""
-        bodies, wet = self.bodies, self.buoyancy.wet
-        self.find_fields(body, False)
+        bodies = self.bodies
+        wet = self.buoyancy.wet
+        self.find_fields(body, touching_only=False)
         if len(self.pulling) + len(wet) == 0:
             return False
         # In free flight the step is made symmetrical (leapfrog), or a circular orbit would start a little oval.
         is_in_orbit: bool = self.has_attractor and not self.is_held and len(wet) == 0
-        kick = 0.5 * (bodies.dt if is_in_orbit else bodies.dt - bodies.h)
-        gravity = self.gravity_on(body, kick)
+        kick_time = 0.5 * (bodies.dt if is_in_orbit else bodies.dt - bodies.h)
+        gravity = self.gravity_on(body, kick_time)
         x, y, angular = body.acceleration
         x, y = mul_add((x, y), minus(gravity, self.world.gravity), body.gravity_scale)
         body.acceleration = (x, y, angular)
         if len(wet) > 0:
-            self.buoyancy.apply(body, gravity, kick)
+            self.buoyancy.apply(body, gravity, kick_time)
             if body.is_in_fluid:
                 self.immersed.append(body)
         bodies.load(body)
@@ -58,14 +64,15 @@ class ForceFields:
 
     @hot
     def felt_gravity(self, body: BodyState) -> XY:
-        """Between steps, and before its `gravity_scale`."""
-        self.find_fields(body, True)
+        """Find the gravity on a body between steps, before its `gravity_scale`."""
+        self.find_fields(body, touching_only=True)
         del self.buoyancy.wet[:]
         return self.gravity_on(body, 0.0)
 
     @hot
     def find_fields(self, body: BodyState, touching_only: bool) -> None:
-        self.has_attractor, self.is_held = False, len(body.joints) > 0
+        self.has_attractor = False
+        self.is_held = len(body.joints) > 0
         for proxy in body.proxies:
             for pair in proxy.pairs:
                 other = pair.b if pair.a is proxy else pair.a
@@ -88,47 +95,44 @@ class ForceFields:
             self.buoyancy.wet.append(pair)
 
     @hot
-    def gravity_on(self, body: BodyState, ahead: float) -> XY:
-        """Where the body will be in that many seconds. It empties `pulling`."""
-        gravity, center = self.world.gravity, mul_add(body.center, body.velocity, ahead)
+    def gravity_on(self, body: BodyState, lookahead: float) -> XY:
+        """Find the gravity where the body will be in that many seconds, and empty `pulling`."""
+        gravity = self.world.gravity
+        center = mul_add(body.center, body.velocity, lookahead)
         pull: XY = (0.0, 0.0)
         newest: Proxy | None = None
         kept: int = 0
         for i in range(len(self.pulling)):
-            region = region_of(self.pulling[i], body)
+            region = self.pulling[i].proxy_opposite(body)
             field = region.shape.field_state
             if norm(minus(region.closest_point(center), center)) > 0.0 or self.has_counted(region.shape, body, kept):
                 continue
             self.pulling[kept] = self.pulling[i]
             kept += 1
             if field.kind == ATTRACTOR:
-                way = minus(mul_add(origin_of(region.body.pose), region.body.velocity, ahead), center)
-                nearness = field.radius / norm(way) if field.radius < norm(way) else 1.0
-                pull = mul_add(pull, way, field.strength * nearness * nearness * inverse(norm(way)))
+                direction = minus(mul_add(origin_of(region.body.pose), region.body.velocity, lookahead), center)
+                nearness = field.radius / norm(direction) if field.radius < norm(direction) else 1.0
+                pull = mul_add(pull, direction, field.strength * nearness * nearness * inverse(norm(direction)))
             elif newest is None or newest.precedes(region):
-                newest, gravity = region, field.acceleration
+                newest = region
+                gravity = field.acceleration
         del self.pulling[:]
         return plus(gravity, pull)
 
     @kernel
     def has_counted(self, sensor: ShapeState, body: BodyState, count: int) -> bool:
-        """A body and a sensor of several proxies each have several pairs."""
+        """Whether the first `count` pairs include that sensor. One of several proxies has several pairs."""
         for i in range(count):
-            if region_of(self.pulling[i], body).shape is sensor:
+            if self.pulling[i].proxy_opposite(body).shape is sensor:
                 return True
         return False
 
     @hot
-    def finish(self) -> None:
-        """After the solver. What bobs is slow for a while at each turn, and must not sleep there."""
+    def note_adrift(self) -> None:
+        """Note which bodies a fluid is still moving. What bobs is slow for a while at each turn, but must not sleep."""
         bodies = self.bodies
         for body in self.immersed:
             x, y, spin = bodies.velocity(body.slot)
             change = norm(minus((x, y), body.velocity)) + abs(spin - body.angular_velocity) * body.extent
             body.is_adrift = change / bodies.dt + body.drag * norm((x, y)) > SLEEP_ACCELERATION * bodies.meter
         del self.immersed[:]
-
-
-@kernel
-def region_of(pair: ContactPair, body: BodyState) -> Proxy:
-    return pair.b if pair.body_a is body else pair.a

@@ -8,8 +8,8 @@ from __future__ import annotations
 from physics.engine.constraints.bodies import SolverBodies
 from physics.engine.constraints.colouring import OVERFLOW, ConstraintGraph
 from physics.engine.constraints.joint_rows import (
-    load_joints,
-    measure,
+    follow_iterated_joints,
+    load_iterated_joints,
     move_ranges,
     set_target,
     store_joints,
@@ -43,24 +43,29 @@ class JointPasses:
     batches: list[PinBatch]
 
     def __init__(self, bodies: SolverBodies) -> None:
-        self.bodies, self.pinned, self.system, self.batches = bodies, [], RowSystem(), []
+        self.bodies = bodies
+        self.pinned = []
+        self.system = RowSystem()
+        self.batches = []
         self.system.link_up()
 
     @hot
     def take(self, mechanisms: list[Mechanism], is_lite: bool) -> None:
         """Share the pins out into batches by colour. LiteSolver takes them oldest first instead."""
-        system, self.is_lite = self.system, is_lite
+        system = self.system
+        self.is_lite = is_lite
         system.clear()
         del self.pinned[:]
         for mechanism in mechanisms:
-            for i in range(len(mechanism.joints) if len(mechanism.block.joints) < len(mechanism.joints) else 0):
-                joint = mechanism.joints[i]
-                if joint.has_pin and not joint.is_direct:
-                    self.pinned.append(joint)
-                if joint.has_rows and not joint.is_direct:
-                    system.joints.append(joint)
-                    system.add_member(joint.base)
-                    system.add_member(joint.held)
+            if mechanism.has_iterated_joints():
+                for i in range(len(mechanism.joints)):
+                    joint = mechanism.joints[i]
+                    if joint.has_pin and not joint.is_direct:
+                        self.pinned.append(joint)
+                    if joint.has_rows and not joint.is_direct:
+                        system.joints.append(joint)
+                        system.add_member(joint.base)
+                        system.add_member(joint.held)
         system.link_up()
 
         colours: list[list[JointState]] = [[] for _ in range(2 * COLOURS + 1)]
@@ -69,7 +74,8 @@ class JointPasses:
         for joint in self.pinned:
             colours[OVERFLOW if is_lite else graph.take_colour(joint.base, joint.held)].append(joint)
 
-        spare, self.batches = self.batches, []
+        spare = self.batches
+        self.batches = []
         for colour in range(2 * COLOURS + 1):
             members: list[JointState] = colours[colour]
             for first in range(0, len(members), LANES):
@@ -77,7 +83,8 @@ class JointPasses:
                 pins.count = min(len(members) - first, LANES)
                 pins.width = 1 if colour == OVERFLOW else pins.count
                 for lane in range(pins.count):
-                    members[first + lane].batch, members[first + lane].lane = len(self.batches), lane
+                    members[first + lane].batch = len(self.batches)
+                    members[first + lane].lane = lane
                 self.batches.append(pins)
 
     @hot
@@ -92,7 +99,7 @@ class JointPasses:
             self.batches[joint.batch].assign_lane(joint.lane, joint, self.bodies, bias, self.is_lite)
         self.run(PREPARE_PINS)
         self.system.load_nodes(self.bodies)
-        load_joints(self.system, False)
+        load_iterated_joints(self.system)
 
     @hot
     def warm_start(self) -> None:
@@ -105,15 +112,15 @@ class JointPasses:
 
     @hot
     def solve(self) -> None:
-        self.sweep(self.bias[0], self.bias[1], True)
+        self.sweep(self.bias[0], self.bias[1], with_springs=True)
         self.run(SOLVE_PINS)
 
     @hot
     def relax(self) -> None:
         self.run(MEASURE_PINS)
         move_ranges(self.system)
-        measure(self.system, False, 0.0)
-        self.sweep(0.0, 1.0, False)
+        follow_iterated_joints(self.system)
+        self.sweep(0.0, 1.0, with_springs=False)
         self.run(RELAX_PINS)
 
     @hot
@@ -135,16 +142,18 @@ class JointPasses:
 
     @hot
     def accumulate(self) -> None:
-        """For a solver that does not relax: the pins' impulses as they stand are the step's."""
+        """Take the pins' impulses as they stand for the whole step's. LiteSolver has no relaxing pass to do so."""
         for joint in self.pinned:
-            pins, k = self.batches[joint.batch], joint.lane
+            pins = self.batches[joint.batch]
+            k = joint.lane
             pins.total_x[k], pins.total_y[k] = pins.impulse_x[k], pins.impulse_y[k]
 
     @hot
     def finish(self) -> None:
         """Store the warm start and the reactions."""
         for joint in prefetching(self.pinned):
-            pins, k = self.batches[joint.batch], joint.lane
+            pins = self.batches[joint.batch]
+            k = joint.lane
             store_pin(joint, self.bodies, (pins.impulse_x[k], pins.impulse_y[k]))
             joint.impulse = mul_add3(joint.impulse, (pins.total_x[k], pins.total_y[k], 0.0), 1.0)
             if not joint.has_rows:

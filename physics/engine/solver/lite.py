@@ -1,4 +1,8 @@
-"""LitePipeline, the pipeline of LiteSolver: Box2D-Lite's sequential impulses, one point at a time."""
+"""LitePipeline, the step of LiteSolver: Box2D-Lite's sequential impulses, one point at a time.
+
+`LitePipeline.solve` is the original's World::Step, and LitePoint its Arbiter. The boxes' separating axes and clipping
+are in collision/lite_boxes.py, the joints in joint_passes.py, and the loading and moving of bodies in pipeline.py.
+"""
 
 from __future__ import annotations
 
@@ -10,13 +14,16 @@ from physics.engine.constraints.bodies import SolverBodies
 from physics.engine.contacts.events import is_hit
 from physics.engine.contacts.one_way import filter_one_way
 from physics.engine.core.native import XY, cclass, cfunc, hot, kernel
-from physics.engine.core.tuning import HUGE, LITE_BIAS, LITE_SLOP, TOUCH
+from physics.engine.core.tuning import HUGE, TOUCH
 from physics.engine.core.vec import clamp, cross, dot, inverse, minus, right_of
 from physics.engine.islands.mechanisms import Mechanism
 from physics.engine.islands.sleep import Islands
 from physics.engine.solver.pipeline import Pipeline
 from physics.engine.state.contact import HIT, TOUCHING, ContactPair
 from physics.engine.state.world import WorldState
+
+LITE_BIAS = 0.2  # share of the error that a step corrects
+LITE_SLOP = 0.01  # m of overlap left alone
 
 
 @cclass
@@ -27,7 +34,8 @@ class LitePipeline(Pipeline):
 
     @cfunc
     def predict(self, dt: float, force_share: float) -> None:
-        self.dt, self.force_share = dt, force_share
+        self.dt = dt
+        self.force_share = force_share
         self.islands.wake_joined()
         self.bodies.begin(dt, 1, HUGE, HUGE, self.world.meter)
         self.load_bodies(dt, 0.0)  # it does not look ahead
@@ -38,8 +46,11 @@ class LitePipeline(Pipeline):
         filter_one_way(self.one_way_pairs, self.world.meter, self.dt)  # contacts are found one step after they begin
 
     @cfunc
-    def solve(self) -> list[ContactPair]:
-        settings, bodies, joints, dt = self.world.solver, self.bodies, self.joints, self.dt
+    def solve(self) -> None:
+        settings = self.world.solver
+        bodies = self.bodies
+        joints = self.joints
+        dt = self.dt
         accumulate: bool = settings.accumulate_impulses
         iterations: int = settings.iterations
         bias_rate = LITE_BIAS / dt if settings.position_correction else 0.0
@@ -73,7 +84,7 @@ class LitePipeline(Pipeline):
             joints.solve()
             welds.iterate()
 
-        # Integrate velocities, and keep the impulses.
+        # Integrate positions, and keep the impulses.
         welds.solve_positions()
         bodies.integrate_positions()
         welds.solve_velocities()
@@ -83,7 +94,7 @@ class LitePipeline(Pipeline):
         welds.finish()
         for point in points:
             point.store_results(bodies, accumulate, self.world.hit_threshold)
-        return self.contacts.active
+        self.changed_pairs = self.contacts.active
 
     @cfunc
     def move(self) -> None:
@@ -100,8 +111,13 @@ class LitePipeline(Pipeline):
 
     @hot
     def find_overlap(self, pair: ContactPair) -> None:
-        a, b, manifold = pair.a, pair.b, self.manifold
-        pair.toi, pair.recycle_budget, pair.ignored_overlap, pair.was_direct = 0.0, 0.0, 0.0, False
+        a = pair.a
+        b = pair.b
+        manifold = self.manifold
+        pair.toi = 0.0
+        pair.recycle_budget = 0.0
+        pair.ignored_overlap = 0.0
+        pair.was_direct = False
         if not overlaps(a.swept_aabb, b.swept_aabb):
             manifold.count = 0
         elif a.is_box and b.is_box:
@@ -116,6 +132,8 @@ class LitePipeline(Pipeline):
 
 @cclass
 class LitePoint:
+    """One point of a contact, solved by sequential impulses."""
+
     pair: ContactPair
     index: int
     arm_a: XY
@@ -157,14 +175,16 @@ class LitePoint:
 
     @kernel
     def solve(self, bodies: SolverBodies, accumulate: bool) -> None:
-        normal, tangent = self.pair.normal, right_of(self.pair.normal)
+        normal = self.pair.normal
+        tangent = right_of(self.pair.normal)
         # Accumulation clamps the running total, so that a later pass can take back what an earlier one overdid.
         old = self.normal_impulse if accumulate else 0.0
         pressure = max(old + self.normal_mass * (self.bias - self.speed_along(bodies, normal)), 0.0)
         self.apply(bodies, normal, pressure - old)
         self.normal_impulse = pressure if accumulate else self.normal_impulse + pressure
 
-        old, limit = (self.tangent_impulse if accumulate else 0.0), self.pair.friction * pressure
+        old = self.tangent_impulse if accumulate else 0.0
+        limit = self.pair.friction * pressure
         slip = self.speed_along(bodies, tangent) + self.surface_speed
         friction = clamp(old - self.tangent_mass * slip, -limit, limit)
         self.apply(bodies, tangent, friction - old)
@@ -172,10 +192,15 @@ class LitePoint:
 
     @kernel
     def store_results(self, bodies: SolverBodies, accumulate: bool, hit_threshold: float) -> None:
-        pair, i = self.pair, self.index
+        pair = self.pair
+        i = self.index
         if i == 0:
-            pair.speed, pair.end_gap[1], pair.normal_impulse[1], pair.moment = 0.0, HUGE, 0.0, 0.0
-        pair.normal_impulse[i], pair.tangent_impulse[i] = self.normal_impulse, self.tangent_impulse
+            pair.speed = 0.0
+            pair.end_gap[1] = HUGE
+            pair.normal_impulse[1] = 0.0
+            pair.moment = 0.0
+        pair.normal_impulse[i] = self.normal_impulse
+        pair.tangent_impulse[i] = self.tangent_impulse
         pair.normal_force[i] = self.normal_impulse * bodies.rate if accumulate else 0.0
         pair.tangent_force[i] = self.tangent_impulse * bodies.rate if accumulate else 0.0
         pair.speed = max(pair.speed, self.approach)
@@ -186,10 +211,13 @@ class LitePoint:
 @hot
 def new_lite_point(pair: ContactPair, i: int, bodies: SolverBodies, world: WorldState, bias_rate: float) -> LitePoint:
     point: LitePoint = LitePoint.__new__(LitePoint)
-    normal, tangent = pair.normal, right_of(pair.normal)
-    point.pair, point.index = pair, i
+    normal = pair.normal
+    tangent = right_of(pair.normal)
+    point.pair = pair
+    point.index = i
     point.arm_a, point.arm_b = minus(pair.point(i), pair.body_a.center), minus(pair.point(i), pair.body_b.center)
-    point.normal_mass, point.tangent_mass = point.effective_mass(normal), point.effective_mass(tangent)
+    point.normal_mass = point.effective_mass(normal)
+    point.tangent_mass = point.effective_mass(tangent)
     point.surface_speed = dot(pair.surface_velocity(), tangent) if pair.belt else 0.0
     point.approach = -point.speed_along(bodies, normal)
     point.bias = bias_rate * max(0.0, -pair.gap[i] - LITE_SLOP * world.meter)
@@ -200,6 +228,8 @@ def new_lite_point(pair: ContactPair, i: int, bodies: SolverBodies, world: World
 
 @cclass
 class Welds:
+    """Box2D-Lite has no welds. Iteration cannot hold a row of them, so they go to the direct solver."""
+
     blocks: list[Block]
 
     @hot

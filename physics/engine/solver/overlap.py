@@ -11,15 +11,12 @@ through each other until they are clear. Their contact would only fight the join
 from __future__ import annotations
 
 from physics.engine.constraints.bodies import SolverBodies
-from physics.engine.constraints.contact_batch import ContactBatch, most_sink
+from physics.engine.constraints.contact_batch import ContactBatch, max_sink
 from physics.engine.contacts.recycling import travel_bound
 from physics.engine.core.native import XY, FloatArray, cclass, hot, kernel, more_floats
 from physics.engine.core.tuning import (
     HUGE,
-    LONGEST_PUSH,
-    MOST_CLOSING_TURN,
-    OVERLAP_DECAY,
-    OVERLAP_SWEEPS,
+    MAX_CLOSING_TURN,
     PUSH_SPEED,
     SEAM_TOLERANCE,
     SEAM_TOLERANCE_SHARE,
@@ -29,6 +26,11 @@ from physics.engine.core.tuning import (
 from physics.engine.core.vec import clamp, set_triple
 from physics.engine.state.body import DYNAMIC, STATIC, BodyState, in_one_mechanism
 from physics.engine.state.contact import ContactPair
+
+OVERLAP_SWEEPS = 8  # in a step
+OVERLAP_DECAY = 0.5  # the share of a deep overlap that a step undoes, besides what PUSH_SPEED does
+LONGEST_PUSH = 2.0  # s; forty boxes in one place have parted by then, so what has not is being crushed
+NEGLIGIBLE_SHARE = 0.1  # of a pair's tolerance; less overlap than this gives its spring no speed that shows
 
 
 @cclass
@@ -41,13 +43,15 @@ class Depenetration:
     targets: FloatArray  # the least gap that each of them is to end with
 
     def __init__(self, bodies: SolverBodies) -> None:
-        self.bodies, self.candidates, self.pairs = bodies, [], []
+        self.bodies = bodies
+        self.candidates = []
+        self.pairs = []
 
     @kernel
     def sink_of(self, pair: ContactPair) -> float:
         """The compression of its contact spring. Call this before the pair gets new points."""
         sink = max(-pair.least_end_gap() - pair.ignored_overlap, 0.0) if pair.count > 0 else 0.0
-        return min(sink, most_sink(pair, self.bodies.meter)) if pair.was_direct else sink
+        return min(sink, max_sink(pair, self.bodies.meter)) if pair.was_direct else sink
 
     @hot
     def note(self, pair: ContactPair, sink: float) -> None:
@@ -84,31 +88,19 @@ class Depenetration:
 
     @hot
     def find_ignored_overlaps(self) -> None:
-        """Once the mechanisms are known, and which pairs are solved directly: their blocks do the pushing for those."""
+        """Decide how much of each candidate's overlap to hide. The mechanisms and the direct pairs must be known."""
         self.has_pushes = False
         for i in range(len(self.candidates)):
-            pair, a, b = self.candidates[i], self.candidates[i].body_a, self.candidates[i].body_b
+            pair = self.candidates[i]
             extra = -pair.gap[pair.deepest()] - self.sinks[i]
-            if in_one_mechanism(a, b):
-                if extra > pair.ignored_overlap + (0.0 if self.sinks[i] == 0.0 else self.tolerance(pair)):
-                    is_through = extra > SINK * min(a.inner_radius, b.inner_radius)
-                    pair.ignored_overlap = extra + a.extent + b.extent if is_through else extra
-            elif is_pinned_to(a, b) or is_pinned_to(b, a):
-                pair.ignored_overlap = (
-                    extra
-                    if self.exceeds_motion(pair, extra - pair.ignored_overlap)
-                    else clamp(extra, 0.0, pair.ignored_overlap)
-                )
-            elif not pair.is_solid() or pair.is_direct or extra < 0.1 * self.tolerance(pair):
-                pair.ignored_overlap = 0.0
-            elif max(a.pushed_for, b.pushed_for) > LONGEST_PUSH:  # they are crushed, which is a load after all
+            if in_one_mechanism(pair.body_a, pair.body_b):
+                self.ignore_within_mechanism(pair, extra, self.sinks[i])
+            elif is_pinned_to(pair.body_a, pair.body_b) or is_pinned_to(pair.body_b, pair.body_a):
+                self.ignore_unexplained(pair, extra)
+            elif self.is_left_to_solver(pair, extra):
                 pair.ignored_overlap = 0.0
             else:
-                pair.ignored_overlap = (
-                    extra
-                    if self.exceeds_motion(pair, extra - pair.ignored_overlap)
-                    else min(pair.ignored_overlap, extra)
-                )
+                self.ignore_unexplained(pair, extra)
                 if pair.ignored_overlap > 0.0:
                     self.has_pushes = True
                     mark_pushed(pair)
@@ -116,34 +108,64 @@ class Depenetration:
                 pair.recycle_budget = 0.0
         del self.candidates[:]
 
+    @kernel
+    def ignore_within_mechanism(self, pair: ContactPair, extra: float, sink: float) -> None:
+        a, b = pair.body_a, pair.body_b
+        if extra > pair.ignored_overlap + (0.0 if sink == 0.0 else self.tolerance(pair)):
+            is_through = extra > SINK * min(a.inner_radius, b.inner_radius)
+            pair.ignored_overlap = extra + a.extent + b.extent if is_through else extra
+
+    @kernel
+    def ignore_unexplained(self, pair: ContactPair, extra: float) -> None:
+        """Hide all the extra overlap if motion cannot explain what is new of it. Otherwise hide no more than before."""
+        if self.exceeds_motion(pair, extra - pair.ignored_overlap):
+            pair.ignored_overlap = extra
+        else:
+            pair.ignored_overlap = clamp(extra, 0.0, pair.ignored_overlap)
+
+    @kernel
+    def is_left_to_solver(self, pair: ContactPair, extra: float) -> bool:
+        """Whether a block pushes it out, or it is too little to matter, or it is crushed, which is a load after all."""
+        if not pair.is_solid() or pair.is_direct or extra < NEGLIGIBLE_SHARE * self.tolerance(pair):
+            return True
+        return max(pair.body_a.pushed_for, pair.body_b.pushed_for) > LONGEST_PUSH
+
     @hot
     def solve(self, active: list[ContactPair], pool: list[ContactBatch]) -> None:
-        """After the substeps. A pair with no ignored overlap only keeps a body from being pushed into its neighbour."""
+        """Move the pushed bodies apart. A pair with no ignored overlap only keeps one out of its neighbour."""
         self.targets = more_floats(self.targets, len(active))
         for pair in active:
             if pair.is_solid() and (pair.body_a.is_pushed or pair.body_b.is_pushed):
                 if not in_one_mechanism(pair.body_a, pair.body_b):
                     gaps = self.gaps_of(pair, pool[pair.batch])
-                    push = min(pair.ignored_overlap, self.most_push(pair)) if pair.terrain else pair.ignored_overlap
+                    push = min(pair.ignored_overlap, self.max_push(pair)) if pair.terrain else pair.ignored_overlap
                     self.targets[len(self.pairs)] = min(gaps[0], gaps[1], 0.0) + push
                     self.pairs.append(pair)
-        for sweep in range(2 * OVERLAP_SWEEPS):
-            for i in range(len(self.pairs)):
-                if self.pairs[i].terrain == sweep % 2:  # terrain comes last, so that nothing ends inside it
-                    self.push_apart(self.pairs[i], pool[self.pairs[i].batch], self.targets[i])
+        for _ in range(OVERLAP_SWEEPS):
+            self.sweep(pool, terrain=False)
+            self.sweep(pool, terrain=True)  # last, so that nothing ends inside it
         for pair in self.pairs:
             mark_pushed(pair)
         del self.pairs[:]
 
+    @hot
+    def sweep(self, pool: list[ContactBatch], terrain: bool) -> None:
+        for i in range(len(self.pairs)):
+            if self.pairs[i].terrain == terrain:
+                self.push_apart(self.pairs[i], pool[self.pairs[i].batch], self.targets[i])
+
     @kernel
     def push_apart(self, pair: ContactPair, batch: ContactBatch, target: float) -> None:
-        """Between bodies the push grows with the depth, as a spring's does, so that a crush finds its balance."""
-        bodies, k, a, b = self.bodies, pair.lane, pair.body_a.slot, pair.body_b.slot
+        """Move a pair toward its target gap. The push grows with the depth, so that a crush finds its balance."""
+        bodies = self.bodies
+        k = pair.lane
+        a = pair.body_a.slot
+        b = pair.body_b.slot
         gaps = self.gaps_of(pair, batch)
         depth = target - min(gaps[0], gaps[1])
         if depth > 0.0:
-            most = (0.5 * self.most_push(pair) + OVERLAP_DECAY * depth) / OVERLAP_SWEEPS
-            share = 1.0 if pair.terrain else min(most / depth, 0.5)
+            furthest = (0.5 * self.max_push(pair) + OVERLAP_DECAY * depth) / OVERLAP_SWEEPS
+            share = 1.0 if pair.terrain else min(furthest / depth, 0.5)
             pushes = batch.normal_impulses(k, (0.0, 0.0), (share * (gaps[0] - target), share * (gaps[1] - target)))
             set_triple(bodies.moves, a, batch.apply_normal_a(k, bodies.move(a), pushes))
             set_triple(bodies.moves, b, batch.apply_normal_b(k, bodies.move(b), pushes))
@@ -153,10 +175,10 @@ class Depenetration:
         return batch.gaps_after(pair.lane, self.bodies.move(pair.body_a.slot), self.bodies.move(pair.body_b.slot))
 
     @kernel
-    def most_push(self, pair: ContactPair) -> float:
+    def max_push(self, pair: ContactPair) -> float:
         """The furthest push in a step. It is bounded because gaps are linear only for small turns."""
         size = min(pair.body_a.extent or HUGE, pair.body_b.extent or HUGE)
-        return min(PUSH_SPEED * self.bodies.meter * self.bodies.dt, 2.0 * MOST_CLOSING_TURN * size)
+        return min(PUSH_SPEED * self.bodies.meter * self.bodies.dt, 2.0 * MAX_CLOSING_TURN * size)
 
 
 @kernel
@@ -166,8 +188,9 @@ def mark_pushed(pair: ContactPair) -> None:
 
 @kernel
 def is_pinned_to(body: BodyState, terrain: BodyState) -> bool:
-    for i in range(len(body.joints) if terrain.kind == STATIC else 0):
-        joint = body.joints[i]
-        if joint.pin_is_rigid and STATIC in (joint.base.kind, joint.held.kind):
-            return True
+    if terrain.kind == STATIC:
+        for i in range(len(body.joints)):
+            joint = body.joints[i]
+            if joint.pin_is_rigid and STATIC in (joint.base.kind, joint.held.kind):
+                return True
     return False

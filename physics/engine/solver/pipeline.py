@@ -6,9 +6,10 @@ from physics.engine.collision.manifold import ContactManifold
 from physics.engine.constraints.bodies import SolverBodies
 from physics.engine.contacts.manager import ContactManager, NarrowPhase
 from physics.engine.core.native import XYA, cclass, cfunc, hot, kernel, prefetching
-from physics.engine.core.tuning import HUGE, SLOWEST_GROWTH, SPECULATIVE
+from physics.engine.core.tuning import HUGE, SPECULATIVE
 from physics.engine.core.vec import dot, mul_add, mul_add3, scaled
 from physics.engine.islands.mechanisms import Mechanisms
+from physics.engine.islands.partition import choose_direct_joints
 from physics.engine.islands.sleep import Islands
 from physics.engine.solver.fields import ForceFields
 from physics.engine.solver.joint_passes import JointPasses
@@ -17,6 +18,8 @@ from physics.engine.state.body import DYNAMIC, BodyState, proxy_of_body
 from physics.engine.state.contact import UNDECIDED, ContactPair
 from physics.engine.state.world import WorldState
 from physics.values.limits import LARGEST
+
+SLOWEST_GROWTH = 0.1  # 1/s; kinetic energy that grows faster, as a toppling pole's does, keeps an island awake
 
 
 class Runaway(Exception):
@@ -40,17 +43,26 @@ class Pipeline(NarrowPhase):
     dt: float
     force_share: float  # of the step, for which the forces act
     furthest: float  # a bound on the bodies' coordinates and angles
-    longest_arm: float  # and on the way from their origins to their centres
+    longest_arm: float  # a bound on the distance from a body's origin to its centre
     runaway: BodyState | None  # the oldest whose predicted move is beyond the limits
     sleepers: list[BodyState]  # that the narrow phase has found touched
-    one_way_pairs: list[ContactPair]  # that it has given points
+    one_way_pairs: list[ContactPair]  # that the narrow phase has given points
+    changed_pairs: list[ContactPair]  # that may have an event to report
 
     @cfunc
     def set_up(self, world: WorldState, islands: Islands) -> None:
-        self.world, self.contacts, self.islands, self.mechanisms = world, islands.contacts, islands, islands.mechanisms
-        self.bodies, self.manifold, self.sleepers, self.one_way_pairs = SolverBodies(), ContactManifold(), [], []
-        self.joints, self.resistance = JointPasses(self.bodies), Resistance(self.bodies)
+        self.world = world
+        self.contacts = islands.contacts
+        self.islands = islands
+        self.mechanisms = islands.mechanisms
+        self.bodies = SolverBodies()
+        self.manifold = ContactManifold()
+        self.sleepers = []
+        self.one_way_pairs = []
+        self.joints = JointPasses(self.bodies)
+        self.resistance = Resistance(self.bodies)
         self.fields = ForceFields(world, self.bodies)
+        self.changed_pairs = []
         for body in islands.awake:  # another solver may have shared out their joints
             self.mechanisms.note_body(body)
 
@@ -63,17 +75,19 @@ class Pipeline(NarrowPhase):
         """Give the pairs their points, and wake what they touch."""
 
     @cfunc
-    def solve(self) -> list[ContactPair]:
-        """Find each body's velocity and move, and each pair's outcome. Returns the pairs that may have news."""
-        raise NotImplementedError
+    def solve(self) -> None:
+        """Find each body's velocity and move and each pair's outcome, and list the `changed_pairs`."""
 
     @cfunc
     def move(self) -> None:
         """Put the bodies where the solver found them to go."""
 
     @hot
-    def load_bodies(self, lead: float, ahead: float) -> None:
-        """The predicted move is `ahead` seconds at the velocity that the body will have in `lead` seconds."""
+    def load_bodies(self, mean_time: float, lookahead: float) -> None:
+        """Load the awake bodies into the solver's arrays, and predict their moves.
+
+        A predicted move is `lookahead` seconds at the velocity that the body will have in `mean_time` seconds.
+        """
         self.bodies.make_room(len(self.islands.awake))
         self.furthest = self.longest_arm = 0.0
         del self.fields.immersed[:]
@@ -86,40 +100,42 @@ class Pipeline(NarrowPhase):
                 body.last_move = (0.0, 0.0, 0.0)  # undoing overlap does not count as motion
             body.start = (x, y, body.angle)
             self.load_body(body)
-            self.predict_move(body, lead, ahead)
+            self.predict_move(body, mean_time, lookahead)
             self.furthest = max(self.furthest, abs(x), abs(y), abs(body.angle))
             self.longest_arm = max(self.longest_arm, abs(body.local_center[0]) + abs(body.local_center[1]))
         if self.contacts.has_fields and self.runaway is None:
-            self.apply_fields(lead, ahead)
+            self.apply_fields(mean_time, lookahead)
         if self.runaway is not None:
             self.abandon(self.runaway)
 
     @kernel
-    def predict_move(self, body: BodyState, lead: float, ahead: float) -> None:
+    def predict_move(self, body: BodyState, mean_time: float, lookahead: float) -> None:
         push = body.acceleration
-        vx, vy = mul_add(body.velocity, (push[0], push[1]), lead)
-        spin = body.angular_velocity + lead * push[2]
+        vx, vy = mul_add(body.velocity, (push[0], push[1]), mean_time)
+        spin = body.angular_velocity + mean_time * push[2]
         if within_limits((vx, vy, spin)):
-            body.move = (ahead * vx, ahead * vy, ahead * spin)
+            body.move = (lookahead * vx, lookahead * vy, lookahead * spin)
             self.contacts.sweep_aabbs(body)
         elif self.runaway is None or body.id < self.runaway.id:
             self.runaway = body
 
     @hot
-    def apply_fields(self, lead: float, ahead: float) -> None:
-        """To the bodies that are in one, or will come to one in this step."""
-        if ahead == 0.0:
+    def apply_fields(self, mean_time: float, lookahead: float) -> None:
+        """Apply the fields to the bodies that are in one, or will come to one in this step."""
+        if lookahead == 0.0:
             for body in self.islands.awake:
-                self.predict_move(body, lead, self.dt)
+                self.predict_move(body, mean_time, self.dt)
         self.contacts.find_new_pairs()
         for body in self.islands.awake:
-            if (body.kind == DYNAMIC and self.fields.apply(body)) or ahead == 0.0:
-                self.predict_move(body, lead, ahead)
+            if (body.kind == DYNAMIC and self.fields.apply(body)) or lookahead == 0.0:
+                self.predict_move(body, mean_time, lookahead)
 
     @hot
     def load_body(self, body: BodyState) -> None:
         body.acceleration = self.acceleration_of(body)
-        body.drag, body.is_in_fluid, body.is_adrift = 0.0, False, False
+        body.drag = 0.0
+        body.is_in_fluid = False
+        body.is_adrift = False
         self.bodies.load(body)
         if body.floor_friction > 0.0 and body.kind == DYNAMIC:
             self.resistance.sliding.append(body)
@@ -131,7 +147,9 @@ class Pipeline(NarrowPhase):
         x, y = scaled(self.world.gravity, body.gravity_scale)
         if not self.world.has_forces:
             return x, y, 0.0
-        force, impulse, dt = mul_add3(body.step_force, body.force, self.force_share), body.pending_impulse, self.dt
+        force = mul_add3(body.step_force, body.force, self.force_share)
+        impulse = body.pending_impulse
+        dt = self.dt
         return (
             x + body.inverse_mass * (force[0] + impulse[0] / dt),
             y + body.inverse_mass * (force[1] + impulse[1] / dt),
@@ -140,8 +158,9 @@ class Pipeline(NarrowPhase):
 
     @hot
     def update_contacts(self) -> None:
-        """A touch wakes an island, whose pairs then need the same. What wakes is predicted to stay still."""
-        contacts, awake = self.contacts, self.islands.awake
+        """Give every awake pair its points. A touch wakes an island, which is predicted to stay still."""
+        contacts = self.contacts
+        awake = self.islands.awake
         loaded = len(awake)
         del self.one_way_pairs[:]
         contacts.update(self)
@@ -161,7 +180,7 @@ class Pipeline(NarrowPhase):
 
     @hot
     def note_points(self, pair: ContactPair) -> None:
-        """For `find_points` to call last."""
+        """List a pair that has just got its points, if it touches a sleeper or has a one-way shape."""
         if pair.count == 0 or pair.sensor:
             pair.side = UNDECIDED
             return
@@ -173,7 +192,12 @@ class Pipeline(NarrowPhase):
 
     @hot
     def update_mechanisms(self) -> None:
-        self.mechanisms.rebuild(self.is_lite)
+        """Bring the mechanisms up to date, and share their joints out between the direct solver and iteration."""
+        first_new = self.mechanisms.rebuild()
+        for i in range(first_new, len(self.mechanisms.awake)):
+            mechanism = self.mechanisms.awake[i]
+            choose_direct_joints(mechanism, welds_only=self.is_lite)
+            self.mechanisms.has_changed |= mechanism.has_iterated_joints()
         if self.mechanisms.has_changed:
             self.joints.take(self.mechanisms.awake, self.is_lite)
             self.mechanisms.has_changed = False
@@ -188,12 +212,14 @@ class Pipeline(NarrowPhase):
 
     @hot
     def check_limits(self) -> None:
+        """Abandon the step if it would take any body beyond the limits on speeds and coordinates."""
         bodies = self.bodies
         if bodies.largest() + self.furthest + self.longest_arm <= LARGEST:
             return
         runaway: BodyState | None = None
         for body in self.islands.awake:
-            move, arm = bodies.move(body.slot), abs(body.local_center[0]) + abs(body.local_center[1])
+            move = bodies.move(body.slot)
+            arm = abs(body.local_center[0]) + abs(body.local_center[1])
             x, y = abs(body.center[0] + move[0]) + arm, abs(body.center[1] + move[1]) + arm
             if not (within_limits(bodies.velocity(body.slot)) and within_limits((x, y, body.angle + move[2]))):
                 runaway = body if runaway is None or body.id < runaway.id else runaway
@@ -205,7 +231,8 @@ class Pipeline(NarrowPhase):
     def abandon(self, runaway: BodyState) -> None:
         for body in self.islands.awake:
             body.forget_last_move()
-            body.floor_force, body.is_pushed = (0.0, 0.0, 0.0), False
+            body.floor_force = (0.0, 0.0, 0.0)
+            body.is_pushed = False
         for pair in self.resistance.rolling:
             pair.rolling_torque = 0.0
         self.runaway = None
@@ -214,7 +241,9 @@ class Pipeline(NarrowPhase):
     @hot
     def move_body(self, body: BodyState) -> float:
         """Take the solver's velocity and move. Returns how far the body strayed from its predicted move."""
-        velocity, move, predicted = self.bodies.velocity(body.slot), self.bodies.move(body.slot), body.move
+        velocity = self.bodies.velocity(body.slot)
+        move = self.bodies.move(body.slot)
+        predicted = body.move
         body.predicted_travel = abs(predicted[0]) + abs(predicted[1])
         strayed = abs(move[0] - predicted[0]) + abs(move[1] - predicted[1])
         strayed += abs(move[2] - predicted[2]) * body.rotation_radius
@@ -223,7 +252,9 @@ class Pipeline(NarrowPhase):
             sliding = velocity[0] * velocity[0] + velocity[1] * velocity[1] - growth * dot(body.velocity, body.velocity)
             turning = velocity[2] * velocity[2] - growth * body.angular_velocity * body.angular_velocity
             body.energy_gain = body.mass * sliding + body.inertia * turning
-        body.velocity, body.angular_velocity, body.move = (velocity[0], velocity[1]), velocity[2], move
+        body.velocity = (velocity[0], velocity[1])
+        body.angular_velocity = velocity[2]
+        body.move = move
         if strayed > 0.5 * SPECULATIVE * self.world.meter:  # or else its swept AABBs have room for it
             self.contacts.sweep_aabbs(body)
         elif self.contacts.has_sensors:
@@ -238,5 +269,5 @@ class Pipeline(NarrowPhase):
 
 @kernel
 def within_limits(numbers: XYA) -> bool:
-    """False for NaN too."""
+    """Whether all three are within the limit on speeds and coordinates. NaN is not."""
     return abs(numbers[0]) <= LARGEST and abs(numbers[1]) <= LARGEST and abs(numbers[2]) <= LARGEST

@@ -21,16 +21,18 @@ class Resistance:
     rolling: list[ContactPair]
 
     def __init__(self, bodies: SolverBodies) -> None:
-        self.bodies, self.sliding, self.rolling = bodies, [], []
+        self.bodies = bodies
+        self.sliding = []
+        self.rolling = []
 
     @hot
     def prepare(self, contacts: ContactManager) -> None:
         if contacts.has_rolling:
             for pair in contacts.active:
                 if pair.is_solid():
-                    most = most_rolling_torque(pair)
-                    pair.rolling_torque = clamp(pair.rolling_torque, -most, most)
-                    if most > 0.0:
+                    limit = max_rolling_torque(pair)
+                    pair.rolling_torque = clamp(pair.rolling_torque, -limit, limit)
+                    if limit > 0.0:
                         self.rolling.append(pair)
 
     @hot
@@ -44,26 +46,32 @@ class Resistance:
     def solve(self) -> None:
         bodies = self.bodies
         for body in self.sliding:
-            old, most = body.floor_force, body.floor_friction
+            old = body.floor_force
+            limit = body.floor_friction
             x, y, angular = mul_add3(old, bodies.velocity(body.slot), -bodies.rate)
-            share, most_angular = most / max(norm((x, y)), most), most * sqrt(body.mass * body.inverse_inertia)
-            body.floor_force = (x * share, y * share, clamp(angular, -most_angular, most_angular))
+            share = limit / max(norm((x, y)), limit)
+            angular_limit = limit * sqrt(body.mass * body.inverse_inertia)
+            body.floor_force = (x * share, y * share, clamp(angular, -angular_limit, angular_limit))
             add_to_triple(bodies.velocities, body.slot, mul_add3(body.floor_force, old, -1.0), bodies.h)
         for pair in self.rolling:
-            a, b, most = pair.body_a, pair.body_b, most_rolling_torque(pair)
+            a = pair.body_a
+            b = pair.body_b
+            limit = max_rolling_torque(pair)
             spin = bodies.velocity(b.slot)[2] - bodies.velocity(a.slot)[2]
             wanted = pair.rolling_torque - spin * bodies.rate * inverse(a.inverse_inertia + b.inverse_inertia)
-            self.twist(pair, clamp(wanted, -most, most) - pair.rolling_torque)
-            pair.rolling_torque = clamp(wanted, -most, most)
+            self.twist(pair, clamp(wanted, -limit, limit) - pair.rolling_torque)
+            pair.rolling_torque = clamp(wanted, -limit, limit)
 
     @kernel
     def twist(self, pair: ContactPair, torque: float) -> None:
-        bodies, a, b = self.bodies, pair.body_a, pair.body_b
+        bodies = self.bodies
+        a = pair.body_a
+        b = pair.body_b
         bodies.nudge(a.slot, (0.0, 0.0), 0.0, -torque * bodies.h * a.inverse_inertia)
         bodies.nudge(b.slot, (0.0, 0.0), 0.0, torque * bodies.h * b.inverse_inertia)
 
 
 @kernel
-def most_rolling_torque(pair: ContactPair) -> float:
-    """By the load of the last step, which is known whichever way the contact is solved."""
+def max_rolling_torque(pair: ContactPair) -> float:
+    """Bound the torque that resists rolling by the last step's load, which is known however the pair is solved."""
     return pair.rolling_lever * (pair.normal_force[0] + pair.normal_force[1])

@@ -6,37 +6,20 @@ from physics.engine.collision.aabb import overlaps
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import find_manifold
 from physics.engine.collision.time_of_impact import relative_travel
-from physics.engine.constraints.contact_batch import most_sink
 from physics.engine.constraints.softness import softness
 from physics.engine.contacts.events import has_changed
 from physics.engine.contacts.ghosts import is_graze, remove_ghost, stays_on_face
 from physics.engine.contacts.one_way import filter_one_way
 from physics.engine.contacts.recycling import recycle, travel_bound
 from physics.engine.core.native import cclass, hot, kernel, prefetching
-from physics.engine.core.tuning import (
-    BOUNCY_SLOW_SHARE,
-    CRUSHING,
-    IMPACT_SPEED,
-    JOINT_DAMPING,
-    JOINT_STIFFNESS,
-    MOST_STANDARD_STEPS,
-    MOST_TURN,
-    RECYCLE,
-    RECYCLE_SHARE,
-    SINK,
-    SLEEP_SPEED,
-    SLOW_SHARE,
-    SPECULATIVE,
-    STANDARD_RATE,
-    TOUCH,
-)
+from physics.engine.core.tuning import SINK, SPECULATIVE, TOUCH
 from physics.engine.core.vec import clamp
 from physics.engine.islands.drives import predict_drive
 from physics.engine.islands.mechanisms import Mechanism
-from physics.engine.islands.partition import CRUSHED, IMPACT, LIGHT, OVERLOADED, Partition
+from physics.engine.islands.partition import Partition
 from physics.engine.islands.sleep import Islands
-from physics.engine.solver.contact_passes import RELAX, SOLVE, ContactPasses, load_and_limit
-from physics.engine.solver.continuous import Continuous, closing_at
+from physics.engine.solver.contact_passes import RELAX_PASS, SOLVE_PASS, ContactPasses
+from physics.engine.solver.continuous import Continuous
 from physics.engine.solver.curves import Curves
 from physics.engine.solver.impacts import Impacts
 from physics.engine.solver.overlap import Depenetration
@@ -46,6 +29,17 @@ from physics.engine.state.contact import ContactPair
 from physics.engine.state.joint import JointState
 from physics.engine.state.world import WorldState
 
+RECYCLE = 0.005  # m; a pair of polygons keeps its points until it has moved this far
+RECYCLE_SHARE = 0.05  # the share of the smaller inner radius that stands in for RECYCLE on thin shapes
+SLOW_SHARE = 0.16  # of the smaller inner radius; a pair that moves less turns its normal by under 10° on the way
+BOUNCY_SLOW_SHARE = 0.01  # the share for a bouncy pair, whose normal then turns by about half a degree
+STANDARD_RATE = 60.0  # steps a second, for which the substeps are counted
+MAX_STANDARD_STEPS = 4.0  # a step takes more substeps up to this length; a longer one gets softer instead
+JOINT_STIFFNESS = 0.3  # Hz for each substep in a second; stiffer joints make a chain with a heavy end jitter
+JOINT_DAMPING = 2.0  # damping ratio
+MAX_TURN = 0.785  # rad in a substep, for all but round bodies: contacts are linear in the turn
+SPARE_SUBSTEP = 0.05  # of a substep; a step that is longer by no more than this is not worth another
+
 
 @cclass
 class SoftPipeline(Pipeline):
@@ -54,31 +48,31 @@ class SoftPipeline(Pipeline):
     partition: Partition
     curves: Curves
     impacts: Impacts
-    overlap: Depenetration
+    depenetration: Depenetration
     continuous: Continuous
     unsure: list[ContactPair]  # solid pairs that may yet lose their points, or whose bodies have yet to wake
-    changed_pairs: list[ContactPair]  # pairs that may have something to report
 
     def __init__(self, world: WorldState, islands: Islands) -> None:
         self.set_up(world, islands)
-        self.contact_passes, self.partition = ContactPasses(self.bodies, self.world.meter), Partition(self.bodies)
-        self.impacts, self.continuous = (
-            Impacts(world, self.contact_passes),
-            Continuous(self.contacts, self.bodies.work),
-        )
-        self.overlap, self.unsure, self.changed_pairs = Depenetration(self.bodies), [], []
+        self.contact_passes = ContactPasses(self.bodies, self.world.meter)
+        self.partition = Partition(world, self.bodies)
+        self.impacts = Impacts(world, self.contact_passes)
+        self.continuous = Continuous(self.contacts, self.bodies.work)
+        self.depenetration = Depenetration(self.bodies)
+        self.unsure = []
         self.curves = Curves(self.bodies)
 
     @hot
     def predict(self, dt: float, force_share: float) -> None:
-        self.dt, self.force_share = dt, force_share
+        self.dt = dt
+        self.force_share = force_share
         self.islands.wake_joined()
         # Stiffness is that of a standard step, so that what rests does not feel a change of step. A longer step takes
         # more substeps to bear it.
         asked: int = self.world.solver.substeps
-        needed = asked * clamp(dt * STANDARD_RATE, 1.0, MOST_STANDARD_STEPS)
-        self.substeps = int(needed + 0.95)  # a twentieth over is not worth another
-        self.bodies.begin(dt, self.substeps, asked * STANDARD_RATE, MOST_TURN, self.world.meter)
+        needed = asked * clamp(dt * STANDARD_RATE, 1.0, MAX_STANDARD_STEPS)
+        self.substeps = int(needed + (1.0 - SPARE_SUBSTEP))
+        self.bodies.begin(dt, self.substeps, asked * STANDARD_RATE, MAX_TURN, self.world.meter)
         # Under n substeps a steady acceleration a adds a dt² (n + 1) / 2n to a move.
         self.load_bodies(dt * (self.substeps + 1) / (2.0 * self.substeps), dt)
         if len(self.islands.drives.started) > 0:
@@ -86,7 +80,7 @@ class SoftPipeline(Pipeline):
 
     @hot
     def predict_drives(self, joints: list[JointState]) -> None:
-        """Once for each of their mechanisms."""
+        """Add what these joints' motors will do to the predicted moves, once for each of their mechanisms."""
         self.update_mechanisms()
         for joint in joints:
             if joint.mechanism is not None and joint.is_direct:
@@ -109,17 +103,19 @@ class SoftPipeline(Pipeline):
         self.curves.begin()
         self.update_contacts()
         filter_one_way(self.one_way_pairs, self.world.meter, 0.0)
-        self.continuous.drop_blocked_impacts(self.bodies.count)
+        self.continuous.drop_blocked_pairs(self.bodies.count)
         for pair in prefetching(self.unsure):
             if pair.is_solid():
-                self.partition.note(pair, self.classify_load(pair))
+                self.partition.note(pair)
 
     @hot
-    def solve(self) -> list[ContactPair]:
-        bodies, contacts, joints = self.bodies, self.contact_passes, self.joints
+    def solve(self) -> None:
+        bodies = self.bodies
+        contacts = self.contact_passes
+        joints = self.joints
         self.update_mechanisms()
         self.partition.find_blocks(bodies.count, self.mechanisms.awake)
-        self.overlap.find_ignored_overlaps()
+        self.depenetration.find_ignored_overlaps()
         self.curves.find_curves()
         contacts.prepare(self.contacts.active)
         joints.prepare(softness(JOINT_STIFFNESS * bodies.base_rate, JOINT_DAMPING, bodies.h))
@@ -129,11 +125,11 @@ class SoftPipeline(Pipeline):
 
         for substep in range(self.substeps):
             self.impacts.solve(contacts.bouncy, substep)
-            self.substep(substep + 1 < self.substeps)
+            self.substep(is_last=substep + 1 == self.substeps)
         for block in self.partition.blocks:
             block.project()
-        if self.overlap.has_pushes:
-            self.overlap.solve(self.contacts.active, contacts.pool)
+        if self.depenetration.has_pushes:
+            self.depenetration.solve(self.contacts.active, contacts.pool)
             for block in self.partition.blocks:
                 block.follow_pushes()
 
@@ -143,10 +139,10 @@ class SoftPipeline(Pipeline):
             block.finish(contacts.pool)
         self.partition.end()
         self.store_results()
-        return self.changed_pairs
 
     @hot
-    def substep(self, more: bool) -> None:
+    def substep(self, is_last: bool) -> None:
+        """Take one small step. It is Box2D 3's, with the blocks added."""
         # Integrate velocities, and start from the last substep's impulses, which are nearly right already.
         self.bodies.integrate_velocities()
         self.resistance.warm_start()
@@ -155,7 +151,7 @@ class SoftPipeline(Pipeline):
         # Solve, with a bias that pushes errors of position out. The rigid blocks come last.
         self.resistance.solve()
         self.joints.solve()
-        self.contact_passes.solve(SOLVE, more)
+        self.contact_passes.run_pass(SOLVE_PASS, feeds_warm_start=not is_last)
         for block in self.partition.blocks:
             block.solve()
         self.curves.solve(self.contact_passes.pool)
@@ -165,19 +161,22 @@ class SoftPipeline(Pipeline):
         # Relax: solve again without the bias, so that undoing an error leaves no speed behind.
         self.resistance.solve()
         self.joints.relax()
-        self.contact_passes.solve(RELAX, more)
+        self.contact_passes.run_pass(RELAX_PASS, feeds_warm_start=not is_last)
 
     @hot
     def store_results(self) -> None:
         del self.changed_pairs[:]
-        pool, bodies, threshold = self.contact_passes.pool, self.bodies, self.world.hit_threshold
+        pool = self.contact_passes.pool
+        bodies = self.bodies
+        threshold = self.world.hit_threshold
         for pair in prefetching(self.contacts.active):
             if pair.is_solid():
-                batch, lane = pool[pair.batch], pair.lane
+                batch = pool[pair.batch]
+                lane = pair.lane
                 batch.store_results(lane, pair, bodies, threshold)
                 if self.continuous.has_penetrated(pair, min(batch.start_gap1[lane], batch.start_gap2[lane])):
-                    self.continuous.watch(pair.body_a)
-                    self.continuous.watch(pair.body_b)
+                    self.continuous.sweep_later(pair.body_a)
+                    self.continuous.sweep_later(pair.body_b)
             if has_changed(pair) or pair.compound:  # a shape's proxies are reported together
                 self.changed_pairs.append(pair)
 
@@ -187,63 +186,41 @@ class SoftPipeline(Pipeline):
         for body in prefetching(self.islands.awake, proxy_of_body):
             strayed = self.move_body(body)
             if body.is_pushed or body.pushed_for > 0.0:
-                body.pushed_for, body.is_pushed = (body.pushed_for + self.dt if body.is_pushed else 0.0), False
+                body.pushed_for = body.pushed_for + self.dt if body.is_pushed else 0.0
+                body.is_pushed = False
                 body.stop_recycling()  # the solver's gaps are for the move as it was
             if strayed > SINK * body.inner_radius:
-                self.continuous.watch_stray(body, strayed)
+                self.continuous.note_stray(body, strayed)
         self.continuous.solve()
 
     @hot
     def find_points(self, pair: ContactPair) -> None:
         if not pair.sensor and not (pair.count > 0 and recycle(pair, self.world.meter)):
-            sink = self.overlap.sink_of(pair)
+            sink = self.depenetration.sink_of(pair)
             if not overlaps(pair.a.swept_aabb, pair.b.swept_aabb):
                 pair.count = 0
             else:
                 self.find_speculative_points(pair, self.manifold, self.world.meter)
-            self.overlap.note(pair, sink)
+            self.depenetration.note(pair, sink)
         if pair.is_solid():
             if pair.one_way or pair.toi > 0.0 or is_asleep(pair.body_a) or is_asleep(pair.body_b):
                 self.unsure.append(pair)
             else:
-                self.partition.note(pair, self.classify_load(pair))
+                self.partition.note(pair)
         self.note_points(pair)
-
-    @kernel
-    def classify_load(self, pair: ContactPair) -> int:
-        if pair.ignored_overlap > 0.0 and pair.separation + pair.ignored_overlap > SPECULATIVE * self.bodies.meter:
-            return LIGHT  # they pass through each other
-        load, bearable = load_and_limit(pair, self.bodies.base_rate, self.bodies.meter)
-        # Once a contact is solved directly it stays so down to half the load, or it would flicker.
-        if pair.was_direct:
-            load = 2.0 * max(load, pair.impulse() / self.dt * (pair.body_a.inverse_mass + pair.body_b.inverse_mass))
-        is_jointed: bool = len(pair.body_a.joints) + len(pair.body_b.joints) > 0
-        if load > bearable:
-            if pair.speed > IMPACT_SPEED * self.bodies.meter:  # the force is that of an impact, not a steady load
-                return IMPACT
-            return CRUSHED if load > CRUSHING * bearable else OVERLOADED
-        # For jointed bodies the thresholds are lower: a motor can sustain a small rebound, or outrun the prediction.
-        least = SLEEP_SPEED if is_jointed else IMPACT_SPEED
-        if is_jointed and not pair.touching and pair.separation < TOUCH * self.bodies.meter:
-            return IMPACT  # by a load that has just been put down
-        if is_jointed and -pair.separation - pair.ignored_overlap > most_sink(pair, self.bodies.meter):
-            return OVERLOADED  # its joints have put more mass behind it than the passes know of
-        impact = impact_depth(pair, least * self.bodies.meter * self.dt, 0.5 if is_jointed else 1.0)
-        bounces = (
-            pair.restitution > 0.0 and impact > 2.0 * self.world.bounce_threshold * self.dt
-        )  # so impacts.py handles it
-        return IMPACT if impact > 0.0 and not bounces else LIGHT
 
     @kernel
     def is_fast(self, pair: ContactPair) -> bool:
         """Whether it needs a time of impact. A bounce needs its exact normal, so its threshold is lower."""
-        a, b, share = pair.a, pair.b, (BOUNCY_SLOW_SHARE if pair.restitution > 0.0 else SLOW_SHARE)
+        a = pair.a
+        b = pair.b
+        share = BOUNCY_SLOW_SHARE if pair.restitution > 0.0 else SLOW_SHARE
         slow = min(SPECULATIVE * self.world.meter, share * pair.least_inner_radius())
         return travel_bound(pair.body_a.move, pair.body_b.move, a.rotation_radius, b.rotation_radius) > slow
 
     @hot
     def find_speculative_points(self, pair: ContactPair, manifold: ContactManifold, meter: float) -> None:
-        """The solver hears of a pair before it touches, and lets it close that far and no further."""
+        """Find the points of a pair that may touch in this step. The solver lets it close that far and no further."""
         a, b = pair.a, pair.b
         pair.toi = pair.recycle_budget = 0.0
         is_fast = self.is_fast(pair)
@@ -253,7 +230,7 @@ class SoftPipeline(Pipeline):
         if not is_known:
             find_manifold(manifold, a, b, margin, TOUCH * meter)
         if is_fast:
-            self.continuous.predict_impact(pair, manifold, travel)
+            self.continuous.predict_meeting(pair, manifold, travel)
         elif manifold.count == 2 and (pair.restitution == 0.0 or a.radius + b.radius == 0.0):  # one point may rock
             pair.recycle_budget = min(RECYCLE * meter, RECYCLE_SHARE * pair.least_inner_radius())
         if manifold.count > 0 and has_parts(pair) and (pair.toi > 0.0 or not is_known):
@@ -270,18 +247,6 @@ class SoftPipeline(Pipeline):
 def has_parts(pair: ContactPair) -> bool:
     """Whether either side may be a part of a larger solid."""
     return pair.terrain or pair.body_a.only_proxy is None or pair.body_b.only_proxy is None
-
-
-@kernel
-def impact_depth(pair: ContactPair, least: float, share: float) -> float:
-    """How far the predicted moves would close a point, if past the least and that share of its gap. Otherwise 0."""
-    a, b = pair.body_a, pair.body_b
-    if travel_bound(a.move, b.move, a.rotation_radius, b.rotation_radius) > least:
-        for i in range(pair.count):
-            closing = closing_at(pair, pair.point(i), pair.normal)
-            if closing > max(least, share * pair.gap[i]):
-                return closing
-    return 0.0
 
 
 @kernel

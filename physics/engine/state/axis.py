@@ -13,7 +13,7 @@ from physics.engine.state.body import BodyState
 
 @cclass
 class AxisConstraint(Record):
-    """Its Jacobian is a direction and a lever on each body, as in `set_jacobian`."""
+    """One scalar constraint of a joint. Its Jacobian is a direction and a lever on each body."""
 
     direction: XY
     direction_a: XY  # the same, but for a rope that goes round a corner
@@ -49,12 +49,15 @@ class AxisConstraint(Record):
 
     @cfunc
     def tune(self, locked: bool, spring: Any, limits: Any) -> None:
-        self.locked, self.sprung = locked, spring is not None
+        self.locked = locked
+        self.sprung = spring is not None
         self.omega = self.damping_ratio = self.stiffness = self.damping = 0.0
         if spring is not None and spring.hertz is not None:
-            self.omega, self.damping_ratio = TAU * spring.hertz, spring.damping_ratio
+            self.omega = TAU * spring.hertz
+            self.damping_ratio = spring.damping_ratio
         elif spring is not None:
-            self.stiffness, self.damping = spring.stiffness, spring.damping
+            self.stiffness = spring.stiffness
+            self.damping = spring.damping
         self.low = -HUGE if limits is None or limits[0] is None else limits[0]
         self.high = HUGE if limits is None or limits[1] is None else limits[1]
         if not locked and spring is None:
@@ -74,7 +77,10 @@ class AxisConstraint(Record):
 
     @kernel
     def set_jacobian(self, direction: XY, lever_a: float, lever_b: float, value: float) -> None:
-        self.direction, self.lever_a, self.lever_b, self.value = direction, lever_a, lever_b, value
+        self.direction = direction
+        self.lever_a = lever_a
+        self.lever_b = lever_b
+        self.value = value
         self.direction_a = direction
 
     @kernel

@@ -8,12 +8,14 @@ from typing import TYPE_CHECKING, Any
 from physics.engine.collision.mass_data import MassData, area_data
 from physics.engine.collision.time_of_impact import Sweep
 from physics.engine.core.native import XY, XYA, Cached, Four, Pose, Saved, Small, cclass, cfunc, hot, kernel, prefetch
-from physics.engine.core.tuning import BARE_MASS, BARE_RADIUS, HEAD_BYTES, HUGE
+from physics.engine.core.tuning import BARE_RADIUS, HEAD_BYTES, HUGE
 from physics.engine.core.vec import inverse, left_of, minus, mul_add, pose_at, world_point
 
 if TYPE_CHECKING:
     from physics.engine.state.joint import JointState
     from physics.engine.state.shape import Proxy, ShapeState
+
+BARE_MASS = 1.0  # kg, of a dynamic body with no solid shape
 
 
 STATIC = 0
@@ -25,7 +27,11 @@ NO_JOINTS: list[Any] = []  # one list for all the bodies that have none
 
 @cclass
 class BodyState(Sweep):
-    """Its pose and angle say where it is; the centre follows from them."""
+    """A rigid body. Its pose and angle say where it is, and the centre follows from them.
+
+    The order of the fields matters for speed. A loop over pairs prefetches only the first HEAD_BYTES of a body, and a
+    loop over bodies the first RECORD_BYTES. So what a pair reads comes first, and what only an edit reads comes last.
+    """
 
     slot: Small  # its place, from 1, among the awake bodies and in the solver's arrays; otherwise 0
     kind: Saved[Small]
@@ -33,13 +39,13 @@ class BodyState(Sweep):
     inverse_mass: float
     inverse_inertia: float
     last_move: XYA  # in the step before this one
-    may_be_on_curve: bool  # in this step, as in curves.py
+    may_be_on_curve: bool  # in this step: it is a ball that touches several pieces of terrain
     rotation_radius: float  # the greatest of its solid proxies'
     inner_radius: float  # the mean of theirs, by area
     only_proxy: Proxy | None  # if it moves and has just one: reading the list would be one more cache miss
     id: int
     node: Small  # its place in the last set of constraints that listed it
-    watch: Small  # its place, from 1, among those that continuous.py has in hand; otherwise 0
+    swept_index: Small  # its place, from 1, among the bodies that this step sweeps; otherwise 0
     is_pushed: bool  # in this step, to undo overlap
     is_dirty: bool  # whether it waits for its mechanism to be found
     joints: list[JointState]
@@ -62,7 +68,7 @@ class BodyState(Sweep):
     pushed_for: Cached[float]  # s for which it has been pushed in every step
     joint_acceleration: Cached[XYA]  # the warm start of the joints that are solved directly
     rest_time: Saved[float]  # s for which it has been slow enough to sleep
-    energy_gain: float  # twice the kinetic energy that the last step added, beyond SLOWEST_GROWTH
+    energy_gain: float  # twice the kinetic energy that the last step added, beyond a slow growth
     extent: float  # from its centre to its furthest solid point
     alive: bool
     is_unmeasured: bool
@@ -79,7 +85,8 @@ class BodyState(Sweep):
 
     @kernel
     def put(self, pose: Pose, angle: float) -> None:
-        self.pose, self.angle = pose, angle
+        self.pose = pose
+        self.angle = angle
         self.center = world_point(pose, self.local_center)
 
     @kernel
@@ -92,7 +99,7 @@ class BodyState(Sweep):
 
     @kernel
     def finish_move(self, rotation: XY) -> None:
-        """Given the cosine and sine of the angle at which it ends."""
+        """Put the body at the end of its move, given the cosine and sine of the angle there."""
         self.put(self.pose_with(1.0, rotation), self.start[2] + self.move[2])
         self.place_proxies(self.pose)
 
@@ -106,7 +113,7 @@ class BodyState(Sweep):
 
     @hot
     def forget_last_move(self) -> None:
-        """Call this after a teleport or the like: drawing and contact recycling must not use the last move."""
+        """Keep drawing and contact recycling from using the last move, as after a teleport."""
         self.start = (self.center[0], self.center[1], self.angle)
         self.stop_recycling()
 
@@ -135,7 +142,7 @@ class BodyState(Sweep):
 
     @cfunc
     def replace_proxies(self, first: int, count: int, proxies: list[Proxy]) -> None:
-        """To save memory, a body with one shape shares that shape's list."""
+        """Replace `count` proxies from that one on. To save memory, a body with one shape shares that shape's list."""
         if len(self.proxies) == 0:
             self.proxies = proxies
             return
@@ -167,7 +174,9 @@ class BodyState(Sweep):
         total: MassData = MassData.__new__(MassData)
         if self.kind == DYNAMIC:
             amount, x, y, second_moment = self.shapes_mass
-            total.amount, total.center, total.second_moment = amount, (x, y), second_moment
+            total.amount = amount
+            total.center = (x, y)
+            total.second_moment = second_moment
             for i in range(first, len(self.proxies)):
                 proxy = self.proxies[i]
                 if not proxy.shape.sensor:
@@ -185,7 +194,9 @@ class BodyState(Sweep):
             if self.given_center is not None:
                 total.center = (self.given_center[0], self.given_center[1])
 
-        self.mass, self.inertia, self.local_center = total.amount, total.second_moment, total.center
+        self.mass = total.amount
+        self.inertia = total.second_moment
+        self.local_center = total.center
         self.inverse_mass = inverse(self.mass)
         self.inverse_inertia = 0.0 if self.fixed_rotation else inverse(self.inertia)
         self.center = world_point(self.pose, self.local_center)
@@ -194,7 +205,8 @@ class BodyState(Sweep):
     @cfunc
     def measure_radii(self) -> None:
         self.rotation_radius = self.extent = 0.0
-        area, mean = 0.0, 0.0
+        area = 0.0
+        mean = 0.0
         for proxy in self.proxies:
             proxy.rotation_radius = proxy.furthest_from(self.local_center)
             if self.kind != STATIC and not proxy.shape.sensor:
@@ -208,7 +220,7 @@ class BodyState(Sweep):
 
     @cfunc
     def update_mass(self, meter: float) -> None:
-        """After any change to its shapes or its mass."""
+        """Work out its mass and radii afresh, and keep the velocity of each of its points."""
         self.shapes_mass = (0.0, 0.0, 0.0, 0.0)
         self.add_mass(0, meter)
         self.measure_radii()
@@ -216,7 +228,7 @@ class BodyState(Sweep):
 
     @cfunc
     def add_mass(self, first: int, meter: float) -> None:
-        """If its centre moves, every point of it keeps its velocity."""
+        """Take the proxies from that one on into its mass. If its centre moves, every point keeps its velocity."""
         old_center = self.center
         self.weigh_from(first, meter)
         self.start = (self.center[0], self.center[1], self.angle)
@@ -231,20 +243,28 @@ def id_of(given: JointState) -> int:
 @cfunc
 def new_body_state(kind: int, origin: XY, angle: float, meter: float) -> BodyState:
     body: BodyState = BodyState.__new__(BodyState)
-    body.kind, body.proxies, body.joints, body.start = kind, [], NO_JOINTS, (origin[0], origin[1], angle)
+    body.kind = kind
+    body.proxies = []
+    body.joints = NO_JOINTS
+    body.start = (origin[0], origin[1], angle)
     body.put(pose_at(origin, angle), angle)
     body.compute_mass(meter)
     return body
 
 
 @kernel
+def is_in_mechanism(body: BodyState) -> bool:
+    return body.kind == DYNAMIC and len(body.joints) > 0
+
+
+@kernel
 def in_one_mechanism(a: BodyState, b: BodyState) -> bool:
-    if len(a.joints) == 0 or len(b.joints) == 0 or a.kind != DYNAMIC or b.kind != DYNAMIC:
+    if not is_in_mechanism(a) or not is_in_mechanism(b):
         return False
     return a.joints[0].mechanism is b.joints[0].mechanism and a.awake
 
 
 @kernel
 def proxy_of_body(body: BodyState) -> None:
-    """For `prefetching`."""
+    """Prefetch the body's proxy."""
     prefetch(body.only_proxy, HEAD_BYTES)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.core.native import XY, Cached, Small, Two, cclass, hot, kernel, prefetch, sqrt, swap
 from physics.engine.core.tuning import HEAD_BYTES, HUGE
-from physics.engine.core.vec import dot, minus, world_vector
+from physics.engine.core.vec import dot, left_of, minus, mul_add, world_vector
 from physics.engine.state.body import DYNAMIC
 
 if TYPE_CHECKING:
@@ -31,10 +31,16 @@ UNDECIDED = 0
 HOLDING = 1
 PASSING = 2
 
+INSERTION_SORT_LENGTH = 24  # pairs; up to here that is quicker than merging
+
 
 @cclass
 class ContactPair(ContactManifold):
-    """The proxy `a` is on the older body. With no points, the normal and the first point are the last it had."""
+    """Two proxies that are near each other. The proxy `a` is on the older body.
+
+    With no points, the normal and the first point are the last that it had. A loop over pairs prefetches only the first
+    RECORD_BYTES of each, so the fields that every step reads must stay within those.
+    """
 
     a: Proxy
     b: Proxy
@@ -42,11 +48,11 @@ class ContactPair(ContactManifold):
     body_b: BodyState
     state: Small
     outcome: Small
-    load_class: Small  # in this step, as in partition.py
+    load_class: Small  # in this step: how hard it is for iteration
     side: Cached[Small]  # of a one-way shape
     touching: Cached[bool]  # as the events have told it
     is_direct: bool  # whether this step is to solve it in a block
-    was_direct: Cached[bool]  # whether the last one did
+    was_direct: Cached[bool]  # whether the last step solved it in a block
 
     # From the two shapes.
     sensor: bool
@@ -59,7 +65,7 @@ class ContactPair(ContactManifold):
     rolling_lever: float  # the torque that resists rolling, for a unit of load
 
     recycle_budget: Cached[float]  # how far it may yet move before its points are made afresh
-    ignored_overlap: Cached[float]  # overlap that the solver is not told of, as in overlap.py
+    ignored_overlap: Cached[float]  # overlap that the solver is not told of, because no load has caused it
     toi: float  # the fraction of the step at which the points hold: 0 but for a fast pair's impact
 
     # The warm start. They are forces so that they suit a step of any length.
@@ -76,23 +82,29 @@ class ContactPair(ContactManifold):
 
     batch: Small  # where the soft step has put it
     lane: Small
-    index_in_a: Small  # its places in the two proxies' lists
+    index_in_a: Small  # its place in a's list of pairs
     index_in_b: Small
 
     @hot
     def mix(self) -> None:
         a, b = self.a.shape, self.b.shape
-        self.sensor, self.one_way = a.sensor or b.sensor, a.is_one_way() or b.is_one_way()
+        self.sensor = a.sensor or b.sensor
+        self.one_way = a.is_one_way() or b.is_one_way()
         self.belt = dot(a.surface_velocity, a.surface_velocity) + dot(b.surface_velocity, b.surface_velocity) > 0.0
         self.compound = self.a.is_part or self.b.is_part
         self.terrain = self.body_a.kind != DYNAMIC or self.body_b.kind != DYNAMIC
-        self.friction, self.restitution = sqrt(a.friction * b.friction), max(a.restitution, b.restitution)
+        self.friction = sqrt(a.friction * b.friction)
+        self.restitution = max(a.restitution, b.restitution)
         radius = min(self.a.rolling_radius(), self.b.rolling_radius())
         self.rolling_lever = 0.0 if radius == HUGE else radius * max(a.rolling_resistance, b.rolling_resistance)
 
     @kernel
     def clear(self) -> None:
-        self.count, self.side, self.touching, self.is_direct, self.was_direct = 0, UNDECIDED, False, False, False
+        self.count = 0
+        self.side = UNDECIDED
+        self.touching = False
+        self.is_direct = False
+        self.was_direct = False
         self.ignored_overlap = 0.0
 
     @kernel
@@ -110,20 +122,36 @@ class ContactPair(ContactManifold):
 
     @kernel
     def least_end_gap(self) -> float:
-        return min(self.end_gap[0], self.end_gap[self.count >> 1])
+        return min(self.end_gap[0], self.end_gap[self.count // 2])
 
     @kernel
     def least_inner_radius(self) -> float:
-        """Of the two proxies, leaving out a link of a chain, which has none."""
+        """The smaller inner radius of its proxies, leaving out a link of a chain, which has none."""
         return min(self.a.inner_radius or HUGE, self.b.inner_radius or HUGE)
 
     @hot
     def other_than(self, body: BodyState) -> BodyState:
         return self.body_b if body is self.body_a else self.body_a
 
+    @hot
+    def proxy_on(self, body: BodyState) -> Proxy:
+        return self.a if body is self.body_a else self.b
+
+    @hot
+    def proxy_opposite(self, body: BodyState) -> Proxy:
+        return self.b if body is self.body_a else self.a
+
+    @kernel
+    def closing_at(self, point: XY, normal: XY) -> float:
+        """How far the predicted moves close the gap at that point."""
+        a, b = self.body_a, self.body_b
+        move_a = mul_add((a.move[0], a.move[1]), left_of(minus(point, a.center)), a.move[2])
+        move_b = mul_add((b.move[0], b.move[1]), left_of(minus(point, b.center)), b.move[2])
+        return dot(minus(move_a, move_b), normal)
+
     @kernel
     def surface_velocity(self) -> XY:
-        """Of b's surface over a's, when their bodies are still."""
+        """The velocity of b's surface over a's, when their bodies are still."""
         of_a = world_vector(self.body_a.pose, self.a.shape.surface_velocity)
         return minus(world_vector(self.body_b.pose, self.b.shape.surface_velocity), of_a)
 
@@ -132,7 +160,8 @@ class ContactPair(ContactManifold):
         """Take the points of a manifold that has some. One that has the name of an old point takes over its forces."""
         if not self.has_features_of(manifold):
             self.hand_on_forces(manifold)
-        self.count, self.separation = manifold.count, manifold.separation
+        self.count = manifold.count
+        self.separation = manifold.separation
         self.normal = manifold.normal
         for i in range(2):
             if i < manifold.count:
@@ -161,7 +190,9 @@ class ContactPair(ContactManifold):
     @kernel
     def drop_forces(self) -> None:
         self.normal_force[0] = self.normal_force[1] = self.tangent_force[0] = self.tangent_force[1] = 0.0
-        self.was_direct, self.rolling_torque, self.ignored_overlap = False, 0.0, 0.0
+        self.was_direct = False
+        self.rolling_torque = 0.0
+        self.ignored_overlap = 0.0
 
     @kernel
     def precedes(self, other: ContactPair) -> bool:
@@ -188,7 +219,8 @@ def merge(pairs: list[ContactPair], more: list[ContactPair]) -> None:
     pairs.extend(more)
     for k in range(len(more) - 1, -1, -1):
         # Stride back and then halve the stride, so that a few new pairs need not look at all the old ones.
-        pair, at = more[k], end
+        pair = more[k]
+        at = end
         stride: int = 1
         while at >= stride and pair.precedes(pairs[at - stride]):
             at -= stride
@@ -199,13 +231,14 @@ def merge(pairs: list[ContactPair], more: list[ContactPair]) -> None:
                 at -= stride
         for i in range(end - 1, at - 1, -1):
             swap(pairs, i, i + k + 1)
-        pairs[at + k], end = pair, at
+        pairs[at + k] = pair
+        end = at
 
 
 @hot
 def in_order(pairs: list[ContactPair]) -> list[ContactPair]:
     """Sort the list in place, and return it. Python's sort would need a key object for each pair."""
-    if len(pairs) > 24:
+    if len(pairs) > INSERTION_SORT_LENGTH:
         half = len(pairs) // 2
         later = in_order(pairs[half:])
         del pairs[half:]
@@ -221,13 +254,14 @@ def in_order(pairs: list[ContactPair]) -> list[ContactPair]:
 
 @kernel
 def bodies_of_pair(pair: ContactPair) -> None:
-    """For `prefetching`, as is the next."""
+    """Prefetch the pair's bodies."""
     prefetch(pair.body_a, HEAD_BYTES)
     prefetch(pair.body_b, HEAD_BYTES)
 
 
 @kernel
 def parts_of_pair(pair: ContactPair) -> None:
+    """Prefetch the pair's bodies, and its proxies if its points are to be made afresh."""
     bodies_of_pair(pair)
     if pair.recycle_budget <= 0.0:
         prefetch(pair.a, HEAD_BYTES)

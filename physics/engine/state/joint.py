@@ -15,7 +15,7 @@ from physics.engine.state.body import DYNAMIC, BodyState
 
 @cclass
 class JointState(Record):
-    """It holds one body against another, its base. A joint to the world has the world's body for its base.
+    """A joint, which holds one body against another, its base. A joint to the world has the world's body for that.
 
     In the solver's terms, a is the base and b the body that is held. joint_kinds.py has a subclass for each kind.
     """
@@ -143,7 +143,7 @@ class JointState(Record):
 
     @hot
     def overload(self) -> float:
-        """Its load as a share of its strength. Over 1, it breaks."""
+        """Give its load as a share of its strength. Over 1, it breaks."""
         return max(self.load() / max(self.break_force, TINY), abs(self.reaction[2]) / max(self.break_torque, TINY))
 
     @cfunc

@@ -1,30 +1,40 @@
-"""Each kind of joint as constraints: whether it has a pin, which axes it has, and their Jacobians."""
+"""Each kind of joint: its equation, and the pin and axes that stand for it.
+
+p_a and p_b are the two anchors in the world, and θ_a and θ_b the bodies' angles, measured from as built. A kind gives
+only each axis's value and its Jacobian, which is the value's derivative by the bodies' moves. Motors, springs and
+limits then act on any axis alike.
+"""
 
 from __future__ import annotations
 
 from physics.engine.collision.aabb import point_aabb, union
 from physics.engine.core.native import AABB, XY, Saved, cclass, cfunc, hot, kernel
-from physics.engine.core.tuning import DRAG_DAMPING, DRAG_HERTZ, TAU
+from physics.engine.core.tuning import TAU, TINY
 from physics.engine.core.vec import cross, dot, left_of, minus, norm, plus, rotate, scaled, unit, world_vector
 from physics.engine.state.axis import AxisConstraint
 from physics.engine.state.joint import JointState
 from physics.values.limits import SMALLEST
 
+DRAG_HERTZ = 5.0
+DRAG_DAMPING = 0.7  # damping ratio
+MAX_STOP_SHARE = 0.1  # of a short pulley's rope, which is all that its two stops may keep back
+
 
 @cclass
 class HingeState(JointState):
-    """A pin, and an axis for the turn about it."""
+    """Two points meet, and the bodies turn about them: p_b - p_a = 0. Its one axis is the angle θ_b - θ_a."""
 
     turning: AxisConstraint
 
     def __init__(self) -> None:
-        self.has_pin, self.turning = True, self.new_axis(True)
+        self.has_pin = True
+        self.turning = self.new_axis(is_angle=True)
         self.turning.set_jacobian((0.0, 0.0), 1.0, 1.0, 0.0)
         self.motor_axis = self.turning
 
     @cfunc
     def tune(self) -> None:
-        self.turning.tune(False, self.spring, self.limits)
+        self.turning.tune(locked=False, spring=self.spring, limits=self.limits)
         self.turning.rest = self.rest
 
     @hot
@@ -34,11 +44,15 @@ class HingeState(JointState):
 
 @cclass
 class WeldState(HingeState):
+    """A hinge whose angle is held too: p_b - p_a = 0 and θ_b - θ_a = 0. A spring makes both give."""
+
     @cfunc
     def tune(self) -> None:
         self.turning.tune(self.spring is None, self.spring, None)
         turning = self.turning
-        self.omega, self.damping_ratio, self.damping = turning.omega, turning.damping_ratio, turning.damping
+        self.omega = turning.omega
+        self.damping_ratio = turning.damping_ratio
+        self.damping = turning.damping
         self.stiffness = max(turning.stiffness, SMALLEST) if turning.sprung and turning.omega == 0.0 else 0.0
 
     @hot
@@ -48,22 +62,27 @@ class WeldState(HingeState):
 
 @cclass
 class DragState(JointState):
-    """A springy pin."""
+    """A springy pin that draws the anchor to a point of the world: F = -m ω² (p_b - target) - 2 m ζ ω v."""
 
     def __init__(self) -> None:
-        self.has_pin, self.omega, self.damping_ratio, self.axes = True, TAU * DRAG_HERTZ, DRAG_DAMPING, []
+        self.has_pin = True
+        self.omega = TAU * DRAG_HERTZ
+        self.damping_ratio = DRAG_DAMPING
+        self.axes = []
 
 
 @cclass
 class DistanceState(JointState):
-    """One axis, along the line between the anchors."""
+    """A length between two points: |p_b - p_a| = length, or between its limits."""
 
     length: Saved[float]
     stop: float  # the shortest that a motor draws it, if it has no limit there
     stretching: AxisConstraint
 
     def __init__(self) -> None:
-        self.stretching, self.swings, self.is_rod = self.new_axis(False), True, True
+        self.stretching = self.new_axis(is_angle=False)
+        self.swings = True
+        self.is_rod = True
         self.motor_axis = self.stretching
 
     @cfunc
@@ -78,20 +97,20 @@ class DistanceState(JointState):
     @hot
     def compute_jacobians(self) -> None:
         length = norm(self.gap)
-        way: XY = scaled(self.gap, 1.0 / length) if length > 1e-100 else (1.0, 0.0)
-        self.stretching.set_jacobian(way, cross(self.arm_a, way), cross(self.arm_b, way), length)
+        direction: XY = scaled(self.gap, 1.0 / length) if length > TINY else (1.0, 0.0)
+        self.stretching.set_jacobian(direction, cross(self.arm_a, direction), cross(self.arm_b, direction), length)
 
 
 @cclass
 class GearState(JointState):
-    """One axis, between two angles."""
+    """Two angles keep in step: θ_b - ratio × θ_a = 0."""
 
     ratio: Saved[float]
     meshing: AxisConstraint
 
     def __init__(self) -> None:
-        self.meshing = self.new_axis(True)
-        self.meshing.tune(True, None, None)
+        self.meshing = self.new_axis(is_angle=True)
+        self.meshing.tune(locked=True, spring=None, limits=None)
 
     @hot
     def compute_jacobians(self) -> None:
@@ -105,25 +124,31 @@ class GearState(JointState):
 
 @cclass
 class RailState(JointState):
-    """The held anchor runs on a line that is fixed to the base."""
+    """The held anchor runs on a line that is fixed to the base: (p_b - p_a) · n = 0, for the line's normal n.
+
+    Its other two axes are the angle θ_b - θ_a and the travel (p_b - p_a) · t, along the line's direction t.
+    """
 
     straying: AxisConstraint
     turning: AxisConstraint
     sliding: AxisConstraint
 
     def __init__(self) -> None:
-        self.straying = self.new_axis(False)
-        self.turning = self.new_axis(True)
-        self.sliding = self.new_axis(False)
-        self.straying.tune(True, None, None)
+        self.straying = self.new_axis(is_angle=False)
+        self.turning = self.new_axis(is_angle=True)
+        self.sliding = self.new_axis(is_angle=False)
+        self.straying.tune(locked=True, spring=None, limits=None)
 
     @hot
     def compute_jacobians(self) -> None:
-        way = rotate(world_vector(self.base.pose, self.axis), self.rotation_a)
-        across, arm_a = left_of(way), plus(self.arm_a, self.gap)  # the rail turns with a
+        direction = rotate(world_vector(self.base.pose, self.axis), self.rotation_a)
+        across = left_of(direction)
+        arm_a = plus(self.arm_a, self.gap)  # the rail turns with a
         self.straying.set_jacobian(across, cross(arm_a, across), cross(self.arm_b, across), dot(self.gap, across))
         self.turning.set_jacobian((0.0, 0.0), 1.0, 1.0, self.angle())
-        self.sliding.set_jacobian(way, cross(arm_a, way), cross(self.arm_b, way), dot(self.gap, way))
+        self.sliding.set_jacobian(
+            direction, cross(arm_a, direction), cross(self.arm_b, direction), dot(self.gap, direction)
+        )
 
     @hot
     def lever(self, side: int) -> XY:
@@ -132,15 +157,17 @@ class RailState(JointState):
 
 @cclass
 class SliderState(RailState):
+    """A rail whose angle is held: θ_b - θ_a = 0. The motor, spring and limits act on the travel."""
+
     def __init__(self) -> None:
         RailState.__init__(self)
         self.motor_axis = self.sliding
 
     @cfunc
     def tune(self) -> None:
-        self.sliding.tune(False, self.spring, self.limits)
+        self.sliding.tune(locked=False, spring=self.spring, limits=self.limits)
         self.sliding.rest = self.rest
-        self.turning.tune(True, None, None)
+        self.turning.tune(locked=True, spring=None, limits=None)
 
     @hot
     def locks_angle(self) -> bool:
@@ -149,19 +176,30 @@ class SliderState(RailState):
 
 @cclass
 class WheelState(RailState):
+    """A rail whose angle is free, or driven by the motor. The spring and limits act on the travel."""
+
     def __init__(self) -> None:
         RailState.__init__(self)
         self.motor_axis = self.turning
 
     @cfunc
     def tune(self) -> None:
-        self.sliding.tune(False, self.spring, self.limits)
+        self.sliding.tune(locked=False, spring=self.spring, limits=self.limits)
         self.sliding.rest = self.rest
-        self.turning.tune(False, None, None)
+        self.turning.tune(locked=False, spring=None, limits=None)
 
 
 @cclass
 class PulleyState(JointState):
+    """A rope from each body up to a fixed point of its own, and one length between them.
+
+    base_over o-----------o held_over        base_share × |base_rope| + held_share × |held_rope| ≤ length
+              |           |
+    base_rope |           | held_rope
+            [base]        |
+                        [held]
+    """
+
     base_over: Saved[XY]  # in the world
     held_over: Saved[XY]
     base_share: Saved[float]  # 1 for the public joint's a, and its ratio for b
@@ -177,16 +215,20 @@ class PulleyState(JointState):
 
     def __init__(self) -> None:
         self.swings = True
-        self.paying_out = self.new_axis(False)
-        self.base_reach = self.new_axis(False)
-        self.held_reach = self.new_axis(False)
+        self.paying_out = self.new_axis(is_angle=False)
+        self.base_reach = self.new_axis(is_angle=False)
+        self.held_reach = self.new_axis(is_angle=False)
 
     @cfunc
     def tune(self) -> None:
-        stop = min(self.stop, 0.1 * self.length / (self.base_share + self.held_share))
-        self.paying_out.tune(False, None, (None, self.length))
-        self.base_reach.tune(False, None, (None, (self.length - self.held_share * stop) / self.base_share))
-        self.held_reach.tune(False, None, (None, (self.length - self.base_share * stop) / self.held_share))
+        stop = min(self.stop, MAX_STOP_SHARE * self.length / (self.base_share + self.held_share))
+        self.paying_out.tune(locked=False, spring=None, limits=(None, self.length))
+        self.base_reach.tune(
+            locked=False, spring=None, limits=(None, (self.length - self.held_share * stop) / self.base_share)
+        )
+        self.held_reach.tune(
+            locked=False, spring=None, limits=(None, (self.length - self.base_share * stop) / self.held_share)
+        )
 
     @hot
     def compute_jacobians(self) -> None:
@@ -199,10 +241,10 @@ class PulleyState(JointState):
 
     @kernel
     def set_rope_jacobian(self, axis: AxisConstraint, of_base: float, of_held: float) -> None:
-        way_a, way_b = scaled(unit(self.base_rope), -of_base), scaled(unit(self.held_rope), of_held)
+        direction_a, direction_b = scaled(unit(self.base_rope), -of_base), scaled(unit(self.held_rope), of_held)
         value = of_base * norm(self.base_rope) + of_held * norm(self.held_rope)
-        axis.set_jacobian(way_b, cross(self.arm_a, way_a), cross(self.arm_b, way_b), value)
-        axis.direction_a = way_a
+        axis.set_jacobian(direction_b, cross(self.arm_a, direction_a), cross(self.arm_b, direction_b), value)
+        axis.direction_a = direction_a
 
     @hot
     def bounds(self) -> AABB:

@@ -1,4 +1,4 @@
-"""ShapeState, the record of a shape, and Proxy, the record of one of its convex parts."""
+"""The records of a shape: ShapeState, a Proxy for each of its convex parts, and the FieldState of a sensor."""
 
 from __future__ import annotations
 
@@ -85,7 +85,8 @@ class Proxy(ConvexPart):
 def new_shape_state(body: BodyState, geometry: Any) -> ShapeState:
     """A shape with no material yet, which its body does not know of."""
     shape: ShapeState = ShapeState.__new__(ShapeState)
-    shape.body, shape.geometry = body, geometry
+    shape.body = body
+    shape.geometry = geometry
     shape.proxies = new_proxies(shape, geometry)
     return shape
 
@@ -97,18 +98,25 @@ def new_proxies(shape: ShapeState, geometry: Any) -> list[Proxy]:
     parts = convex_parts(geometry)
     for corners, radius in parts:
         proxy: Proxy = Proxy.__new__(Proxy)
-        proxy.body, proxy.sweep, proxy.shape, proxy.index = body, body, shape, len(proxies)
-        proxy.key, proxy.pairs, proxy.is_box = NO_KEY, [], isinstance(geometry, Box)
+        proxy.body = body
+        proxy.sweep = body
+        proxy.shape = shape
+        proxy.index = len(proxies)
+        proxy.key = NO_KEY
+        proxy.pairs = []
+        proxy.is_box = isinstance(geometry, Box)
         proxy.is_part = len(parts) > 1
         proxy.set_outline(corners, radius)
         data = area_data(proxy)
-        proxy.area, proxy.inner_radius = data.amount, proxy.inner_radius_at(data.center)
+        proxy.area = data.amount
+        proxy.inner_radius = proxy.inner_radius_at(data.center)
         proxy.rotation_radius = proxy.furthest_from(body.local_center)
         proxies.append(proxy)
     if len(parts) > 1 and isinstance(geometry, Polygon):
         # A piece's inner radius is at least that of the whole polygon, however it was cut.
         # Area over perimeter is half the width of a strip.
-        area, perimeter = 0.0, 0.0  # summed here, since `sum` rounds differently from Python 3.12 on
+        area = 0.0
+        perimeter = 0.0  # summed here, since `sum` rounds differently from Python 3.12 on
         for proxy in proxies:
             area += proxy.area
         for ring in (geometry.points, *geometry.holes):
@@ -126,6 +134,8 @@ ATTRACTOR = 2
 
 @cclass
 class FieldState:
+    """A Fluid, Gravity or Attractor as plain numbers, which a step can read quickly."""
+
     source: Any  # the public value
     kind: int
     density: float  # kg/unit²
@@ -141,10 +151,15 @@ def new_field_state(source: Any, meter: float) -> FieldState:
     field: FieldState = FieldState.__new__(FieldState)
     field.source = source
     if isinstance(source, Fluid):
-        field.kind, field.density, field.drag = FLUID, source.density / (meter * meter), source.drag
+        field.kind = FLUID
+        field.density = source.density / (meter * meter)
+        field.drag = source.drag
         field.flow = (source.flow[0], source.flow[1])
     elif isinstance(source, Attractor):
-        field.kind, field.strength, field.radius = ATTRACTOR, source.strength, source.radius or HUGE
+        field.kind = ATTRACTOR
+        field.strength = source.strength
+        field.radius = source.radius or HUGE
     else:
-        field.kind, field.acceleration = GRAVITY_ZONE, (source.acceleration[0], source.acceleration[1])
+        field.kind = GRAVITY_ZONE
+        field.acceleration = (source.acceleration[0], source.acceleration[1])
     return field

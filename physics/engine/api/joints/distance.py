@@ -44,7 +44,9 @@ class Distance(DrivenJoint):
         self._join(a, b, collide, break_force, break_torque, data)
         on_a, on_b = vector(anchor_a, "anchor_a"), vector(anchor_b, "anchor_b")
         self._anchor_each(on_a, on_b, "anchor_a")
-        self.length, self.limits, self.spring = (norm(minus(on_b, on_a)) if length is None else length), limits, spring
+        self.length = norm(minus(on_b, on_a)) if length is None else length
+        self.limits = limits
+        self.spring = spring
         self.motor = motor
 
     @property

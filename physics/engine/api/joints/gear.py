@@ -42,7 +42,8 @@ class Gear(Joint):
         self._editable()
         gear = self._gear()
         if checked != gear.ratio or not gear.alive:
-            gear.ratio, gear.reference_angle = checked, gear.held.angle - checked * gear.base.angle
+            gear.ratio = checked
+            gear.reference_angle = gear.held.angle - checked * gear.base.angle
             self._retune()
 
     @cfunc

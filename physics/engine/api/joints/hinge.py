@@ -44,8 +44,12 @@ class Hinge(ServoJoint):
     ) -> None:
         self._join(a, b, collide, break_force, break_torque, data)
         self._anchor_each(anchor, anchor if anchor_b is None else anchor_b, "anchor")
-        self.limits, self.motor, self.spring, self.rest = limits, motor, spring, rest
-        self.stiffness, self.damping = stiffness, damping
+        self.limits = limits
+        self.motor = motor
+        self.spring = spring
+        self.rest = rest
+        self.stiffness = stiffness
+        self.damping = damping
 
     @property
     def anchor(self) -> Vec2:

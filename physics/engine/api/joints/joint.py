@@ -145,14 +145,11 @@ class Joint:
 
     @motor_speed.setter
     def motor_speed(self, motor_speed: float) -> None:
-        checked, axis = number(motor_speed, "motor_speed"), self._motor("motor_speed")
-        joint, islands = self._editable(), self._world._simulation.islands
+        checked = number(motor_speed, "motor_speed")
+        axis = self._motor("motor_speed")
+        self._editable()
         if checked != axis.motor_speed:
-            axis.motor_speed = checked
-            if joint.alive:
-                islands.drives.note(joint)
-                islands.disturb(joint.base)
-                islands.disturb(joint.held)
+            self._world._simulation.set_motor_speed(self._record, checked)
 
     @property
     def max_motor_force(self) -> float | None:
@@ -162,7 +159,8 @@ class Joint:
 
     @max_motor_force.setter
     def max_motor_force(self, max_motor_force: float | None) -> None:
-        checked, axis = checked_force(max_motor_force, "max_motor_force"), self._motor("max_motor_force")
+        checked = checked_force(max_motor_force, "max_motor_force")
+        axis = self._motor("max_motor_force")
         self._editable()
         if checked != axis.motor_force:
             axis.motor_force = checked
@@ -192,20 +190,25 @@ class Joint:
                 raise ValueError(f"b must be another body than a, but both are {a!r}")
             if second._world is not first._world:
                 raise ValueError(f"b, {b!r}, is in another world than a")
-        collides, strength = flag(collide, "collide"), checked_force(break_force, "break_force")
+        collides = flag(collide, "collide")
+        strength = checked_force(break_force, "break_force")
         torque = checked_force(break_torque, "break_torque")
         self._adopt(first, second)
-        self._record.break_torque, self._record.data = torque, data
-        self._record.collide, self._record.break_force = collides, strength
+        self._record.break_torque = torque
+        self._record.data = data
+        self._record.collide = collides
+        self._record.break_force = strength
 
     @cfunc
     def _adopt(self, a: Body, b: Body | None) -> None:
         self._world = a._world
         joint = self._new_record()
-        joint.base = a._world._simulation.frame if b is None else a._record
+        joint.base = a._world._simulation.world_body if b is None else a._record
         joint.held = a._record if b is None else b._record
-        joint.to_world, joint.reference_angle = b is None, joint.held.angle - joint.base.angle
-        joint.handle, joint.max_force = self, HUGE
+        joint.to_world = b is None
+        joint.reference_angle = joint.held.angle - joint.base.angle
+        joint.handle = self
+        joint.max_force = HUGE
         self._record = joint
 
     @cfunc
@@ -218,7 +221,9 @@ class Joint:
 
     @cfunc
     def _anchor_each(self, anchor_a: Any, anchor_b: Any, name_a: str) -> None:
-        joint, on_a, on_b = self._record, vector(anchor_a, name_a), vector(anchor_b, "anchor_b")
+        joint = self._record
+        on_a = vector(anchor_a, name_a)
+        on_b = vector(anchor_b, "anchor_b")
         joint.base_anchor = local_point(joint.base.pose, on_b if joint.to_world else on_a)
         joint.held_anchor = local_point(joint.held.pose, on_a if joint.to_world else on_b)
 
@@ -240,16 +245,16 @@ class Joint:
 
     @cfunc
     def _retune(self) -> None:
-        joint, simulation = self._record, self._world._simulation
+        joint = self._record
+        simulation = self._world._simulation
         if joint.alive:
             simulation.retune(joint)
-            simulation.islands.disturb(joint.base)
-            simulation.islands.disturb(joint.held)
+            simulation.disturb_joined(joint)
 
 
 @cfunc
 def joint_kinds() -> dict[str, Any]:
-    """By name, the engine's classes of joint that can be made."""
+    """List by name the engine's classes of joint that can be made."""
     family: list[Any] = [Joint]
     for kind in family:  # which grows as we go
         family += [child for child in kind.__subclasses__() if child.__module__.startswith("physics.engine.")]
@@ -258,7 +263,7 @@ def joint_kinds() -> dict[str, Any]:
 
 @cfunc
 def kind_of_joint(joint: Any) -> Any:
-    """Its class, or the engine's class that it extends."""
+    """Find the joint's class, or the engine's class that it extends."""
     for kind in type(joint).__mro__:
         if kind.__module__.startswith("physics.engine."):
             return kind

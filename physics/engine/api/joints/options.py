@@ -88,7 +88,7 @@ class DrivenJoint(LimitedJoint):
 
 @cfunc
 def motor_numbers(motor: Any) -> XY:
-    """Its speed and force, as an axis keeps them."""
+    """Give a motor's speed and force as an axis keeps them."""
     if motor is None:
         return 0.0, 0.0
     return motor.speed, (HUGE if motor.max_force is None else motor.max_force)

@@ -42,7 +42,9 @@ class Pulley(Joint):
     ) -> None:
         self._join(a, b, collide, break_force, break_torque, data)
         self._anchor_each(anchor_a, anchor_b, "anchor_a")
-        first, second, pulley = vector(over_a, "over_a"), vector(over_b, "over_b"), self._pulley()
+        first = vector(over_a, "over_a")
+        second = vector(over_b, "over_b")
+        pulley = self._pulley()
         pulley.base_over, pulley.held_over = (second if b is None else first), (first if b is None else second)
         pulley.base_share = pulley.held_share = 1.0
         pulley.length = self._end(self.anchor_a, first) + self._end(self.anchor_b, second)
@@ -70,7 +72,8 @@ class Pulley(Joint):
 
     @ratio.setter
     def ratio(self, ratio: float) -> None:
-        checked, pulley = in_range(ratio, "ratio", 1e-6, 1e6), self._pulley()
+        checked = in_range(ratio, "ratio", 1e-6, 1e6)
+        pulley = self._pulley()
         self._editable()
         end = self._end(self.anchor_b, pulley.base_over if pulley.to_world else pulley.held_over)
         pulley.length = clamp(pulley.length + (checked - self.ratio) * end, 0.0, LARGEST)

@@ -71,7 +71,10 @@ class Slider(RailJoint):
     ) -> None:
         self._join(a, b, collide, break_force, break_torque, data)
         self._lay(anchor, axis)
-        self.limits, self.motor, self.spring, self.rest = limits, motor, spring, rest
+        self.limits = limits
+        self.motor = motor
+        self.spring = spring
+        self.rest = rest
 
     @cfunc
     def _new_record(self) -> JointState:
@@ -101,7 +104,10 @@ class Wheel(RailJoint):
     ) -> None:
         self._join(a, b, collide, break_force, break_torque, data)
         self._lay(anchor, axis)
-        self.limits, self.motor, self.spring, self.rest = limits, motor, spring, rest
+        self.limits = limits
+        self.motor = motor
+        self.spring = spring
+        self.rest = rest
 
     @cfunc
     def _new_record(self) -> JointState:

@@ -32,7 +32,8 @@ def registry_of(simulation: Simulation) -> Registry:
     registry = simulation.registry
     if registry is None:
         registry = Registry()
-        registry.bodies, registry.joints = list(simulation.bodies.values()), list(simulation.joints.values())
+        registry.bodies = list(simulation.bodies.values())
+        registry.joints = list(simulation.joints.values())
         registry.filter = simulation.contacts.filter.copy()
         registry.list_shapes()
         simulation.registry = registry
@@ -42,9 +43,14 @@ def registry_of(simulation: Simulation) -> Registry:
 @hot
 def take_checkpoint(simulation: Simulation) -> Checkpoint:
     simulation.measure_bodies()
-    checkpoint, registry, tape = Checkpoint(), registry_of(simulation), Tape()
-    checkpoint.registry, checkpoint.tape, checkpoint.end_events = registry, tape, simulation.end_events[:]
-    checkpoint.data, checkpoint.paired = [body.data for body in registry.bodies], []
+    checkpoint = Checkpoint()
+    registry = registry_of(simulation)
+    tape = Tape()
+    checkpoint.registry = registry
+    checkpoint.tape = tape
+    checkpoint.end_events = simulation.end_events[:]
+    checkpoint.data = [body.data for body in registry.bodies]
+    checkpoint.paired = []
     transfer_members(simulation.state, registry, tape)
     for shape in registry.shapes:
         checkpoint.data.append(shape.data)
@@ -72,9 +78,14 @@ def transfer_members(state: WorldState, registry: Registry, tape: Tape) -> None:
 
 @hot
 def restore_checkpoint(simulation: Simulation, checkpoint: Checkpoint) -> list[Any]:
-    """Returns the `data` that it has replaced. Letting go of that can run any code, so the caller does it last."""
+    """Put the simulation back as the checkpoint has it.
+
+    Returns the `data` that it has replaced. Letting go of that can run any code, so the caller does it last.
+    """
     replaced: list[Any] = []
-    registry, tape, contacts = checkpoint.registry, checkpoint.tape.reader(), simulation.contacts
+    registry = checkpoint.registry
+    tape = checkpoint.tape.reader()
+    contacts = simulation.contacts
     simulation.measure_bodies()
     edited = simulation.registry is not registry
     if edited:
@@ -110,17 +121,21 @@ def restore_checkpoint(simulation: Simulation, checkpoint: Checkpoint) -> list[A
                     contacts.mix(pair)
     for i in range(0, len(checkpoint.paired), 2):
         contacts.find_or_open(checkpoint.paired[i], checkpoint.paired[i + 1]).transfer(tape)
-    simulation.registry, simulation.end_events = registry, checkpoint.end_events[:]
+    simulation.registry = registry
+    simulation.end_events = checkpoint.end_events[:]
     return replaced
 
 
 @cfunc
 def restore_members(simulation: Simulation, registry: Registry) -> None:
     """Remove what was added since, and bring back what was removed. Every pair is closed, to be found again."""
-    contacts, islands = simulation.contacts, simulation.islands
+    contacts = simulation.contacts
+    islands = simulation.islands
     for pair in contacts.all_pairs():
         contacts.close(pair)
-    contacts.near, contacts.active, contacts.filter = [], [], registry.filter.copy()
+    contacts.near = []
+    contacts.active = []
+    contacts.filter = registry.filter.copy()
     while islands.awake:
         islands.deactivate(islands.awake[-1])
     joint: JointState
@@ -129,23 +144,31 @@ def restore_members(simulation: Simulation, registry: Registry) -> None:
         islands.mechanisms.note_joint(joint)
     body: BodyState
     for body in simulation.bodies.values():
-        body.alive, body.joints = False, NO_JOINTS
+        body.alive = False
+        body.joints = NO_JOINTS
         for proxy in body.proxies:
             proxy.shape.alive = False
 
-    simulation.bodies, simulation.joints, simulation.handles = {}, {}, None
+    simulation.bodies = {}
+    simulation.joints = {}
+    simulation.handles = None
     for body in registry.bodies:
-        body.alive, body.proxies, simulation.bodies[body.id] = True, [], body
+        body.alive = True
+        body.proxies = []
+        simulation.bodies[body.id] = body
     for i in range(len(registry.shapes)):
         shape = registry.shapes[i]
         if shape.proxies is not registry.proxies[i]:
             for proxy in shape.proxies:
                 if proxy.key != NO_KEY:
                     contacts.remove_proxy(proxy)
-        shape.alive, shape.geometry, shape.proxies = True, registry.geometries[i], registry.proxies[i]
+        shape.alive = True
+        shape.geometry = registry.geometries[i]
+        shape.proxies = registry.proxies[i]
         shape.body.proxies.extend(shape.proxies)
     for joint in registry.joints:
-        joint.alive, simulation.joints[joint.id] = True, joint
+        joint.alive = True
+        simulation.joints[joint.id] = joint
         for body in joint.bodies():
             body.add_joint(joint)
     for proxy in contacts.proxies:

@@ -34,7 +34,7 @@ class Image(NamedTuple):
     paired: Any  # for each proxy of the checkpoint, its shape's serial and its index
     end_events: Any  # the serials of their shapes
     tape: Any  # as from `packed`
-    removed_tape: Any  # of the removed bodies and shapes, and the partings
+    removed_tape: Any  # of the removed bodies and shapes, and the end events
 
 
 @cfunc
@@ -47,7 +47,7 @@ def packed(records: list[Record]) -> Any:
 
 @cfunc
 def unpack(records: list[Record], numbers_and_things: Any) -> None:
-    tape = tape_of(numbers_and_things[0], numbers_and_things[1], False)
+    tape = tape_of(numbers_and_things[0], numbers_and_things[1], cache_only=False)
     for record in records:
         record.transfer(tape)
 
@@ -73,8 +73,9 @@ def body_from_outline(world: World, outline: Any, shapes: dict[int, ShapeState])
 
 @cfunc
 def outline_joint(joint: JointState) -> Any:
-    """Our own classes go by name: a pickle may be read by the other build of the engine."""
-    kind, own_class = kind_of_joint(joint.handle), type(joint.handle)
+    """Describe a joint's class, id and bodies. Our own classes go by name: the other build may read the pickle."""
+    kind = kind_of_joint(joint.handle)
+    own_class = type(joint.handle)
     return kind.__name__, (None if own_class is kind else own_class), joint.id, [body.id for body in ends_of(joint)]
 
 
@@ -96,7 +97,8 @@ def joint_from_outline(outline: Any, ends: list[Any], kinds: dict[str, Any]) -> 
 def image_of(world: World) -> tuple[Any, Any]:
     """The image, and what is the user's."""
     simulation = world._idle()
-    members, checkpoint = contents(simulation), take_checkpoint(simulation)
+    members = contents(simulation)
+    checkpoint = take_checkpoint(simulation)
     registry = checkpoint.registry
     image = Image(
         simulation.state.meter,
@@ -142,8 +144,11 @@ def removed_among(members: dict[BodyState, list[ShapeState]]) -> list[Record]:
 
 @portable
 def world_from_image(fields: Any, subclass: Any) -> World:
-    image, world = Image(*fields), new_world(subclass or World, fields[0])
-    simulation, checkpoint, registry = world._simulation, Checkpoint(), Registry()
+    image = Image(*fields)
+    world = new_world(subclass or World, fields[0])
+    simulation = world._simulation
+    checkpoint = Checkpoint()
+    registry = Registry()
     shapes: dict[int, ShapeState] = {}
     bodies: list[BodyState] = [body_from_outline(world, outline, shapes) for outline in image.bodies]
     registry.bodies = [bodies[i] for i in range(len(bodies)) if image.bodies[i][1]]
@@ -153,11 +158,9 @@ def world_from_image(fields: Any, subclass: Any) -> World:
     kinds = joint_kinds()
     registry.joints = [joint_from_outline(joint, [handles[id] for id in joint[3]], kinds) for joint in image.joints]
 
-    checkpoint.registry, checkpoint.data = (
-        registry,
-        [None] * (len(registry.bodies) + len(registry.shapes) + len(registry.joints)),
-    )
-    checkpoint.tape = tape_of(image.tape[0], image.tape[1], False)
+    checkpoint.registry = registry
+    checkpoint.data = [None] * (len(registry.bodies) + len(registry.shapes) + len(registry.joints))
+    checkpoint.tape = tape_of(image.tape[0], image.tape[1], cache_only=False)
     checkpoint.paired = [proxy_of(shapes[serial], index) for serial, index in image.paired]
     checkpoint.end_events = [
         EndEvent().filled(shapes[a], shapes[b], (0.0, 0.0), (0.0, 0.0)) for a, b in image.end_events
@@ -205,7 +208,7 @@ def reduce_world(world: World) -> tuple[Any, ...]:
 
 @cfunc
 def copy_world(world: World, memo: Any) -> Any:
-    """With a memo, the copy is deep. The image is never copied: it is read once and dropped."""
+    """Copy a world through its image. With a memo, what is the user's is copied deeply."""
     image, users = image_of(world)
     twin = world_from_image(image, type(world))
     if memo is not None:
@@ -219,7 +222,7 @@ def copy_world(world: World, memo: Any) -> Any:
 
 @cfunc
 def mentioned_shapes(simulation: Simulation) -> dict[int, Any]:
-    """By serial, the shapes that the next events will mention, which a copy has even if they were removed."""
+    """List by serial the shapes that the next events will mention, which a copy has even if they were removed."""
     found = {}
     for end_event in simulation.end_events:
         for shape in [end_event.a, end_event.b]:
@@ -229,7 +232,8 @@ def mentioned_shapes(simulation: Simulation) -> dict[int, Any]:
 
 @cfunc
 def reduce_body(body: Body) -> tuple[Any, ...]:
-    record, world = body._record, body._world
+    record = body._record
+    world = body._world
     if record.alive:
         return find_member, (world, "body", record.id)
     for shape in mentioned_shapes(world._simulation).values():
@@ -243,7 +247,8 @@ def reduce_body(body: Body) -> tuple[Any, ...]:
 
 @cfunc
 def reduce_shape(shape: Shape) -> tuple[Any, ...]:
-    record, body = shape._record, shape._body
+    record = shape._record
+    body = shape._body
     if not record.alive and record.serial in mentioned_shapes(body._world._simulation):
         return find_member, (body._world, "mentioned", record.serial)
     at = record.body.find_shape(record.serial)

@@ -18,7 +18,7 @@ from physics.engine.contacts.events import EndEvent
 from physics.engine.contacts.manager import ContactManager
 from physics.engine.core.force_fields import Attractor, Fluid, Gravity
 from physics.engine.core.native import XYA, cfunc
-from physics.engine.core.record import Record, public_fields, tape_of
+from physics.engine.core.record import Record, public_attributes, tape_of
 from physics.engine.core.settings import LiteSolver, Motor, SoftSolver, Spring
 from physics.engine.core.tuning import HUGE, SLOP
 from physics.engine.core.vec import norm, unit
@@ -45,6 +45,7 @@ from physics.values.documents import (
 from physics.values.json_file import FORMAT_VERSION
 from physics.values.limits import HEAVIEST, LARGEST, LARGEST_ID, LONGEST_STEP
 
+UNIT_ROUNDING = 1e-12  # a saved axis this near to length 1 is kept to the bit
 SECTIONS = (
     "version",
     "units_per_meter",
@@ -81,10 +82,27 @@ def load(path: str | PathLike[str]) -> World:
 
 
 def rebuild(document: Any) -> World:
+    """Make the world that a document describes."""
+    world = build_world(document)
+    found = build_bodies(world, document)
+    bodies = [body for body, _ in found]
+    build_joints(world, document, bodies)
+    build_filter(world, document, bodies)
+    # Sleep comes after the edits above, which wake bodies.
+    for (place, entry), body in zip(each(document, "bodies"), bodies, strict=True):
+        with place:
+            set_hidden_state(body, entry)
+    set_pairs(world._simulation, document, found)
+    return world
+
+
+@cfunc
+def build_world(document: Any) -> World:
+    """Make an empty world with the document's settings and clock."""
     if isinstance(document, dict) and whole(document.get("version", 1), "version", 1, LARGEST_ID) > FORMAT_VERSION:
         version = document["version"]
         raise ValueError(f"version is {version}, but this release reads up to {FORMAT_VERSION}: upgrade rigid2d")
-    settings = public_fields(WorldState, World)
+    settings = public_attributes(WorldState, World)
     checked_keys(document, (*settings, *SECTIONS, "cache"))
     world = World(units_per_meter=document.get("units_per_meter", 1.0))
     for name in settings:
@@ -95,22 +113,41 @@ def rebuild(document: Any) -> World:
     state = world._simulation.state
     state.time = in_range(document.get("time", 0.0), "time", 0.0, HEAVIEST)
     state.unstepped_time = in_range(document.get("unstepped_time", 0.0), "unstepped_time", 0.0, LONGEST_STEP)
+    return world
 
-    entries, (ids, next_id) = list(each(document, "bodies")), ids_in(document, "bodies", "next_id", 0)
+
+@cfunc
+def build_bodies(world: World, document: dict[str, Any]) -> list[Any]:
+    """Add the bodies in the order of their ids. Returns each with its shapes, in the order of the document."""
+    entries = list(each(document, "bodies"))
+    ids, next_id = ids_in(document, "bodies", "next_id", 0)
     pieces = saved_pieces(document.get("cache"))
     found: list[Any] = [None] * len(entries)
     for id, index in sorted(ids.items()):
-        with entries[index][0]:
-            found[index] = build_body(world, entries[index][1], id, pieces.get(index, {}))
-    state.next_id = next_id
-    bodies, kinds = [body for body, _ in found], joint_kinds().values()
+        place, entry = entries[index]
+        with place:
+            found[index] = build_body(world, entry, id, pieces.get(index, {}))
+    world._simulation.state.next_id = next_id
+    return found
 
-    joints, (ids, next_id) = list(each(document, "joints")), ids_in(document, "joints", "next_joint_id", 1)
+
+@cfunc
+def build_joints(world: World, document: dict[str, Any], bodies: list[Any]) -> None:
+    state = world._simulation.state
+    kinds = joint_kinds().values()
+    entries = list(each(document, "joints"))
+    ids, next_id = ids_in(document, "joints", "next_joint_id", 1)
     for id, index in sorted(ids.items()):
-        with joints[index][0]:
+        place, entry = entries[index]
+        with place:
             state.last_joint_id = id - 1
-            world.add_joint(build_joint(joints[index][1], bodies, kinds))
+            world.add_joint(build_joint(entry, bodies, kinds))
     state.last_joint_id = next_id - 1
+
+
+@cfunc
+def build_filter(world: World, document: dict[str, Any], bodies: list[Any]) -> None:
+    """Say what the document's `ignore` and `mix` say."""
     for place, entry in each(document, "ignore"):
         with place:
             if not isinstance(entry, list) or len(entry) != 2:
@@ -123,12 +160,6 @@ def rebuild(document: Any) -> World:
             if not isinstance(layers, list) or len(layers) != 2:
                 raise ValueError(f"layers must be two layer names, not {brief(layers)}")
             world.mix(layers[0], layers[1], friction=entry.get("friction"), restitution=entry.get("restitution"))
-    # Sleep comes after the edits above, which wake bodies.
-    for (place, entry), body in zip(entries, bodies, strict=True):
-        with place:
-            set_hidden_state(body, entry)
-    set_pairs(world._simulation, document, found)
-    return world
 
 
 @cfunc
@@ -142,7 +173,7 @@ def build_body(world: World, entry: Any, id: int, pieces: dict[int, Any]) -> Any
         **{name: value for name, value in entry.items() if name in keywords and name not in ("geometry", "field")}
     )
 
-    shapes = build_shapes(body, entry.get("geometry", []), entry, True, None)
+    shapes = build_shapes(body, entry.get("geometry", []), entry, alive=True, pieces=None)
     own = shapes[:]
     for place, shape_entry in each(entry, "shapes"):
         with place:
@@ -177,14 +208,18 @@ def build_shapes(body: Body, geometry: Any, entry: dict[str, Any], alive: bool, 
 
 @cfunc
 def set_hidden_state(handle: Body, entry: dict[str, Any]) -> None:
-    body, simulation = handle._record, handle._world._simulation
+    body = handle._record
+    simulation = handle._world._simulation
     # Adding its shapes moved its centre, and so changed its velocity.
     body.velocity = vector(entry.get("velocity", (0.0, 0.0)), "velocity")
     body.rest_time = not_negative(entry.get("rest_time", 0.0), "rest_time")
-    force, step_force = load_in(entry, "force", "torque"), load_in(entry, "step_force", "step_torque")
+    force = load_in(entry, "force", "torque")
+    step_force = load_in(entry, "step_force", "step_torque")
     impulse = load_in(entry, "pending_impulse", "pending_angular_impulse")
     if body.kind == DYNAMIC:
-        body.force, body.step_force, body.pending_impulse = force, step_force, impulse
+        body.force = force
+        body.step_force = step_force
+        body.pending_impulse = impulse
         simulation.state.has_forces = True
     if not flag(entry.get("awake", True), "awake") and body.awake:
         if not simulation.state.allow_sleep or norm(body.velocity) != 0.0 or body.angular_velocity != 0.0:
@@ -237,7 +272,7 @@ def set_local_frame(joint: JointState, local: dict[str, Any]) -> None:
     joint.reference_angle = in_range(local.get("angle", 0.0), "angle", -HEAVIEST, HEAVIEST)
     axis = vector(local.get("axis", (0.0, 0.0)), "axis")
     if norm(joint.axis) > 0.0:
-        joint.axis = axis if abs(norm(axis) - 1.0) < 1e-12 else unit(axis)
+        joint.axis = axis if abs(norm(axis) - 1.0) < UNIT_ROUNDING else unit(axis)
 
 
 @cfunc
@@ -253,7 +288,8 @@ def set_pairs(simulation: Simulation, document: dict[str, Any], found: list[Any]
         with place:
             checked_keys(entry, ("a", "b", "normal", "point"), ("a", "b", "normal", "point"))
             a, b = shape_at(found, entry["a"], "a"), shape_at(found, entry["b"], "b")
-            normal, point = vector(entry["normal"], "normal"), vector(entry["point"], "point")
+            normal = vector(entry["normal"], "normal")
+            point = vector(entry["point"], "point")
             simulation.end_events.append(EndEvent().filled(a, b, point, normal))
 
     listed = {}
@@ -287,7 +323,8 @@ def pair_between(contacts: ContactManager, a: Proxy, b: Proxy) -> ContactPair:
 def set_touching(contacts: ContactManager, listed: dict[Any, list[Any]]) -> None:
     """Work out which proxies are meant, for a world that has no cache."""
     contacts.find_new_pairs()
-    manifold, unplaced = ContactManifold(), dict(listed)
+    manifold = ContactManifold()
+    unplaced = dict(listed)
     for pair in contacts.all_pairs():
         key = pair.a.shape, pair.b.shape
         if key in listed:
@@ -303,10 +340,14 @@ def set_touching(contacts: ContactManager, listed: dict[Any, list[Any]]) -> None
 def start_cold(pair: ContactPair, manifold: ContactManifold, entry: list[Any]) -> None:
     find_manifold(manifold, pair.a, pair.b, HUGE, 0.0)
     pair.adopt(manifold)
-    pair.touching, pair.recycle_budget, pair.speed = entry[0], 0.0, 0.0
+    pair.touching = entry[0]
+    pair.recycle_budget = 0.0
+    pair.speed = 0.0
     pair.side = PASSING if entry[1] == "passing" else HOLDING if entry[1] == "holding" else UNDECIDED
     for i in range(2):
-        pair.end_gap[i], pair.normal_impulse[i], pair.tangent_impulse[i] = pair.gap[i], 0.0, 0.0
+        pair.end_gap[i] = pair.gap[i]
+        pair.normal_impulse[i] = 0.0
+        pair.tangent_impulse[i] = 0.0
     if not pair.touching:
         pair.count = 0
 
@@ -332,4 +373,4 @@ def set_cache(simulation: Simulation, cache: Any, found: list[Any]) -> None:
 @cfunc
 def read_cached(record: Record, row: Any) -> None:
     require_length(row, "the row", len(cached_numbers(record)))
-    record.transfer(tape_of([in_range(value, "each number", -HUGE, HUGE) for value in row], [], True))
+    record.transfer(tape_of([in_range(value, "each number", -HUGE, HUGE) for value in row], [], cache_only=True))

@@ -14,7 +14,7 @@ from physics.engine.api.persistence.checkpoint import contents
 from physics.engine.api.shape import SHAPE_SETTINGS
 from physics.engine.api.world import World
 from physics.engine.core.native import cfunc
-from physics.engine.core.record import Record, Tape, public_fields
+from physics.engine.core.record import Record, Tape, public_attributes
 from physics.engine.core.vec import origin_of
 from physics.engine.simulation import Simulation
 from physics.engine.state.body import STATIC, BodyState
@@ -36,10 +36,11 @@ def changed(thing: Any, blank: Any, names: list[str]) -> dict[str, Any]:
 
 @cfunc
 def describe(world: World, blank: Body) -> dict[str, Any]:
-    """`blank` is a body of another world, with one shape and every default."""
+    """Make the world's document. `blank` is a body of another world, with one shape and every default."""
     simulation = world._idle()
     simulation.measure_bodies()
-    members, filter = contents(simulation), simulation.contacts.filter
+    members = contents(simulation)
+    filter = simulation.contacts.filter
     index_of = {body: index for index, body in enumerate(members)}
     places = {shape: [index_of[body], index] for body in members for index, shape in enumerate(members[body])}
     layers = sorted([[a, b] for a, others in filter.layers.items() for b in others if a <= b])
@@ -47,7 +48,7 @@ def describe(world: World, blank: Body) -> dict[str, Any]:
     mixes = sorted([(key, mix) for key, mix in filter.mixes.items() if key[0] <= key[1]], key=itemgetter(0))
     document: dict[str, Any] = {
         "units_per_meter": simulation.state.meter,
-        **{name: getattr(World, name).__get__(world) for name in public_fields(WorldState, World)},
+        **{name: getattr(World, name).__get__(world) for name in public_attributes(WorldState, World)},
         "unstepped_time": simulation.state.unstepped_time,
         "next_id": simulation.state.next_id,
         "next_joint_id": simulation.state.last_joint_id + 1,
@@ -72,7 +73,7 @@ def describe(world: World, blank: Body) -> dict[str, Any]:
 def describe_body(body: BodyState, shapes: list[ShapeState], blank: Body) -> dict[str, Any]:
     entry = {"id": body.id, "position": origin_of(body.pose), "angle": body.angle}
     entry |= {"velocity": body.velocity, "angular_velocity": body.angular_velocity}
-    entry |= changed(body.handle, blank, public_fields(BodyState, Body))
+    entry |= changed(body.handle, blank, public_attributes(BodyState, Body))
     hidden = {
         "mass": body.given_mass,
         "inertia": body.given_inertia,
@@ -94,7 +95,8 @@ def describe_body(body: BodyState, shapes: list[ShapeState], blank: Body) -> dic
         document["local_center"] = body.given_center
     if body.data is not None:
         document["data"] = body.data
-    own, plain = set(body.shapes()), blank.shapes[0]
+    own = set(body.shapes())
+    plain = blank.shapes[0]
     document["shapes"] = [
         {"geometry": shape.geometry}
         | changed(shape.handle, plain, SHAPE_SETTINGS)
@@ -128,7 +130,7 @@ def describe_joint(joint: JointState, index_of: dict[BodyState, int]) -> dict[st
 
 @cfunc
 def touching_shapes(simulation: Simulation) -> dict[Any, list[Any]]:
-    """For each pair of shapes, whether it touches and what it has decided about a one-way shape."""
+    """Tell for each pair of shapes whether it touches, and what it has decided about a one-way shape."""
     found: dict[Any, list[Any]] = {}
     for pair in in_order(simulation.contacts.all_pairs()):
         if pair.touching or pair.side != UNDECIDED:
