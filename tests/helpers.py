@@ -27,7 +27,7 @@ from physics import (
 
 ROOT = Path(__file__).parent.parent
 G, DT = 10.0, 1 / 60
-PINNED_HASHES = {physics.SoftSolver(): "3e57582a5bde00f7", physics.LiteSolver(): "7ca49863cbaab1ce"}
+PINNED_HASHES = {physics.SoftSolver(): "0e945503ecee62e7", physics.LiteSolver(): "04baff3f35e42585"}
 ELL = [(0, 0), (3, 0), (3, 1), (1, 1), (1, 3), (0, 3)]
 
 

@@ -17,6 +17,8 @@ STEP_ROUNDING = 1e-9  # of a step, so that rounding loses none: 60 × (1 / 60) m
 def begin_steps(simulation: Simulation, seconds: float) -> None:
     """Prepare for steps that follow with no edit between them, and cover that time."""
     simulation.current_pipeline().bodies.time_left = seconds
+    simulation.measure_bodies()
+    simulation.bring_along()
     simulation.islands.drives.update(seconds)
 
 

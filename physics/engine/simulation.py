@@ -14,15 +14,16 @@ from physics.engine.contacts.sensors import SensorPhase
 from physics.engine.core.native import XY, XYA, cclass, cfunc, hot
 from physics.engine.core.settings import LiteSolver, SoftSolver
 from physics.engine.core.stopwatch import Stopwatch
-from physics.engine.core.tuning import HUGE
-from physics.engine.core.vec import pose_at
+from physics.engine.core.tuning import HUGE, SPECULATIVE
+from physics.engine.core.vec import mul_add, norm, origin_of, pose_at
 from physics.engine.islands.sleep import Islands
 from physics.engine.solver.lite import LitePipeline
 from physics.engine.solver.pipeline import Pipeline
 from physics.engine.solver.soft import SoftPipeline
-from physics.engine.state.body import DYNAMIC, STATIC, BodyState, new_body_state
+from physics.engine.state.body import DYNAMIC, STATIC, BodyState, id_of, new_body_state
 from physics.engine.state.contact import HOLDING, PASSING, UNDECIDED, ContactPair
 from physics.engine.state.joint import JointState
+from physics.engine.state.joint_kinds import DragState
 from physics.engine.state.shape import Proxy, ShapeState
 from physics.engine.state.world import WorldState
 
@@ -61,6 +62,7 @@ class Simulation:
     islands: Islands
     any_breakable: bool  # whether any joint has had a break force or torque
     breaking: list[JointState]  # scratch
+    jumped: list[JointState]  # scratch
     pipeline: Pipeline
     solver_settings: Any  # that the pipeline was made for
     is_stepping: bool
@@ -83,6 +85,7 @@ class Simulation:
         self.islands = Islands(self.contacts)
         self.unmeasured = []
         self.breaking = []
+        self.jumped = []
         self.stopwatch = Stopwatch()
 
     @hot
@@ -245,10 +248,39 @@ class Simulation:
         self.islands.disturb_touching(body, body.proxies)
         for joint in body.joints:
             self.islands.disturb(joint.other_than(body))
+            joint.forget_springs()
+            joint.base_has_jumped |= joint.base is body
+            joint.held_has_jumped |= joint.held is body
+            self.islands.drives.note(joint)
         body.put(pose_at(origin, angle), angle)
         body.forget_last_move()
         self.place_at_rest(body)
         self.islands.wake_around(body, body.proxies)
+
+    @hot
+    def bring_along(self) -> None:
+        """Teleport each dynamic body that a joint has been left far open by, because only its other body was moved.
+
+        A correction would have to drag it through all that lies between.
+        """
+        waiting = self.jumped
+        for joint in self.islands.drives.retuned:
+            if joint.alive and (joint.base_has_jumped or joint.held_has_jumped):
+                waiting.append(joint)
+        if len(waiting) == 0:
+            return
+        waiting.sort(key=id_of)
+        for joint in waiting:  # which grows as we go
+            left = joint.held if joint.base_has_jumped else joint.base
+            if joint.base_has_jumped == joint.held_has_jumped or left.kind != DYNAMIC or isinstance(joint, DragState):
+                continue
+            gap = joint.misplacement()
+            if norm(gap) > joint.base.extent + joint.held.extent + SPECULATIVE * self.state.meter:
+                self.teleport(left, mul_add(origin_of(left.pose), gap, -1.0 if left is joint.held else 1.0), left.angle)
+                waiting.extend(left.joints)
+        for joint in waiting:
+            joint.base_has_jumped = joint.held_has_jumped = False
+        del waiting[:]
 
     @hot
     def set_motion(self, body: BodyState, velocity: XY, spin: float) -> None:

@@ -36,7 +36,6 @@ def take_step(simulation: Simulation, dt: float, force_share: float, log: EventL
 @hot
 def broad_phase_stage(simulation: Simulation, pipeline: Pipeline, dt: float, force_share: float) -> None:
     """Predict where each awake body would go, and open a pair for any two proxies that may meet on the way."""
-    simulation.measure_bodies()
     pipeline.predict(dt, force_share)
     simulation.contacts.find_new_pairs()
 

@@ -12,6 +12,7 @@ from statistics import fmean
 import pytest
 from helpers import G
 from random_scenes import JOINTS, SHAPES, Scene
+from violent_play import worst_gain
 
 from physics import (
     Box,
@@ -19,14 +20,17 @@ from physics import (
     Circle,
     Distance,
     Hinge,
+    LiteSolver,
     Motor,
     Polygon,
     Pulley,
     Slider,
+    SoftSolver,
     Spring,
     Vec2,
     Weld,
     Wheel,
+    collide,
     tiles,
 )
 
@@ -68,6 +72,33 @@ def impacts_gain_no_energy(seed):
 
     ratio = scene.spread(1, 1000)
     return energy_gained(scene, scene.add_crowd(scene.randint(1, 6), 5, material), 5)
+
+
+@law(3, may_miss=0)
+def no_step_of_violent_play_gains_energy(seed):
+    """The most that one adds beyond the work of motors and springs, as a speed of everything, in m/s."""
+    return worst_gain(seed, seconds=2)
+
+
+@law(0.02)
+def springy_chains_gain_no_energy(seed):
+    """Springs of 2 Hz to 10 kHz join masses of up to 1,000 to 1. The gain is a share of what their fall can give."""
+    scene = Scene(seed, sizes=(0.1, 2))
+    scene.world.ignore("default", "default")
+    size = scene.size
+    heaviest = scene.spread(1, 1000)
+    hertz = scene.spread(2, 10_000)
+    ratio = scene.choice([0, scene.spread(0.01, 2)])
+    stiffness = heaviest * (math.tau * hertz) ** 2
+    links = []
+    for i in range(scene.randint(1, 10)):
+        link = scene.add(scene.box(size, size / 5), ((i + 0.5) * size, 0), mass=scene.choice([1, 1, heaviest]))
+        ends = (link, links[-1] if links else None, scene.vector(i * size, 0))
+        hinge = Hinge(*ends, stiffness=stiffness, damping=2 * ratio * math.sqrt(stiffness))
+        weld = Weld(*ends, spring=scene.choice([Spring(hertz, ratio), Spring(stiffness=stiffness)]))
+        scene.world.add_joint([hinge, weld, scene.choice([hinge, weld])][seed % 3])
+        links.append(link)
+    return energy_gained(scene, links, 4)
 
 
 @law(0.02)
@@ -207,7 +238,7 @@ def a_ball_in_a_smooth_bowl_keeps_its_energy(seed):
     return abs(scene.watch(5, lambda: scene.energy([ball]))[-1] - start) / (start - least)
 
 
-@law(0.02, may_miss=0.08)
+@law(0.02)
 def elastic_bodies_keep_their_energy(seed):
     scene = Scene(seed, gravity=seed % 3 == 0, bounce_threshold=0)
     scene.add_room(5 * scene.size)
@@ -299,7 +330,8 @@ def joints_keep_angular_momentum(seed):
 @law(0.05)
 def an_undamped_spring_keeps_its_swing(seed):
     scene = Scene(seed, gravity=False, allow_sleep=False)
-    spring, length, origin = Spring(scene.uniform(0.5, 8), 0), scene.size * scene.meter, Vec2(0, 0)
+    hertz = scene.choice([scene.uniform(0.5, 8), scene.uniform(0.1, 0.45) / scene.world.dt])
+    spring, length, origin = Spring(hertz, 0), scene.size * scene.meter, Vec2(0, 0)
     body = scene.add(scene.box(scene.size, scene.size), velocity=(0.1 * scene.size * spring.hertz, 0))
     other = scene.add(scene.circle(scene.size), mass=body.mass * scene.spread(1, 1000)) if seed % 2 else None
     make = scene.choice(
@@ -380,6 +412,36 @@ def bodies_that_start_in_each_other_part_with_no_speed(seed):
     return max(scene.metres(body.velocity).length() for body in scene.world.bodies)
 
 
+@law(0.05)
+def no_edit_launches_a_pile(seed):
+    """How far, in m, any crate of a resting pyramid rises above where it would just touch those under it."""
+    scene = Scene(seed, sizes=(0.2, 2))
+    size = scene.size
+    rows = scene.choice([2, 4, 9, 20])
+    scene.add_floor()
+    places = [((x + y / 2) * 1.01 * size, (y + 0.5) * size) for y in range(rows) for x in range(rows - y)]
+    crates = [scene.add(scene.box(size, size), place, density=1000) for place in places]
+    if seed % 5 == 0:
+        crates[-1].shapes[0].density *= scene.spread(1, 30)
+    elif seed % 5 == 1:
+        scene.world.solver = scene.choice([SoftSolver(2), LiteSolver(30) if rows < 9 else SoftSolver(4)])
+    scene.watch(1.5, list)
+    start = [scene.metres(crate.position).y for crate in crates]
+
+    edited = scene.choice([crates, crates[-3:], scene.sample(crates, len(crates) // 2)])
+    for crate in edited:
+        if seed % 5 in (0, 2):
+            crate.shapes[0].density = scene.spread(1, 100)
+        elif seed % 5 == 3:
+            crate.mass /= 1000
+        elif seed % 5 == 4:
+            crate.shapes[0].geometry = scene.box(0.6 * size, size)
+    if seed % 5 == 1:
+        scene.world.solver = SoftSolver(scene.choice([4, 16, 40]))
+    tops = [max(before, y) for before, (_, y) in zip(start, places, strict=True)]
+    return max(scene.watch(0.5, lambda: max(scene.metres(c.position).y - y for c, y in zip(crates, tops, strict=True))))
+
+
 # 7. What is driven is stopped, or pushes, from the first step.
 
 
@@ -401,6 +463,36 @@ def a_driven_foot_stops_at_the_floor_and_is_reported(seed):
     joint.motor = motor
     seen = scene.watch(0.3, lambda: (radius - scene.metres(leg.to_world(scene.vector(*tip))).y, bool(leg.contacts)))
     return max(depth if depth < 0 or touches else 1 for depth, touches in seen)
+
+
+@law(0.1)
+def motors_do_not_drive_fingers_through_each_other(seed):
+    """The deepest that they rest in each other, as a share of their thickness."""
+    scene = Scene(seed, sizes=(0.2, 3), gravity=seed % 2)
+    size = scene.size
+    scene.add_floor()
+    palm = scene.add(scene.box(1.2 * size, 0.2 * size), (0, 0.1 * size), mass=scene.spread(1, 100))
+    if seed % 3 == 0:
+        scene.world.add_joint(Weld(palm, None, palm.position))
+    thickness = scene.uniform(0.08, 0.2) * size
+    shape = scene.box(thickness, 1.5 * size)
+    force = scene.spread(10, 10_000) * scene.meter
+    speed = scene.uniform(1, 5)
+    fingers = []
+    for side in (-1, 1):
+        fingers.append(scene.add(shape, (side * 0.5 * size, 0.95 * size), mass=scene.spread(0.1, 2)))
+        ends = (palm, fingers[-1], scene.vector(side * 0.5 * size, 0.2 * size))
+        if seed % 5:
+            scene.world.add_joint(Hinge(*ends, motor=Motor(side * speed * scene.up, force * size * scene.meter)))
+        else:
+            scene.world.add_joint(Slider(*ends, (-side, 0), motor=Motor(speed * size * scene.meter, force)))
+    scene.watch(1.5, list)
+    angles = [abs(finger.angle - palm.angle) for finger in fingers]
+    left, right = (palm.to_local(finger.position).x for finger in fingers)
+    if sum(angles) > 2 or left > right + thickness * scene.meter:
+        return 1  # they have passed each other
+    manifold = collide(shape, shape, *[(*finger.position, finger.angle) for finger in fingers])
+    return manifold.depth / scene.meter / thickness if manifold else 0
 
 
 @law(0.55)
@@ -600,6 +692,24 @@ def an_open_joint_closes_without_launching_anything(seed):
     scene.choice(bodies).position += scene.vector(scene.uniform(-1, 1) * scene.size, scene.uniform(-1, 1) * scene.size)
     scene.watch(4, list)
     return max(*map(scene.gap, scene.world.joints), *(scene.metres(body.velocity).length() for body in bodies))
+
+
+@law(1)
+def a_joint_that_is_left_far_open_closes_in_a_second(seed):
+    """The greater of the gap, in cm, and the speed, in m/s. One body is moved, past a wall, or is built far away."""
+    scene = Scene(seed, sizes=(0.2, 2), gravity=False)
+    far = scene.vector(scene.spread(5, 500) * scene.size, 0).rotated(scene.uniform(0, 7))
+    bodies = scene.add_mechanism(JOINTS[:-1], scene.randint(2, 8))
+    scene.world.remove(scene.world.joints[0])
+    if seed % 3:
+        scene.add(scene.box(scene.size, 50 * scene.size), scene.metres(far / 2), angle=far.angle(), kind="static")
+        scene.world.ignore("default", "mechanism", far.length() < 25 * scene.size * scene.meter)
+        scene.choice(bodies).position += far
+    else:
+        body = scene.choice(bodies)
+        scene.world.add_joint(scene.choice([Hinge, Weld])(body, None, body.position, anchor_b=body.position + far))
+    fastest = max(scene.watch(1, lambda: max(scene.metres(body.velocity).length() for body in bodies)))
+    return max(100 * max(map(scene.gap, scene.world.joints)), fastest)
 
 
 # How terrain is cut does not matter.

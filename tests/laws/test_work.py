@@ -101,3 +101,9 @@ def test_a_heap_of_rings_stays_apart(sides, hole):
 def test_a_net_costs_no_factoring():
     world, _ = SCENES["net"].build()
     assert most_work(world, 3)["factorings"] == 0
+
+
+def test_the_energy_guard_leaves_a_world_that_behaves_alone():
+    world, _ = SCENES["big_pyramid"].build()
+    run(world, 0.5)
+    assert sum(world.step() and world._work()["guards"] for _ in range(200)) == 0

@@ -17,7 +17,6 @@ from physics.engine.core.tuning import DEFAULT_FRICTION
 from physics.engine.core.vec import (
     clamp,
     cross,
-    dot,
     local_point,
     minus,
     mul_add,
@@ -230,9 +229,7 @@ class Body:
     @property
     def kinetic_energy(self) -> float:
         """Of its motion and its spin, in kg·units²/s²."""
-        body = self._record
-        spin = body.angular_velocity
-        return 0.5 * (body.mass * dot(body.velocity, body.velocity) + body.inertia * spin * spin)
+        return self._record.kinetic_energy()
 
     @property
     def bounds(self) -> tuple[float, float, float, float]:

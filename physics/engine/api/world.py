@@ -210,6 +210,7 @@ class World:
             "impacts": work.impacts,
             "bounces": work.bounces,
             "sweeps": work.sweeps,
+            "guards": work.guards,
         }
 
     @property

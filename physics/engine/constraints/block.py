@@ -45,8 +45,17 @@ from physics.engine.constraints.rows import (
     is_rigid,
     push,
 )
+from physics.engine.constraints.springs import note_spring_speeds
 from physics.engine.core.native import IntArray, cclass, hot, kernel, more_ints
-from physics.engine.core.tuning import DIRECT_TOLERANCE, HUGE, IMPACT_SPEED, JOINT_TOLERANCE, PUSH_SPEED, TOUCH
+from physics.engine.core.tuning import (
+    CHORD_ENERGY,
+    DIRECT_TOLERANCE,
+    HUGE,
+    IMPACT_SPEED,
+    JOINT_TOLERANCE,
+    PUSH_SPEED,
+    TOUCH,
+)
 from physics.engine.core.vec import (
     add_to_triple,
     clamp,
@@ -54,6 +63,7 @@ from physics.engine.core.vec import (
     dot3,
     is_zero,
     minus,
+    mul_add,
     mul_add3,
     mul_elementwise,
     plus,
@@ -65,9 +75,7 @@ MAX_CORRECTIONS = 3  # for the arcs of the anchors; each gains a digit or more
 JOINT_TOLERANCE_SHARE = 1e-4  # of the smallest body's radius, which stands in for JOINT_TOLERANCE
 OPEN_GAP = 2 * JOINT_TOLERANCE  # m; a wider error is closed by moving the bodies
 DRIFT_SPEED = 0.004  # m/s, of the real push that closes a narrow error: too slow to keep anything awake
-CHORD_ENERGY = 0.003  # the share of a mechanism's kinetic energy that its velocities may be off by
 STUCK_SHARE = 0.1  # a correction that closes less than this share of what it aimed to is fighting other rows
-CONVERGING_SHARE = 0.5  # Newton's method has failed if a round leaves more than this share of the error
 
 
 @cclass
@@ -149,7 +157,7 @@ class Block(ActiveSet):
     def restart_friction(self) -> None:
         """Drop the friction of an impact that is over. It is far too much for the loads that follow, and misleads.
 
-        The test a_brawl_uses_up_its_allowances_and_gains_no_energy needs it.
+        The test what_is_pushed_does_not_outrun_its_pusher needs it.
         """
         if len(self.pairs) == 0:
             return
@@ -195,8 +203,7 @@ class Block(ActiveSet):
             elif row.role != FRICTION:
                 set_target(row, bodies.rate, bodies.base_rate, DRIFT_SPEED * row.unit)
                 row.target -= row.curvature
-            if row.role == SPRING:
-                row.target = row.inertia_share * self.speed_of(row)
+
             if row.role == MOTOR or row.role == FRICTION or row.role == NORMAL:
                 row.preload = row.impulse
             if row.state != FREE and row.low < row.high:
@@ -221,7 +228,7 @@ class Block(ActiveSet):
 
     @hot
     def solve(self) -> None:
-        """Take the block through a substep. It must come last before positions are integrated."""
+        """Find the velocities for a substep's move. It must come after all else that changes them."""
         self.begin_substep()
         self.begin_solve()
         if self.has_joints():
@@ -231,6 +238,27 @@ class Block(ActiveSet):
             self.correct()
         self.row_count = self.own_rows
         self.end_substep()
+        note_spring_speeds(self)
+        self.credit_work()
+
+    @hot
+    def scale_back(self, share: float, whole_step: bool) -> None:
+        """Keep only that share of the impulses, once the energy guard has done so with the velocities."""
+        for i in range(self.pin_count):
+            pin = self.pins[i]
+            pin.total = mul_add(pin.total, pin.total if whole_step else pin.impulse, share - 1.0)
+            pin.impulse = scaled(pin.impulse, share)
+        for i in range(len(self.joints) + len(self.pairs)):
+            self.scale_link(i, share, whole_step)
+        for i in range(1, self.node_count):
+            self.nodes[i].warm_start = scaled3(self.nodes[i].warm_start, share)
+        self.read_velocities()
+        if self.has_joints() and not whole_step:
+            update_curvature(self)
+
+    @hot
+    def follow_move(self) -> None:
+        """Bring the rows to the end of the substep's move, and close what errors are left there."""
         move_ranges(self)
         if self.has_joints():
             follow_substep(self)
@@ -241,43 +269,19 @@ class Block(ActiveSet):
     @hot
     def correct(self) -> None:
         """Solve again, by Newton's method, until the arcs that the anchors take end where they should."""
-        last_error = HUGE
-        error = HUGE
         for corrections_left in range(MAX_CORRECTIONS, -1, -1):
             measure_loads(self, of_changes=False)
             if corrections_left > 0 and lacks_dampers(self):  # as in the test of a straight bridge
                 self.row_count = self.own_rows
                 self.is_stale = True
                 add_dampers(self, is_jerk=True)
-            else:
-                last_error = error
-                error = update_curvature(self)
-                if error < self.tolerance or corrections_left == 0:
-                    break
+            elif update_curvature(self) < self.tolerance or corrections_left == 0:
+                return
             self.solve_active_set()
-        if error > max(CONVERGING_SHARE * last_error, OPEN_GAP):
-            self.drop_curvature()
-
-    @hot
-    def drop_curvature(self) -> None:
-        """Fall back to linear targets when Newton's method diverges. That gains no energy; the gap is closed later.
-
-        The test of a load that is drawn up to its wheel needs it.
-        """
-        for i in range(self.pin_count):
-            pin = self.pins[i]
-            pin.target = plus(pin.target, pin.curvature)
-            pin.curvature = (0.0, 0.0)
-        for i in range(self.row_count):
-            row = self.rows[i]
-            row.target = row.target + row.curvature
-            row.curvature = 0.0
-        self.solve_active_set()
-        update_curvature(self)
 
     @hot
     def follow_pushes(self) -> None:
-        """Close the joints again after overlap has been undone."""
+        """Close the joints again after overlap has been undone. The test of a brawl needs it."""
         if self.has_joints() and self.has_been_moved():
             follow_bodies(self, 0.0)
             self.keep_closed(0.0)
@@ -326,6 +330,9 @@ class Block(ActiveSet):
                     hold_at(row, 0.0)  # it is still on its way in, and may yet bounce
             elif is_rigid(row):
                 set_target(row, self.bodies.rate, 0.0, 0.0)
+            elif row.role == SPRING:
+                row.preload = row.impulse
+                row.target = self.speed_of(row)
         self.read_velocities()
         self.begin_solve()
         self.solve_active_set()

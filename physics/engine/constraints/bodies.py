@@ -4,11 +4,22 @@ from __future__ import annotations
 
 from physics.engine.constraints.work import Work
 from physics.engine.core.native import XY, XYA, FloatArray, Floats, cclass, hot, kernel, more_floats, vectorized
-from physics.engine.core.tuning import HUGE
-from physics.engine.core.vec import clamp, rotation_of, set_triple, triple
+from physics.engine.core.tuning import CHORD_ENERGY, HUGE, SLEEP_SPEED
+from physics.engine.core.vec import (
+    add_to_triple,
+    clamp,
+    dot3,
+    mul_add3,
+    mul_elementwise,
+    rotation_of,
+    set_triple,
+    triple,
+)
 from physics.engine.state.body import DYNAMIC, BodyState
 
 MAX_RIM_TRAVEL = 0.4  # m in a substep: MAX_TURN on a 1 m body; a smaller one in no mechanism may go as far
+
+RISE_SPEED = 0.3  # m/s at which soft contacts may lift what has sunk into them: it would hop under 5 mm
 
 
 @cclass
@@ -33,6 +44,11 @@ class SolverBodies:
     top_speeds: FloatArray
     warm_start: FloatArray  # what the contacts' present impulses add to the velocity
 
+    # The account that solver/energy_guard.py checks.
+    masses: FloatArray  # 0 for terrain
+    allowed: FloatArray  # twice the kinetic energy that it may have. Only the sum of the three has a meaning
+    substep_free: FloatArray  # the velocity that it would have with no constraint in this substep
+    step_free: FloatArray  # the velocity that it would have with no constraint in this step
     # These have one number for each slot.
     rotation_radii: FloatArray
     angles: FloatArray  # at the start of the step
@@ -63,6 +79,10 @@ class SolverBodies:
         self.decays = more_floats(self.decays, size)
         self.top_speeds = more_floats(self.top_speeds, size)
         self.warm_start = more_floats(self.warm_start, size)
+        self.masses = more_floats(self.masses, size)
+        self.allowed = more_floats(self.allowed, size)
+        self.substep_free = more_floats(self.substep_free, size)
+        self.step_free = more_floats(self.step_free, size)
         self.rotation_radii = more_floats(self.rotation_radii, bodies + 1)
         self.angles = more_floats(self.angles, bodies + 1)
         self.cosines = more_floats(self.cosines, bodies + 1)
@@ -70,6 +90,8 @@ class SolverBodies:
         self.count = bodies + 1
         self.start(0, (0.0, 0.0, 0.0))
         set_triple(self.kicks, 0, (0.0, 0.0, 0.0))
+        set_triple(self.masses, 0, (0.0, 0.0, 0.0))
+        set_triple(self.allowed, 0, (0.0, 0.0, 0.0))
 
     @kernel
     def load(self, body: BodyState) -> None:
@@ -88,6 +110,41 @@ class SolverBodies:
         self.rotation_radii[slot] = body.rotation_radius
         self.angles[slot] = body.start[2]
         set_triple(self.top_speeds, slot, (HUGE, HUGE, top_spin))
+        self.open_account(body)
+
+    @kernel
+    def open_account(self, body: BodyState) -> None:
+        """Allow the body the kinetic energy that it has, and what is too little to see."""
+        slot = body.slot
+        velocity = self.velocity(slot)
+        masses: XYA = (body.mass, body.mass, body.inertia)
+        twice_energy = dot3(velocity, mul_elementwise(velocity, masses))
+        lifting = 2.0 * (abs(body.acceleration[0]) + abs(body.acceleration[1])) * self.dt * RISE_SPEED * self.meter
+        creep = SLEEP_SPEED * self.meter
+        allowed = (1.0 + CHORD_ENERGY) * twice_energy + body.mass * (lifting + creep * creep)
+        set_triple(self.masses, slot, masses)
+        set_triple(self.allowed, slot, (allowed, 0.0, 0.0))
+        set_triple(self.step_free, slot, velocity)
+
+    @kernel
+    def credit(self, slot: int, work: float) -> None:
+        """Add the work of a motor, a spring or moving terrain to a body's account."""
+        self.allowed[3 * slot] += 2.0 * work
+
+    @kernel
+    def credit_bounce(self, slot: int, before: XYA) -> None:
+        """Take a body's change from that velocity into its account. An impact sees to its own energy."""
+        after = self.velocity(slot)
+        change = mul_add3(after, before, -1.0)
+        work = 0.5 * dot3(mul_elementwise(change, triple(self.masses, slot)), mul_add3(after, before, 1.0))
+        self.credit(slot, max(work, 0.0))
+        add_to_triple(self.step_free, slot, change, 1.0)
+
+    @kernel
+    def excess_energy(self, slot: int) -> float:
+        velocity = self.velocity(slot)
+        x, y, angular = triple(self.allowed, slot)
+        return 0.5 * (dot3(velocity, mul_elementwise(velocity, triple(self.masses, slot))) - (x + y + angular))
 
     @kernel
     def limit_spin(self, body: BodyState) -> None:
@@ -133,7 +190,7 @@ class SolverBodies:
         A contact's Jacobian is fixed through a step. So applying its impulses again only adds again all that they
         have done to each body, which takes no pass over the contacts.
         """
-        accelerate_all(3 * self.count, self.velocities, self.decays, self.kicks, self.top_speeds, self.warm_start)
+        accelerate_all(self)
 
     @kernel
     def track_warm_start(self, sign: float) -> None:
@@ -161,11 +218,23 @@ class SolverBodies:
 
 
 @vectorized
-def accelerate_all(
-    end: int, velocities: Floats, decays: Floats, kicks: Floats, tops: Floats, warm_start: Floats
-) -> None:
-    for i in range(3, end):
-        velocities[i] = clamp(velocities[i] * decays[i] + kicks[i], -tops[i], tops[i]) + warm_start[i]
+def accelerate_all(bodies: SolverBodies) -> None:
+    velocities = bodies.velocities
+    decays = bodies.decays
+    kicks = bodies.kicks
+    tops = bodies.top_speeds
+    warm_start = bodies.warm_start
+    masses = bodies.masses
+    allowed = bodies.allowed
+    substep_free = bodies.substep_free
+    step_free = bodies.step_free
+    for i in range(3, 3 * bodies.count):
+        old = velocities[i]
+        free = clamp(old * decays[i] + kicks[i], -tops[i], tops[i])
+        velocities[i] = free + warm_start[i]
+        substep_free[i] = free
+        step_free[i] += free - old
+        allowed[i] += masses[i] * (free - old) * (free + old)
 
 
 @vectorized

@@ -6,16 +6,13 @@ from physics.engine.constraints.contact_batch import ContactBatch, max_sink
 from physics.engine.constraints.joint_rows import start_within
 from physics.engine.constraints.rows import FRICTION, NORMAL, Link, Row, RowSystem, set_jacobian
 from physics.engine.core.native import XY, hot, kernel
-from physics.engine.core.tuning import CONTACT_PENALTY, GRAVITY, HUGE, TOUCH
-from physics.engine.core.vec import norm, right_of
-from physics.engine.state.body import in_one_mechanism
-
-MAX_SELF_LOAD = 10.0  # of its own weights, with which one part of a mechanism that is at rest may press on another
+from physics.engine.core.tuning import CONTACT_PENALTY, HUGE, TOUCH
+from physics.engine.core.vec import right_of
 
 
 @hot
 def load_contacts(system: RowSystem, pool: list[ContactBatch], is_impact: bool) -> None:
-    """A row for each point, and then one for friction. An impact has no warm start, and so needs stiffer rows."""
+    """Make a row for each point, and then one for friction. An impact has no warm start, so its rows are stiffer."""
     meter = system.bodies.meter
     warm_share = 0.0 if is_impact else 1.0
     mass = system.mass * (1.0 if is_impact else CONTACT_PENALTY)
@@ -27,10 +24,7 @@ def load_contacts(system: RowSystem, pool: list[ContactBatch], is_impact: bool) 
         load = 0.0
         link.first = system.row_count
         normal: XY = (batch.nx[k], batch.ny[k])
-        max_impulse = HUGE
-        if not is_impact and in_one_mechanism(pair.body_a, pair.body_b):
-            x, y, _ = pair.body_a.acceleration
-            max_impulse = MAX_SELF_LOAD * system.mass * system.bodies.h * max(norm((x, y)), GRAVITY * meter)
+
         for point in range(pair.count):
             lever_a = batch.lever_a2[k] if point else batch.lever_a1[k]
             lever_b = batch.lever_b2[k] if point else batch.lever_b1[k]
@@ -38,7 +32,7 @@ def load_contacts(system: RowSystem, pool: list[ContactBatch], is_impact: bool) 
             row.value = row.start_value = batch.start_gap2[k] if point else batch.start_gap1[k]
             # Much of what a soft contact has sunk by may stay, so that a stack does not rise when it turns rigid.
             row.lowest, row.highest = -max(TOUCH * meter, 0.5 * max_sink(pair, meter)), HUGE
-            start_within(row, 0.0, max_impulse, warm_share * (batch.impulse2[k] if point else batch.impulse1[k]))
+            start_within(row, 0.0, HUGE, warm_share * (batch.impulse2[k] if point else batch.impulse1[k]))
             load += row.impulse
         if pair.friction > 0.0:
             lever_a, lever_b = batch.friction_lever_a[k], batch.friction_lever_b[k]
@@ -46,6 +40,7 @@ def load_contacts(system: RowSystem, pool: list[ContactBatch], is_impact: bool) 
             row.source = pair.count
             row.setting = pair.friction
             row.target = -batch.surface_speed[k]
+            system.is_powered |= pair.belt
             row.value = row.start_value = 0.0
             start_within(row, -pair.friction * load, pair.friction * load, warm_share * batch.friction_impulse[k])
         link.end = system.row_count

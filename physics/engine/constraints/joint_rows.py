@@ -16,18 +16,17 @@ from physics.engine.constraints.rows import (
     RowSystem,
     along_row,
     error_of,
-    is_rigid,
+    holds_value,
     set_jacobian,
     state_at,
 )
-from physics.engine.constraints.softness import implicit_share, spring_terms
-from physics.engine.core.native import XY, XYA, hot, kernel, more_structs, sqrt
-from physics.engine.core.tuning import BARE_RADIUS, CONTACT_PENALTY, HUGE, LARGEST_PENALTY, SLOP, STALLED_SHARE
+from physics.engine.constraints.springs import load_spring, set_spring_target, store_spring, stretch_springs
+from physics.engine.core.native import XY, hot, kernel, more_structs, sqrt
+from physics.engine.core.tuning import BARE_RADIUS, CONTACT_PENALTY, HUGE, SLOP, STALLED_SHARE
 from physics.engine.core.vec import (
     clamp,
     cross,
     dot,
-    inverse,
     minus,
     mul_add,
     mul_add3,
@@ -59,7 +58,7 @@ def load_joints(system: RowSystem) -> None:
         joint.begin_step()
         if joint.pin_is_rigid:
             load_pin(system, joint, i)
-        if joint.has_rows:
+        if joint.has_rows or joint.pin_is_springy:
             joint.update_geometry((0.0, 0.0, 0.0), (1.0, 0.0), (0.0, 0.0, 0.0), (1.0, 0.0))
             if joint.spring is not None:
                 joint.orthogonalize()  # for its springs' masses
@@ -84,6 +83,10 @@ def load_axes(system: RowSystem, joint: JointState, link: Link, is_direct: bool)
     link.first = system.row_count
     for k in range(len(joint.axes)):
         load_axis(system, joint, link, k, is_direct)
+    if is_direct and joint.pin_is_springy:
+        joint.load_pin_axes()
+        load_axis(system, joint, link, len(joint.axes), is_direct)
+        load_axis(system, joint, link, len(joint.axes) + 1, is_direct)
     link.end = system.row_count
     for k in range(link.first, link.end):
         note_error(system, system.rows[k])
@@ -118,7 +121,7 @@ def load_pin(system: RowSystem, joint: JointState, i: int) -> None:
 
 @hot
 def load_axis(system: RowSystem, joint: JointState, link: Link, k: int, is_direct: bool) -> None:
-    axis = joint.axes[k]
+    axis = joint.axis_at(k)
     h = system.bodies.h
     first = system.row_count
     if axis.locked or axis.sprung:
@@ -128,10 +131,8 @@ def load_axis(system: RowSystem, joint: JointState, link: Link, k: int, is_direc
         row.setting = 0.0
         row.impulse = h * axis.holding_force
         if not axis.locked:
-            max_mass = (system.inertia if axis.is_angle else system.mass) if is_direct else axis.spring_mass
-            row.setting, damping, inertia = spring_impulse(axis, system.bodies, max_mass)
-            row.penalty = damping + inertia
-            row.inertia_share = inertia * inverse(damping + inertia)
+            load_spring(system, row, axis, is_direct)
+    system.is_powered |= axis.sprung or axis.motor_speed != 0.0 or axis.is_range_moving()
     if axis.motor_force > 0.0:
         row = new_joint_row(system, joint, link, k, MOTOR)
         row.lowest = axis.low
@@ -156,28 +157,6 @@ def load_axis(system: RowSystem, joint: JointState, link: Link, k: int, is_direc
 
 
 @kernel
-def spring_impulse(axis: AxisConstraint, bodies: SolverBodies, max_mass: float) -> XYA:
-    """Work out a spring's impulse in a substep: per unit of stretch, of speed, and of change in speed.
-
-    Its ends may be light, and the mass that swings far heavier, up to `max_mass`. Implicit Euler would damp that
-    swing. So what the light ends need beyond it is given as inertia along the spring, which keeps energy
-    (Newmark's method).
-    """
-    omega = axis.omega
-    drag = 2.0 * axis.damping_ratio * axis.omega
-    if omega == 0.0:
-        per_mass = inverse(axis.spring_mass) * (bodies.meter * bodies.meter if axis.is_angle else 1.0)
-        omega = sqrt(axis.stiffness * per_mass)
-        drag = axis.damping * per_mass
-    pull, damping = spring_terms(omega, drag, bodies.h)
-    turn = omega * bodies.h
-    slowest = turn * sqrt(min(axis.spring_mass * inverse(max_mass), 1.0))
-    inertia = 0.5 * (implicit_share(turn) - implicit_share(slowest)) * turn * turn
-    mass = axis.spring_mass * (LARGEST_PENALTY / damping if damping > LARGEST_PENALTY else 1.0)
-    return -mass * pull, mass * max(damping - 2.0 * inertia, 0.0), mass * inertia
-
-
-@kernel
 def move_range(row: Row, seconds: float) -> None:
     row.lowest, row.highest = mul_add((row.lowest, row.highest), row.rates, seconds)
 
@@ -192,7 +171,7 @@ def move_ranges(system: RowSystem) -> None:
 
 @hot
 def new_joint_row(system: RowSystem, joint: JointState, link: Link, k: int, role: int) -> Row:
-    axis = joint.axes[k]
+    axis = joint.axis_at(k)
     row = system.new_row(link.a, link.b, link.coupling, role)
     follow_axis(system, row, axis, joint.arm_b)
     row.source = k
@@ -264,6 +243,7 @@ def follow_substep(system: RowSystem) -> None:
     """Take the pins and rows one substep ahead. `update_curvature` has given the joints their geometry there."""
     nodes = system.nodes
     h = system.bodies.h
+    stretch_springs(system)
     for i in range(1, system.node_count):
         nodes[i].move = mul_add3(nodes[i].move, nodes[i].velocity, h)
         nodes[i].rotation = next_rotation(nodes[i], h)
@@ -296,7 +276,7 @@ def follow_joint(system: RowSystem, joint: JointState, link: Link) -> None:
     add_reaction(system, joint, link)
     for k in range(link.first, link.end):
         row = system.rows[k]
-        follow_axis(system, row, joint.axes[row.source], joint.arm_b)
+        follow_axis(system, row, joint.axis_at(row.source), joint.arm_b)
         row.start_value = row.value - along_row(row, system.nodes[row.a].move, system.nodes[row.b].move)
 
 
@@ -311,7 +291,7 @@ def update_values(system: RowSystem) -> None:
 
 @kernel
 def note_error(system: RowSystem, row: Row) -> None:
-    if is_rigid(row) and abs(error_of(row)) > system.widest_error * row.unit:
+    if holds_value(row) and abs(error_of(row)) > system.widest_error * row.unit:
         system.widest_error = abs(error_of(row)) / row.unit
 
 
@@ -322,7 +302,7 @@ def set_target(row: Row, rate: float, bias_rate: float, top_speed: float) -> Non
     A motor's target is clamped in the same way, so that a strong one cannot force its way through a limit.
     """
     if row.role == SPRING:
-        row.preload = row.setting * (row.value - row.lowest)
+        set_spring_target(row)
     elif row.role == LOCK:
         row.target = row.rates[0] + clamp((row.lowest - row.value) * bias_rate, -top_speed, top_speed)
     else:
@@ -374,12 +354,22 @@ def update_curvature(system: RowSystem) -> float:
                 joint.update_geometry(move_a, next_rotation(a, h), move_b, next_rotation(b, h))
                 for k in range(link.first, link.end):
                     row = system.rows[k]
-                    if is_rigid(row):
-                        more = (joint.axes[row.source].value - row.value) * rate - system.speed_of(row) - row.curvature
+                    if row.role != MOTOR:
+                        more = (
+                            (joint.axis_at(row.source).value - row.value) * rate - system.speed_of(row) - row.curvature
+                        )
                         row.curvature = row.curvature + more
                         row.target = row.target - more
-                        largest = max(largest, abs(more) if row.role == LOCK or row.impulse != 0.0 else 0.0)
+                        largest = max(largest, abs(more) * firmness(row))
     return largest * h / system.bodies.meter
+
+
+@kernel
+def firmness(row: Row) -> float:
+    """The share of a change in its target that the row's speed would follow."""
+    if row.role == SPRING:
+        return 1.0 - 1.0 / (1.0 + row.penalty * row.inverse_effective_mass)
+    return 1.0 if row.role == LOCK or row.impulse != 0.0 else 0.0
 
 
 @kernel
@@ -436,15 +426,19 @@ def store_joints(system: RowSystem) -> None:
         store_reaction(joint, bodies)
         for k in range(link.first, link.end):
             row = system.rows[k]
-            axis = joint.axes[row.source]
+            axis = joint.axis_at(row.source)
             if row.role < MOTOR:
                 axis.holding_force = bodies.next_force(axis.holding_force, row.impulse)
+                if row.role == SPRING:
+                    store_spring(row, axis)
             elif row.role == MOTOR:
                 axis.driving_force = bodies.next_force(axis.driving_force, row.impulse)
                 if is_stalled(row) and axis.motor_force < HUGE:
                     joint.motor_reaction = axis.motor_force if row.setting > 0.0 else -axis.motor_force
             else:
                 axis.limit_force = row.impulse * bodies.base_rate
+        if joint.is_direct and joint.pin_is_springy:
+            joint.store_pin_axes()
 
 
 @kernel

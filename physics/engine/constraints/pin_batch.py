@@ -24,6 +24,7 @@ from physics.engine.core.native import (
 from physics.engine.core.tuning import HUGE, TINY
 from physics.engine.core.vec import cross, rotate, rotation_of
 from physics.engine.state.joint import JointState
+from physics.engine.state.joint_kinds import DragState
 
 PREPARE_PINS = 0
 WARM_START_PINS = 1
@@ -94,10 +95,11 @@ class PinBatch:
         self.compliance[k] = 0.0
         self.max_impulse[k] = HUGE
         self.reach[k] = 0.0 if is_lite or joint.pin_is_rigid else 1.0
-        if joint.stiffness > 0.0:
+        if joint.pin_is_springy and not isinstance(joint, DragState):
             # Implicit Euler on the spring and damper, as in Box2D-Lite.
-            resistance = joint.damping + h * joint.stiffness
-            self.pull[k] = joint.stiffness / resistance if bias[0] > 0.0 else 0.0
+            stiffness, damping = joint.pin_spring()
+            resistance = damping + h * stiffness
+            self.pull[k] = stiffness / resistance if bias[0] > 0.0 else 0.0
             self.scale[k] = 1.0
             self.compliance[k] = bodies.rate / resistance
         elif joint.omega > 0.0:

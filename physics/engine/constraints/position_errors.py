@@ -8,18 +8,19 @@ from __future__ import annotations
 from physics.engine.constraints.active_set import ActiveSet
 from physics.engine.constraints.bodies import SolverBodies
 from physics.engine.constraints.geometric_stiffness import add_dampers, measure_loads
-from physics.engine.constraints.rows import AT_LOW, FREE, MOTOR, NORMAL, SPRING, Row, error_of, is_rigid
+from physics.engine.constraints.rows import AT_LOW, FREE, MOTOR, NORMAL, Row, error_of, holds_value
 from physics.engine.core.native import hot, kernel
 from physics.engine.core.tuning import MAX_CLOSING_TURN, PUSH_SPEED, TINY
 from physics.engine.core.vec import add_to_triple, clamp, dot3, inverse, mul_add3, mul_elementwise, norm, scaled
 
 OVERLAP_SHARE = 0.2  # of the overlap, undone in a standard substep
+CLOSING_RATE = 10.0  # 1/s, at which a wide error shrinks: one of a kilometre is closed within a second
 KEPT_SINK_SHARE = 0.2  # a contact is pushed out to this share above its lowest, so that it does not rest on that bound
 
 
 @hot
 def close_errors(system: ActiveSet, speed: float, lookahead: float, may_brake: bool) -> None:
-    """Move the bodies toward closing every error, at up to `speed` m/s, by one linear solve.
+    """Move the bodies toward closing every error, at `speed` m/s or CLOSING_RATE, by one linear solve.
 
     It holds the rows that are in error, and those that are bearing a load. The bodies are yet to move for `lookahead`
     seconds at their velocities.
@@ -37,6 +38,7 @@ def close_errors(system: ActiveSet, speed: float, lookahead: float, may_brake: b
     system.row_count = own_rows
     for i in range(own_rows):
         system.rows[i].state = system.rows[i].saved_state
+        swap_penalties(system.rows[i])
 
     pivots = system.matrix.pivots
     turn = 0.0
@@ -56,25 +58,34 @@ def aim_at_errors(system: ActiveSet, speed: float) -> None:
     bodies = system.bodies
     for i in range(system.pin_count):
         pin = system.pins[i]
-        rate = min(bodies.rate, speed * bodies.meter / max(norm(pin.gap), TINY))
+        rate = min(bodies.rate, max(speed * bodies.meter / max(norm(pin.gap), TINY), CLOSING_RATE))
         pin.change = scaled(pin.gap, -rate * pin.penalty)
     for i in range(system.row_count):
         row = system.rows[i]
         row.saved_state = row.state
-        error = error_of(row) if is_rigid(row) else 0.0
+        swap_penalties(row)
+        error = error_of(row) if holds_value(row) else 0.0
         if error != 0.0:
             row.change = row.penalty * closing_speed(row, error, speed, bodies)
             row.state = FREE
         else:
             row.change = 0.0
-            if row.role == SPRING or row.role == MOTOR:
+            if row.role == MOTOR:
                 row.state = AT_LOW  # which leaves it out of the matrix
+
+
+@kernel
+def swap_penalties(row: Row) -> None:
+    """Make a stiff spring rigid for a correction, or a spring again after it."""
+    if row.is_stiff:
+        row.penalty, row.holding_penalty = row.holding_penalty, row.penalty
 
 
 @kernel
 def closing_speed(row: Row, error: float, speed: float, bodies: SolverBodies) -> float:
     if row.role != NORMAL:
-        return clamp(-error * bodies.rate, -speed * row.unit, speed * row.unit)
+        fastest = max(speed * row.unit, CLOSING_RATE * abs(error))
+        return clamp(-error * bodies.rate, -fastest, fastest)
     # Old overlap is eased out, and what this step has sunk is undone at once.
     easing = min(-OVERLAP_SHARE * (error + KEPT_SINK_SHARE * row.lowest) * bodies.base_rate, PUSH_SPEED * row.unit)
     return max(easing, (min(row.start_value, row.lowest) - row.value) * bodies.rate)

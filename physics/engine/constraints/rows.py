@@ -15,7 +15,7 @@ from physics.engine.collision.aabb import EMPTY_AABB, half_perimeter, point_aabb
 from physics.engine.constraints.bodies import SolverBodies
 from physics.engine.core.native import XY, XYA, Array, Small, cclass, hot, kernel, more_structs, struct
 from physics.engine.core.tuning import HUGE, LARGEST_PENALTY
-from physics.engine.core.vec import clamp, cross, dot3, left_of, minus, mul_add, mul_add3, mul_elementwise
+from physics.engine.core.vec import clamp, cross, dot3, left_of, minus, mul_add, mul_add3, mul_elementwise, scaled3
 from physics.engine.state.body import DYNAMIC, KINEMATIC, BodyState
 from physics.engine.state.contact import ContactPair
 from physics.engine.state.joint import JointState
@@ -104,6 +104,7 @@ class Row:
     role: Small
     state: Small
     saved_state: Small  # its state before a correction of positions, which sets its own
+    is_stiff: bool  # whether it is a stiff spring
     source: Small  # its axis's place in its joint, or for friction the count of normal rows before it
     jacobian_a: XYA
     jacobian_b: XYA
@@ -126,10 +127,16 @@ class Row:
     highest: float
     setting: float  # a motor's speed, a spring's impulse for a unit of stretch, or the coefficient of friction
     rates: XY  # at which the range's ends move
-    inertia_share: float  # of a spring's penalty: that which resists a change of speed, not the speed itself
+
     span: float  # for a limit: the target at its high end, less that at its low end
     curvature: float  # by how much the value outruns J v over a substep, as a speed
     torque_share: float  # the torque on b about its anchor, for a unit of impulse
+    # For springs.py.
+    rest: float  # the value that the spring pulls to
+    inertia: float  # its impulse for a unit of `last_speed`
+    memory: float  # the share of its last impulse that it keeps
+    last_speed: float  # at which it stretched in the last substep
+    holding_penalty: float  # the penalty at which it would be rigid
 
 
 @kernel
@@ -206,6 +213,12 @@ def is_rigid(row: Row) -> bool:
 
 
 @kernel
+def holds_value(row: Row) -> bool:
+    """Whether a value outside its range is an error of position."""
+    return is_rigid(row) or row.is_stiff
+
+
+@kernel
 def error_of(row: Row) -> float:
     """How far its value is outside its range."""
     return row.value - clamp(row.value, row.lowest, row.highest)
@@ -233,6 +246,8 @@ class RowSystem:
     pin_count: int
     row_count: int
     has_moving_ranges: bool
+    has_springs: bool
+    is_powered: bool  # whether it has a motor, a spring, a moving range or moving terrain
     curved_count: int  # of the joints whose Jacobians must be worked out afresh as they move
     factorings: int  # in this step
     solves: int
@@ -304,6 +319,8 @@ class RowSystem:
         self.factorings = 0
         self.solves = 0
         self.has_moving_ranges = False
+        self.has_springs = False
+        self.is_powered = len(self.drivers) > 0
         size = len(self.members)
         aabb = EMPTY_AABB
         mass = 0.0
@@ -348,6 +365,7 @@ class RowSystem:
         row.unit = self.bodies.meter
         row.target = row.preload = row.impulse = row.total = row.curvature = 0.0
         row.rates = (0.0, 0.0)
+        row.is_stiff = False
         return row
 
     @kernel
@@ -394,3 +412,52 @@ class RowSystem:
         """One Gauss-Seidel step."""
         if row.inverse_effective_mass > 0.0:
             self.set_impulse(row, relaxed_impulse(row, row.impulse, self.speed_of(row)))
+
+    @hot
+    def credit_work(self) -> None:
+        """Enter in the account of a block's island what its motors, springs and moving terrain do in a substep."""
+        if self.is_powered:
+            work = 0.0
+            for i in range(self.row_count):
+                work += self.work_of(self.rows[i])
+            if len(self.drivers) > 0:
+                for i in range(self.pin_count):
+                    pin = self.pins[i]
+                    on_a, on_b = at_arm(pin.impulse, pin.arm_a), at_arm(pin.impulse, pin.arm_b)
+                    work += max(self.driver_work(pin.b, on_b) - self.driver_work(pin.a, on_a), 0.0)
+            self.bodies.credit(self.nodes[1].slot, work)
+
+    @kernel
+    def work_of(self, row: Row) -> float:
+        """The work that a row may put in, in this substep. A spring's is negative while it takes energy up."""
+        work = 0.0
+        if len(self.drivers) > 0:
+            work = row.impulse * (self.driver_work(row.a, row.jacobian_a) + self.driver_work(row.b, row.jacobian_b))
+        if row.role == SPRING:
+            return max(work, 0.0) + row.impulse * row.last_speed
+        if row.role == MOTOR:
+            work += min(row.impulse * self.speed_of(row), row.impulse * row.target)
+        elif row.role == FRICTION:
+            work += row.impulse * row.target
+        elif self.has_moving_ranges:
+            work += max(row.impulse * row.rates[0], row.impulse * row.rates[1])
+        return max(work, 0.0)
+
+    @kernel
+    def driver_work(self, node: int, impulse: XYA) -> float:
+        """The work that a kinematic node does against an impulse on it."""
+        return -dot3(impulse, self.nodes[node].velocity) if node > len(self.members) else 0.0
+
+    @hot
+    def scale_link(self, i: int, share: float, whole_step: bool) -> None:
+        """Scale the impulses of link i's rows: those of this substep, or of the whole step."""
+        for k in range(self.links[i].first, self.links[i].end):
+            row = self.rows[k]
+            row.total -= (1.0 - share) * (row.total if whole_step else row.impulse)
+            row.impulse *= share
+            if row.role == SPRING:
+                row.last_speed *= share
+        if whole_step and i < len(self.joints):
+            joint = self.joints[i]
+            joint.impulse = scaled3(joint.impulse, share)
+            joint.motor_impulse *= share

@@ -6,7 +6,7 @@ from physics.engine.core.native import XY, kernel
 from physics.engine.core.tuning import TAU
 from physics.engine.core.vec import clamp
 
-EXPLICIT_SPRING = 0.25  # rad of swing in a substep, up to which a spring keeps its energy: 9.5 Hz by default
+EXPLICIT_SPRING = 0.25  # rad of swing in a substep, up to which an iterated spring keeps its energy: 9.5 Hz by default
 
 
 @kernel

@@ -12,7 +12,8 @@ class Work:
     impacts: int  # the most impacts that the direct solver has taken for any one body in a substep
     sweeps: int  # the most sweeps of any one body
     bounces: int  # in all
+    guards: int  # the times that the energy guard has stepped in
 
     @hot
     def clear(self) -> None:
-        self.factorings = self.solves = self.impacts = self.sweeps = self.bounces = 0
+        self.factorings = self.solves = self.impacts = self.sweeps = self.bounces = self.guards = 0

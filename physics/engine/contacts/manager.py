@@ -178,6 +178,13 @@ class ContactManager:
             if restitution is not None:
                 pair.restitution = restitution
 
+    @hot
+    def restitution_of(self, a: ShapeState, b: ShapeState) -> float:
+        """Give the restitution of two shapes that may have no pair."""
+        mixed = self.filter.mixes.get((a.layer, b.layer), (None, None))[1]
+        restitution: float = max(a.restitution, b.restitution) if mixed is None else mixed
+        return restitution
+
     @cfunc
     def replace_proxies(self, old: list[Proxy], proxies: list[Proxy]) -> None:
         """Replace a shape's proxies by those of its new geometry. Each contact goes on with the nearest new part."""

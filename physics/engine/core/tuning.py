@@ -65,3 +65,6 @@ HEAD_BYTES = 192  # the part of a body or a proxy that its pairs read
 AHEAD = 16  # items: how far ahead a loop asks for memory
 CACHED_ITEMS = 64  # for `prefetching`: a shorter list of bodies or pairs is near at hand already
 LONGEST_KEPT_LIST = 2000  # items; growing a longer one again takes no time beside going through it
+
+
+CHORD_ENERGY = 0.003  # the share of a mechanism's kinetic energy that its velocities may be off by

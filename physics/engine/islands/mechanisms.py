@@ -23,6 +23,7 @@ class Mechanism:
     is_grounded: bool  # whether any of those is fixed to something that cannot be pushed
     heaviest: float  # the mass of a member, or HUGE if masses say nothing of how hard it is to stop
     is_settling: bool  # whether it is slow, and has no motor
+    is_driven: bool  # whether a motor or a moving range drives it
     is_starting: bool  # whether a motor or a range takes a new speed in this step
     is_in_island: bool  # whether a larger block has taken it in for this step
 
@@ -50,10 +51,13 @@ class Mechanism:
 
     @hot
     def survey(self, slow: float) -> None:
-        """Find `heaviest` and `is_settling` for this step."""
+        """Find `heaviest`, `is_settling` and `is_driven` for this step."""
         self.heaviest = HUGE if self.is_starting else 0.0
         self.is_settling = True
+        self.is_driven = False
         for joint in self.joints:
+            axis = joint.motor_axis
+            self.is_driven |= axis is not None and (axis.motor_speed != 0.0 or axis.is_range_moving())
             self.is_settling &= joint.motor is None
             if self.is_grounded and (joint.motor is not None or joint.locks_angle()):
                 self.heaviest = HUGE

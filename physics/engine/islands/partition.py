@@ -7,7 +7,7 @@ fail, the contact's whole island becomes one block. The tests that need each con
     ---------------------------------------  -------------------------  -----------------------------------------------
     a joint                                  direct                     joints_do_not_give
       in a net too dense to factor           iterated                   a_net_costs_no_factoring
-      whose pin is springy                   iterated                   an_undamped_spring_keeps_its_swing
+      a Drag                                 iterated                   none: its force is capped as a vector
     a contact's load would sink it too far   hard: OVERLOADED           a_tower_of_any_size_stands
       it was direct, and has half that load  hard: OVERLOADED           a_shelf_feels_no_more_than_a_load_that_is_let_go
     it closes fast, and will not bounce      hard: IMPACT               inelastic_things_do_not_bounce
@@ -15,7 +15,7 @@ fail, the contact's whole island becomes one block. The tests that need each con
     a hard contact                           its island is direct
       an impact that nothing hands on        soft (`transmits`)         what_is_pushed_does_not_outrun_its_pusher
       on a mechanism among like masses       soft                       none: levels take 14% longer without it
-      within a mechanism that moves          soft (`must_yield`)        none
+      between parts that a motor drives      direct                     motors_do_not_drive_fingers_through_each_other
     an island of many contacts or loops      soft                       a_level_keeps_within_the_bounds
       with no loop, twice the contacts       direct                     a_tall_tower_bears_a_heavy_top
       bodies that slide count as loops       soft                       what_is_pushed_does_not_outrun_its_pusher
@@ -29,13 +29,25 @@ from physics.engine.constraints.bodies import SolverBodies
 from physics.engine.constraints.colouring import dynamic_slot
 from physics.engine.constraints.contact_batch import load_and_limit, max_sink
 from physics.engine.contacts.recycling import travel_bound
-from physics.engine.core.native import Array, IntArray, Small, cclass, hot, kernel, more_ints, more_structs, struct
+from physics.engine.core.native import (
+    Array,
+    IntArray,
+    Ints,
+    Small,
+    cclass,
+    hot,
+    kernel,
+    more_ints,
+    more_structs,
+    struct,
+)
 from physics.engine.core.tuning import IMPACT_SPEED, MAX_DIRECT_PAIRS, SAME_FACE, SLEEP_SPEED, SPECULATIVE, TOUCH
 from physics.engine.core.union_find import find_root, unite
 from physics.engine.core.vec import dot, first_of, norm, opposite, pack_two, second_of
-from physics.engine.islands.mechanisms import Mechanism, mechanism_of
+from physics.engine.islands.mechanisms import Mechanism, Mechanisms, mechanism_of
 from physics.engine.state.body import DYNAMIC, BodyState, in_one_mechanism, is_in_mechanism
 from physics.engine.state.contact import ContactPair, in_order
+from physics.engine.state.joint_kinds import DragState
 from physics.engine.state.world import WorldState
 
 CRUSHING = 8.0  # times the load that a contact bears, at which it has sunk by a tenth of the radius
@@ -67,6 +79,7 @@ class IslandSize:
 class Partition:
     world: WorldState
     bodies: SolverBodies
+    mechanisms: Mechanisms
     blocks: list[Block]  # this step's
     islands: list[Block]  # the first `island_count` are in use, and the rest are spare
     island_count: int
@@ -75,11 +88,13 @@ class Partition:
     edges: IntArray  # two slots, packed, with 0 for terrain
     edge_count: int
     # By slot.
-    parents: IntArray  # a union-find forest
+    has_islands: bool  # whether they have been found in this step
+    parents: IntArray  # the root of its island
     sizes: Array[IslandSize]  # the root of an island has the whole island's
 
-    def __init__(self, world: WorldState, bodies: SolverBodies) -> None:
+    def __init__(self, world: WorldState, bodies: SolverBodies, mechanisms: Mechanisms) -> None:
         self.world = world
+        self.mechanisms = mechanisms
         self.bodies = bodies
         self.blocks = []
         self.islands = []
@@ -88,6 +103,7 @@ class Partition:
     @hot
     def begin(self) -> None:
         self.edge_count = 0
+        self.has_islands = False
         del self.hard_pairs[:]
         self.end()  # in case the last step was abandoned
 
@@ -130,20 +146,28 @@ class Partition:
         return IMPACT if depth > 0.0 and not bounces else LIGHT
 
     @hot
-    def find_blocks(self, slots: int, mechanisms: list[Mechanism]) -> None:
+    def find_blocks(self) -> None:
         """List this step's blocks, and mark the pairs in them as `is_direct`."""
         del self.blocks[:]
         if len(self.hard_pairs) > 0:
-            self.measure_islands(slots, mechanisms)
+            self.find_islands()
         for pair in self.hard_pairs:
             size = self.sizes[find_root(self.parents, max(dynamic_slot(pair.body_a), dynamic_slot(pair.body_b)))]
-            if not size.is_taken and fits_direct_solver(size) and needs_direct_solver(pair) and not must_yield(pair):
+            if not size.is_taken and fits_direct_solver(size) and needs_direct_solver(pair):
                 size.is_taken = True
                 self.add_island(pair)
-        for mechanism in mechanisms:
+        for mechanism in self.mechanisms.awake:
             if len(mechanism.block.joints) > 0 and not mechanism.is_in_island:
                 self.blocks.append(mechanism.block)
             mechanism.is_in_island = mechanism.is_starting = False
+
+    @hot
+    def find_islands(self) -> Ints:
+        """Give the root of each slot's island. They are found only in a step that needs them."""
+        if not self.has_islands:
+            self.measure_islands(self.bodies.count, self.mechanisms.awake)
+            self.has_islands = True
+        return self.parents
 
     @hot
     def measure_islands(self, slots: int, mechanisms: list[Mechanism]) -> None:
@@ -201,7 +225,7 @@ class Partition:
                 block.add_member(joint.other_than(body))
             for proxy in body.proxies:
                 for pair in proxy.pairs:
-                    if pair.is_solid() and not pair.is_direct and not must_yield(pair):
+                    if pair.is_solid() and not pair.is_direct:
                         pair.is_direct = True
                         block.pairs.append(pair)
                         block.add_member(pair.other_than(body))
@@ -235,7 +259,7 @@ def choose_direct_joints(mechanism: Mechanism, welds_only: bool) -> None:
     """Put a new mechanism's joints in its block, but for those that are left to iteration."""
     block = mechanism.block
     for joint in mechanism.joints:
-        joint.is_direct = (joint.pin_is_rigid or not joint.has_pin) and (joint.locks_angle() or not welds_only)
+        joint.is_direct = joint.holds_angle() if welds_only else not isinstance(joint, DragState)
         if joint.is_direct:
             block.joints.append(joint)
     if len(block.joints) > 0 and not block.set_up():
@@ -286,16 +310,12 @@ def needs_direct_solver(pair: ContactPair) -> bool:
     a, b = pair.body_a, pair.body_b
     if not is_in_mechanism(a) and not is_in_mechanism(b):
         return pair.load_class >= OVERLOADED or transmits(pair, a) or transmits(pair, b)
+    if in_one_mechanism(a, b) and mechanism_of(a).is_driven:
+        return True  # what stands behind the two is the motor, and not their masses
     # Iteration is enough for a jointed body among others of like mass, unless it is crushed or coming to rest.
     if pair.load_class == CRUSHED or (pair.load_class == OVERLOADED and is_settling(a) and is_settling(b)):
         return True
     return max(heaviest_with(a), heaviest_with(b)) * max(a.inverse_mass, b.inverse_mass) > HEAVY_MECHANISM
-
-
-@hot
-def must_yield(pair: ContactPair) -> bool:
-    """Whether it joins moving parts of one mechanism. Near a joint, a rigid contact would take a vast force."""
-    return in_one_mechanism(pair.body_a, pair.body_b) and not mechanism_of(pair.body_a).is_settling
 
 
 @hot

@@ -21,9 +21,10 @@ from physics.engine.core.native import (
 )
 from physics.engine.core.tuning import HUGE, SLEEP_SPEED
 from physics.engine.core.union_find import find_root, unite
-from physics.engine.core.vec import inverse, is_zero, norm
+from physics.engine.core.vec import is_zero, norm
 from physics.engine.islands.drives import Drives
 from physics.engine.islands.mechanisms import Mechanisms
+from physics.engine.islands.sums import IslandSums
 from physics.engine.state.body import DYNAMIC, KINEMATIC, STATIC, BodyState
 from physics.engine.state.contact import ContactPair
 from physics.engine.state.shape import Proxy
@@ -40,8 +41,8 @@ class Islands:
     mechanisms: Mechanisms
     drives: Drives
     woken_by_field: list[BodyState]  # that a moving field touches in this step
-    largest_gains: FloatArray  # by island: the most kinetic energy that this step has given to a body or taken from one
-    sums: IntArray  # by island: the kinetic energy that this step has added, in 2⁻³² of its largest gain
+    gains: FloatArray  # by slot, and then by island: the kinetic energy that this step has added
+    sums: IslandSums
     parents: IntArray  # by slot: a union-find forest
 
     def __init__(self, contacts: ContactManager) -> None:
@@ -50,6 +51,7 @@ class Islands:
         self.mechanisms = Mechanisms()
         self.drives = Drives()
         self.woken_by_field = []
+        self.sums = IslandSums()
 
     @hot
     def activate(self, body: BodyState) -> None:
@@ -195,24 +197,28 @@ class Islands:
                 self.link(pair.body_a, pair.body_b, pair.belt)
         for mechanism in self.mechanisms.awake:
             for joint in mechanism.joints:
-                self.link(joint.base, joint.held, joint.is_driven())
-        self.largest_gains = more_floats(self.largest_gains, count + 1)
-        self.sums = more_ints(self.sums, count + 1)
-        for slot in range(count + 1):
-            self.largest_gains[slot] = 0.0
-            self.sums[slot] = 0
-        # A sum of floats would depend on the order of the list, which comes from history. One of integers does not.
+                if max(joint.base.rest_time, joint.held.rest_time) >= SLEEP_TIME:
+                    self.link(joint.base, joint.held, joint.is_driven())
+        if not self.has_rested_island():
+            return
+
+        self.gains = more_floats(self.gains, count + 1)
+        self.gains[0] = 0.0
         for body in self.awake:
-            island = find_root(self.parents, body.slot)
-            self.largest_gains[island] = max(self.largest_gains[island], abs(body.energy_gain))
-        for body in self.awake:
-            island = find_root(self.parents, body.slot)
-            self.sums[island] += int(body.energy_gain * inverse(self.largest_gains[island]) * 2.0**32)
+            self.gains[body.slot] = body.energy_gain
+        self.sums.add_up(self.gains, self.parents, count + 1)
         # From the end, because the last of the list takes the place of each that leaves it.
         for slot in range(count, 0, -1):
             island = find_root(self.parents, slot)
-            if island != AWAKE_ISLAND and self.sums[island] <= 0:
+            if island != AWAKE_ISLAND and self.gains[island] <= 0.0:
                 self.sleep(self.awake[slot - 1])
+
+    @kernel
+    def has_rested_island(self) -> bool:
+        for slot in range(1, len(self.awake) + 1):
+            if self.parents[slot] == slot:
+                return True
+        return False
 
     @kernel
     def link(self, a: BodyState, b: BodyState, driven: bool) -> None:
@@ -244,6 +250,8 @@ def is_moving_field(proxy: Proxy) -> bool:
 @kernel
 def is_resting(body: BodyState, dt: float, meter: float) -> bool:
     """Whether its velocity and its actual move are both small, no force acts on it, and it is not in free fall."""
+    if max(abs(body.velocity[0]), abs(body.velocity[1])) > SLEEP_SPEED * meter:
+        return False  # as most are, and this takes no square root
     travel = norm((body.move[0], body.move[1])) + abs(body.move[2]) * body.extent
     speed = max(norm(body.velocity) + abs(body.angular_velocity) * body.extent, 0.5 * travel / dt)
     if speed > min(SLEEP_SPEED * meter, SLEEP_RATE * (body.extent or HUGE)) or not is_zero(body.force):

@@ -23,6 +23,7 @@ from physics.engine.core.native import (
 )
 from physics.engine.core.tuning import AHEAD, COLOURS, CONTACT_STIFFNESS, LANES, TERRAIN_STIFFNESS, TOUCH, VECTOR
 from physics.engine.core.vec import pack_two
+from physics.engine.state.body import DYNAMIC, KINEMATIC, terrain_velocity
 from physics.engine.state.contact import ContactPair, bodies_of_pair
 
 CONTACT_DAMPING = 8.0  # damping ratio; high, so that overlap is undone without a bounce
@@ -44,6 +45,7 @@ class ContactPasses:
     pool: list[ContactBatch]  # in the order of opening, kept from step to step
     bouncy: list[ContactPair]  # this step's pairs that have restitution
     bouncy_lanes: IntArray  # the batch and lane of each bouncy pair, packed
+    driven: list[ContactPair]  # this step's soft pairs with a kinematic body or a moving surface
     used: int  # batches of the pool, in this step
     assigned: int  # lanes, in this step
     filling: IntArray  # by colour: its latest batch, or -1
@@ -55,6 +57,7 @@ class ContactPasses:
         self.batches = []
         self.pool = []
         self.bouncy = []
+        self.driven = []
         self.filling = more_ints(self.filling, DIRECT + 1)
 
     @hot
@@ -65,6 +68,7 @@ class ContactPasses:
         for colour in range(DIRECT + 1):
             self.filling[colour] = -1
         del self.bouncy[:]
+        del self.driven[:]
         self.bouncy_lanes = more_ints(self.bouncy_lanes, len(pairs))
         for pair in prefetching(pairs, bodies_of_pair):
             if pair.is_solid():
@@ -102,6 +106,8 @@ class ContactPasses:
         batch.assign_lane(pair.lane, pair, self.bodies)
         if colour != DIRECT:  # in the order of the pairs: that in which batches fill up depends on far bodies
             batch.warm_start(pair.lane, self.bodies.warm_start)
+            if pair.belt or pair.body_a.kind == KINEMATIC or pair.body_b.kind == KINEMATIC:
+                self.driven.append(pair)
         batch.count = pair.lane + 1
         batch.has_seconds = batch.has_seconds | (pair.count == 2)
         self.assigned += 1
@@ -142,15 +148,46 @@ class ContactPasses:
         if feeds_warm_start:
             bodies.track_warm_start(1.0)
 
+    @hot
+    def take_off_terrain_work(self, energies: Floats, is_solving: bool) -> None:
+        """Subtract from each slot's energy the work that moving terrain has done on it in this step.
+
+        While a substep is being solved, its impulses are not in the totals yet.
+        """
+        pending = 1.0 if is_solving else 0.0
+        for pair in self.driven:
+            batch = self.pool[pair.batch]
+            k = pair.lane
+            a, b = terrain_velocity(pair.body_a), terrain_velocity(pair.body_b)
+            opening = batch.along_normal(k, a, b)
+            work = -(batch.total1[k] + pending * batch.impulse1[k]) * opening[0]
+            work -= (batch.total2[k] + pending * batch.impulse2[k]) * opening[1]
+            work -= (batch.friction_total[k] + pending * batch.friction_impulse[k]) * batch.slip(k, a, b)
+            energies[pair.body_a.slot if pair.body_a.kind == DYNAMIC else pair.body_b.slot] -= max(work, 0.0)
+
+    @hot
+    def scale_impulses(self, shares: Floats, whole_step: bool) -> None:
+        """Scale each soft contact's impulses by the lesser share of its two slots."""
+        for batch in self.batches:
+            for k in range(batch.count):
+                share = min(shares[batch.slots_a[k]], shares[batch.slots_b[k]])
+                batch.impulse1[k] *= share
+                batch.impulse2[k] *= share
+                batch.friction_impulse[k] *= share
+                if whole_step:
+                    batch.total1[k] *= share
+                    batch.total2[k] *= share
+                    batch.friction_total[k] *= share
+
 
 @kernel
 def limit_warm_start(pair: ContactPair, base_rate: float, meter: float) -> None:
-    """A contact that was solved directly may carry an impact, or a squeeze, that a soft one would turn into a kick."""
+    """Scale a formerly direct contact's forces down to what a soft one bears. An impact's would be a kick.
+
+    The test what_is_pushed_does_not_outrun_its_pusher needs it.
+    """
     load, bearable = load_and_limit(pair, base_rate, meter)
-    share = bearable / max(load, bearable)
-    for i in range(2):
-        pair.normal_force[i] = share * pair.normal_force[i]
-        pair.tangent_force[i] = share * pair.tangent_force[i]
+    pair.scale_forces(bearable / max(load, bearable))
 
 
 @vectorized

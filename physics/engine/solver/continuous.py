@@ -5,8 +5,9 @@ and no further. A pair that will pass by gets none, so it is not deflected.
 
 After the solver, a body that did not go as predicted, such as a ricochet, is swept along its real move. If it would
 sink into something that stands still, its move is cut short. If both move, the lighter is depenetrated back to the
-other's face: cutting those short too would leave bodies hanging in the air. Velocities stay, and the next step's
-contact does the rest. Parts of one mechanism are not swept against each other: that would move its centre of mass.
+other's face: cutting those short too would leave bodies hanging in the air. It keeps its heading and its energy, and
+the next step's contact does the rest. Parts of one mechanism are not swept against each other: that would move its
+centre of mass.
 """
 
 from __future__ import annotations
@@ -37,10 +38,11 @@ from physics.engine.core.native import (
     more_floats,
     more_structs,
     prefetching,
+    sqrt,
     struct,
 )
 from physics.engine.core.tuning import BOUNCE_GAP, HUGE, SINK, SPECULATIVE, TOUCH
-from physics.engine.core.vec import dot, is_zero, norm, rotate, rotation_of, scaled, scaled3
+from physics.engine.core.vec import dot, inverse, is_zero, minus, norm, rotate, rotation_of, scaled, scaled3
 from physics.engine.islands.mechanisms import mechanism_of
 from physics.engine.state.body import DYNAMIC, BodyState, in_one_mechanism
 from physics.engine.state.contact import ContactPair
@@ -56,6 +58,7 @@ JAMMED_SHARE = 0.75  # of the depth allowed; a body that starts the step deeper 
 JAMMED_SPIN_SHARE = 0.5  # of its spin, which a jammed body keeps each time that it is cut short
 STOPPED_MASS_SHARE = 0.999  # of its obstacle's mass, which a stopped body counts as having
 LATE_STOP_SHARE = 0.01  # taken off that for a stop at the end of the step, so that the earlier of two ranks higher
+MAX_SPEED_UP = 2.0  # of a body that a stop has lowered, so that a push does not set a slow one going
 GROUNDED_MASS = 0.5 * HUGE  # a mechanism that is fixed to terrain gives way only to terrain
 
 
@@ -69,6 +72,7 @@ class Stop:
     jammed: bool  # it was deep in the obstacle already
     push: XY
     obstacle_mass: float
+    restitution: float
 
 
 @struct
@@ -79,6 +83,7 @@ class SweptBody:
     mass: float  # as in `mass_of`
     stops_left: Small  # by other bodies
     sweeps: Small
+    solved_move: XY  # before any stop
 
 
 @cclass
@@ -134,6 +139,7 @@ class Continuous:
             swept_body.mass = body.mass
             swept_body.stops_left = STOPS_PER_BODY
             swept_body.sweeps = 0
+            swept_body.solved_move = (body.move[0], body.move[1])
         return self.swept_bodies[body.swept_index]
 
     @hot
@@ -210,6 +216,8 @@ class Continuous:
     @hot
     def solve(self) -> None:
         """Sweep the listed bodies against terrain first and last, and against each other in between."""
+        for body in self.swept:
+            self.swept_bodies[body.swept_index].solved_move = (body.move[0], body.move[1])
         self.to_sweep.extend(self.swept)
         self.sweep_terrain()
         for body in self.swept:
@@ -224,7 +232,35 @@ class Continuous:
             self.to_sweep.extend(self.moved)
             del self.moved[:]
         del self.to_sweep[:]
+        for body in self.swept:
+            if self.has_been_stopped(body):
+                self.keep_energy(body)
         self.forget_swept()
+
+    @kernel
+    def has_been_stopped(self, body: BodyState) -> bool:
+        solved = self.swept_bodies[body.swept_index].solved_move
+        return body.move[0] != solved[0] or body.move[1] != solved[1]
+
+    @hot
+    def keep_energy(self, stopped: BodyState) -> None:
+        """Scale the speeds of a body, or of its mechanism, by the work of gravity and forces over what stops added."""
+        group: list[BodyState] = mechanism_of(stopped).members if len(stopped.joints) > 0 else [stopped]
+        work = 0.0
+        energy = 0.0
+        for body in group:
+            energy += body.kinetic_energy()
+            if body.swept_index != 0:
+                swept_body = self.swept_bodies[body.swept_index]
+                move: XY = (body.move[0], body.move[1])
+                work += body.mass * dot(
+                    (body.acceleration[0], body.acceleration[1]), minus(move, swept_body.solved_move)
+                )
+                swept_body.solved_move = move
+        share = min(sqrt(max(1.0 + work * inverse(energy), 0.0)), MAX_SPEED_UP)
+        for body in group:
+            body.velocity = scaled(body.velocity, share)
+            body.angular_velocity *= share
 
     @hot
     def sweep_terrain(self) -> None:
@@ -354,19 +390,24 @@ class Continuous:
         stop = self.candidate[0]
         stop.toi = toi
         stop.jammed = is_jammed
+        stop.restitution = min(self.contacts.restitution_of(proxy.shape, other.shape), 1.0)
         stop.push = scaled(normal, -depth)
         stop.depenetrates = True
         mine = self.mass_of(proxy.body)
         theirs = self.mass_of(other.body)
+        proxy_bounces_off = mine > theirs and is_ricochet_into(proxy.body, other.body)
+        other_bounces_off = theirs > mine and is_ricochet_into(other.body, proxy.body)
         if other.body.kind != DYNAMIC or not other.body.awake:
             is_stuck_in_terrain = is_jammed and may_depenetrate and other.body.kind != DYNAMIC
             stop.depenetrates = is_stuck_in_terrain or not is_zero(other.body.move)
             self.offer_stop(stop, proxy.body, other, may_depenetrate)
-        elif abs(turn) > MAX_DEPENETRATION_TURN:
+        elif abs(turn) > MAX_DEPENETRATION_TURN or proxy_bounces_off or other_bounces_off:
             stop.push = (0.0, 0.0)
             stop.depenetrates = False
-            self.offer_stop(stop, proxy.body, other, may_depenetrate)
-            self.offer_stop(stop, other.body, proxy, may_depenetrate)
+            if not other_bounces_off:
+                self.offer_stop(stop, proxy.body, other, may_depenetrate)
+            if not proxy_bounces_off:
+                self.offer_stop(stop, other.body, proxy, may_depenetrate)
         elif mine < theirs or (mine == theirs and proxy.precedes(other)):
             self.offer_stop(stop, proxy.body, other, may_depenetrate)
         else:
@@ -389,6 +430,7 @@ class Continuous:
         kept.order = stop.order
         kept.push = stop.push
         kept.jammed = stop.jammed
+        kept.restitution = stop.restitution
         kept.depenetrates = stop.depenetrates
         kept.obstacle_mass = self.mass_of(obstacle.body)
 
@@ -408,11 +450,22 @@ class Continuous:
             body.move = scaled3(move, stop.toi)
             if stop.jammed:
                 # It spins too fast for a linear contact to predict, and would be stopped here in every step.
-                body.angular_velocity *= JAMMED_SPIN_SHARE
+                # So it is slowed, or if it is bouncy its spin rebounds.
+                body.angular_velocity *= (
+                    JAMMED_SPIN_SHARE if stop.restitution < JAMMED_SPIN_SHARE else -stop.restitution
+                )
+
         body.stop_recycling()  # the solver's gaps are for the move as it was
         body.place_proxies(body.pose_after(0.0))
         self.contacts.sweep_aabbs(body)
         body.finish_move(rotation_of(body.start[2] + body.move[2]))
+
+
+@hot
+def is_ricochet_into(body: BodyState, other: BodyState) -> bool:
+    """Whether a body is lighter and faster than what it meets. Even if a wall has stopped it, it cannot push that."""
+    is_faster = norm((body.move[0], body.move[1])) > norm((other.move[0], other.move[1]))
+    return is_faster and body.mass < BLOCKING_MASS * other.mass and len(body.joints) == 0
 
 
 @kernel
@@ -430,6 +483,8 @@ def comes_before(one: Stop, other: Stop) -> bool:
         return one.push[0] < other.push[0]
     if one.push[1] != other.push[1]:
         return one.push[1] < other.push[1]
+    if one.depenetrates != other.depenetrates:
+        return other.depenetrates
     return one.jammed and not other.jammed
 
 

@@ -161,6 +161,7 @@ class Impacts:
         """Take back the move before the impact, since the substep will move the body at its new velocity throughout."""
         bodies = self.bodies
         add_to_triple(bodies.moves, body.slot, mul_add3(bodies.velocity(body.slot), before, -1.0), -toi * bodies.h)
+        bodies.credit_bounce(body.slot, before)
         self.check_until[body.slot] = self.round + 1
 
     @kernel
@@ -379,7 +380,8 @@ class Impacts:
     def remove_energy_gain(self) -> None:
         """Scale the impulses down if they would add energy, as they can in a wedge or when the rounds have run out.
 
-        A share s of them does the work s × slope + s² × curvature / 2.
+        A share s of them does the work s × slope + s² × curvature / 2. The energy guard takes bounces on trust, and
+        the test of a brawl needs this.
         """
         direct = self.direct
         bodies = self.bodies

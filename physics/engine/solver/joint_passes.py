@@ -1,12 +1,12 @@
 """JointPasses: solves joints one after another, as LiteSolver does all of them.
 
-SoftSolver leaves it only what no block takes: large nets, and pins that are meant to give.
+SoftSolver leaves it only what no block takes: large nets, and each Drag.
 """
 
 from __future__ import annotations
 
 from physics.engine.constraints.bodies import SolverBodies
-from physics.engine.constraints.colouring import OVERFLOW, ConstraintGraph
+from physics.engine.constraints.colouring import OVERFLOW, ConstraintGraph, dynamic_slot
 from physics.engine.constraints.joint_rows import (
     follow_iterated_joints,
     load_iterated_joints,
@@ -25,11 +25,13 @@ from physics.engine.constraints.pin_batch import (
     PinBatch,
     run_pin_pass,
 )
-from physics.engine.constraints.rows import LIMIT, MOTOR, SPRING, RowSystem, face_nearer_end
-from physics.engine.core.native import XY, cclass, hot, prefetching
+from physics.engine.constraints.rows import LIMIT, MOTOR, SPRING, RowSystem, at_arm, face_nearer_end
+from physics.engine.constraints.springs import note_spring_speeds
+from physics.engine.core.native import XY, Floats, cclass, hot, kernel, prefetching
 from physics.engine.core.tuning import COLOURS, HUGE, LANES
-from physics.engine.core.vec import inverse, mul_add3
+from physics.engine.core.vec import dot3, inverse, mul_add3
 from physics.engine.islands.mechanisms import Mechanism
+from physics.engine.state.body import KINEMATIC, terrain_velocity
 from physics.engine.state.joint import JointState
 
 
@@ -39,12 +41,14 @@ class JointPasses:
     bias: XY  # the rate at which an error is undone, and the scale of the impulse, as from `softness`
     is_lite: bool
     pinned: list[JointState]
+    powered: list[JointState]  # those of `pinned` that can do work: they are springy, or on a kinematic body
     system: RowSystem  # of the joints that have rows
     batches: list[PinBatch]
 
     def __init__(self, bodies: SolverBodies) -> None:
         self.bodies = bodies
         self.pinned = []
+        self.powered = []
         self.system = RowSystem()
         self.batches = []
         self.system.link_up()
@@ -56,12 +60,15 @@ class JointPasses:
         self.is_lite = is_lite
         system.clear()
         del self.pinned[:]
+        del self.powered[:]
         for mechanism in mechanisms:
             if mechanism.has_iterated_joints():
                 for i in range(len(mechanism.joints)):
                     joint = mechanism.joints[i]
                     if joint.has_pin and not joint.is_direct:
                         self.pinned.append(joint)
+                        if not joint.pin_is_rigid or joint.base.kind == KINEMATIC or joint.held.kind == KINEMATIC:
+                            self.powered.append(joint)
                     if joint.has_rows and not joint.is_direct:
                         system.joints.append(joint)
                         system.add_member(joint.base)
@@ -87,6 +94,10 @@ class JointPasses:
                     members[first + lane].lane = lane
                 self.batches.append(pins)
 
+    @kernel
+    def is_empty(self) -> bool:
+        return len(self.batches) == 0 and len(self.system.joints) == 0
+
     @hot
     def run(self, kind: int) -> None:
         if len(self.batches) > 0:
@@ -103,6 +114,8 @@ class JointPasses:
 
     @hot
     def warm_start(self) -> None:
+        if self.is_empty():
+            return
         system = self.system
         system.read_velocities()
         for i in range(system.row_count):
@@ -112,11 +125,57 @@ class JointPasses:
 
     @hot
     def solve(self) -> None:
+        if self.is_empty():
+            return
         self.sweep(self.bias[0], self.bias[1], with_springs=True)
         self.run(SOLVE_PINS)
 
     @hot
+    def credit_work(self) -> None:
+        """Enter in the bodies' accounts the work that motors, springs and moving terrain do in this substep."""
+        bodies = self.bodies
+        for joint in self.powered:
+            pins = self.batches[joint.batch]
+            k = joint.lane
+            impulse: XY = (pins.impulse_x[k], pins.impulse_y[k])
+            on_a, on_b = (
+                at_arm(impulse, (pins.arm_ax[k], pins.arm_ay[k])),
+                at_arm(impulse, (pins.arm_bx[k], pins.arm_by[k])),
+            )
+            work = dot3(on_a, terrain_velocity(joint.base)) - dot3(on_b, terrain_velocity(joint.held))
+            if not joint.pin_is_rigid:
+                work += dot3(on_b, bodies.velocity(joint.held.slot)) - dot3(on_a, bodies.velocity(joint.base.slot))
+            bodies.credit(max(dynamic_slot(joint.base), dynamic_slot(joint.held)), max(work, 0.0))
+        system = self.system
+        if system.is_powered:
+            system.read_velocities()
+            note_spring_speeds(system)
+            for i in range(len(system.joints)):
+                joint = system.joints[i]
+                for k in range(system.links[i].first, system.links[i].end):
+                    bodies.credit(
+                        max(dynamic_slot(joint.base), dynamic_slot(joint.held)), system.work_of(system.rows[k])
+                    )
+
+    @hot
+    def scale_impulses(self, shares: Floats, whole_step: bool) -> None:
+        """Scale each joint's impulses by the lesser share of its two slots."""
+        for pins in self.batches:
+            for k in range(pins.count):
+                share = min(shares[pins.slots_a[k]], shares[pins.slots_b[k]])
+                pins.impulse_x[k] *= share
+                pins.impulse_y[k] *= share
+                if whole_step:
+                    pins.total_x[k] *= share
+                    pins.total_y[k] *= share
+        for i in range(len(self.system.joints)):
+            joint = self.system.joints[i]
+            self.system.scale_link(i, min(shares[joint.base.slot], shares[joint.held.slot]), whole_step)
+
+    @hot
     def relax(self) -> None:
+        if self.is_empty():
+            return
         self.run(MEASURE_PINS)
         move_ranges(self.system)
         follow_iterated_joints(self.system)
@@ -156,6 +215,8 @@ class JointPasses:
             k = joint.lane
             store_pin(joint, self.bodies, (pins.impulse_x[k], pins.impulse_y[k]))
             joint.impulse = mul_add3(joint.impulse, (pins.total_x[k], pins.total_y[k], 0.0), 1.0)
+            if joint.pin_is_springy:
+                joint.forget_pin_spring()  # in case it is solved directly again
             if not joint.has_rows:
                 store_reaction(joint, self.bodies)
         store_joints(self.system)

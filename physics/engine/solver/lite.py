@@ -247,6 +247,7 @@ class Welds:
     def solve_positions(self) -> None:
         for block in self.blocks:
             block.solve()
+            block.follow_move()
 
     @hot
     def solve_velocities(self) -> None:

@@ -3,9 +3,9 @@
 A contact's spring would turn such overlap into speed. So it is hidden from the solver, as the pair's `ignored_overlap`,
 and after the substeps the bodies are moved apart with no change to their velocities (nonlinear Gauss-Seidel).
 
-Joints may never let two bodies part. So two parts of one mechanism are not pushed, nor is a body that is pinned to the
-terrain that it is in: they only go no deeper. Parts that are deep in each other, as two limbs on one pin are, pass
-through each other until they are clear. Their contact would only fight the joints, with a force of any size.
+Joints may never let two bodies part. So two parts of one mechanism are not pushed: they only go no deeper. Parts that
+are deep in each other, as two limbs on one pin are, pass through each other until they are clear. Their contact would
+only fight the joints, with a force of any size.
 """
 
 from __future__ import annotations
@@ -23,8 +23,8 @@ from physics.engine.core.tuning import (
     SINK,
     SPECULATIVE,
 )
-from physics.engine.core.vec import clamp, set_triple
-from physics.engine.state.body import DYNAMIC, STATIC, BodyState, in_one_mechanism
+from physics.engine.core.vec import set_triple
+from physics.engine.state.body import DYNAMIC, in_one_mechanism
 from physics.engine.state.contact import ContactPair
 
 OVERLAP_SWEEPS = 8  # in a step
@@ -95,8 +95,7 @@ class Depenetration:
             extra = -pair.gap[pair.deepest()] - self.sinks[i]
             if in_one_mechanism(pair.body_a, pair.body_b):
                 self.ignore_within_mechanism(pair, extra, self.sinks[i])
-            elif is_pinned_to(pair.body_a, pair.body_b) or is_pinned_to(pair.body_b, pair.body_a):
-                self.ignore_unexplained(pair, extra)
+
             elif self.is_left_to_solver(pair, extra):
                 pair.ignored_overlap = 0.0
             else:
@@ -121,7 +120,7 @@ class Depenetration:
         if self.exceeds_motion(pair, extra - pair.ignored_overlap):
             pair.ignored_overlap = extra
         else:
-            pair.ignored_overlap = clamp(extra, 0.0, pair.ignored_overlap)
+            pair.ignored_overlap = min(extra, pair.ignored_overlap)
 
     @kernel
     def is_left_to_solver(self, pair: ContactPair, extra: float) -> bool:
@@ -184,13 +183,3 @@ class Depenetration:
 @kernel
 def mark_pushed(pair: ContactPair) -> None:
     pair.body_a.is_pushed, pair.body_b.is_pushed = pair.body_a.kind == DYNAMIC, pair.body_b.kind == DYNAMIC
-
-
-@kernel
-def is_pinned_to(body: BodyState, terrain: BodyState) -> bool:
-    if terrain.kind == STATIC:
-        for i in range(len(body.joints)):
-            joint = body.joints[i]
-            if joint.pin_is_rigid and STATIC in (joint.base.kind, joint.held.kind):
-                return True
-    return False

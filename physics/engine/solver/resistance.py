@@ -8,8 +8,8 @@ from __future__ import annotations
 
 from physics.engine.constraints.bodies import SolverBodies
 from physics.engine.contacts.manager import ContactManager
-from physics.engine.core.native import cclass, hot, kernel, sqrt
-from physics.engine.core.vec import add_to_triple, clamp, inverse, mul_add3, norm
+from physics.engine.core.native import Floats, cclass, hot, kernel, sqrt
+from physics.engine.core.vec import add_to_triple, clamp, inverse, mul_add3, norm, scaled3
 from physics.engine.state.body import BodyState
 from physics.engine.state.contact import ContactPair
 
@@ -61,6 +61,13 @@ class Resistance:
             wanted = pair.rolling_torque - spin * bodies.rate * inverse(a.inverse_inertia + b.inverse_inertia)
             self.twist(pair, clamp(wanted, -limit, limit) - pair.rolling_torque)
             pair.rolling_torque = clamp(wanted, -limit, limit)
+
+    @hot
+    def scale_forces(self, shares: Floats) -> None:
+        for body in self.sliding:
+            body.floor_force = scaled3(body.floor_force, shares[body.slot])
+        for pair in self.rolling:
+            pair.rolling_torque *= min(shares[pair.body_a.slot], shares[pair.body_b.slot])
 
     @kernel
     def twist(self, pair: ContactPair, torque: float) -> None:

@@ -21,6 +21,7 @@ from physics.engine.islands.sleep import Islands
 from physics.engine.solver.contact_passes import RELAX_PASS, SOLVE_PASS, ContactPasses
 from physics.engine.solver.continuous import Continuous
 from physics.engine.solver.curves import Curves
+from physics.engine.solver.energy_guard import EnergyGuard
 from physics.engine.solver.impacts import Impacts
 from physics.engine.solver.overlap import Depenetration
 from physics.engine.solver.pipeline import Pipeline, within_limits
@@ -50,17 +51,19 @@ class SoftPipeline(Pipeline):
     impacts: Impacts
     depenetration: Depenetration
     continuous: Continuous
+    guard: EnergyGuard
     unsure: list[ContactPair]  # solid pairs that may yet lose their points, or whose bodies have yet to wake
 
     def __init__(self, world: WorldState, islands: Islands) -> None:
         self.set_up(world, islands)
         self.contact_passes = ContactPasses(self.bodies, self.world.meter)
-        self.partition = Partition(world, self.bodies)
+        self.partition = Partition(world, self.bodies, self.mechanisms)
         self.impacts = Impacts(world, self.contact_passes)
         self.continuous = Continuous(self.contacts, self.bodies.work)
         self.depenetration = Depenetration(self.bodies)
         self.unsure = []
         self.curves = Curves(self.bodies)
+        self.guard = EnergyGuard(self.partition, self.contact_passes, self.joints, self.resistance)
 
     @hot
     def predict(self, dt: float, force_share: float) -> None:
@@ -114,7 +117,7 @@ class SoftPipeline(Pipeline):
         contacts = self.contact_passes
         joints = self.joints
         self.update_mechanisms()
-        self.partition.find_blocks(bodies.count, self.mechanisms.awake)
+        self.partition.find_blocks()
         self.depenetration.find_ignored_overlaps()
         self.curves.find_curves()
         contacts.prepare(self.contacts.active)
@@ -128,6 +131,7 @@ class SoftPipeline(Pipeline):
             self.substep(is_last=substep + 1 == self.substeps)
         for block in self.partition.blocks:
             block.project()
+        self.guard.check_step()
         if self.depenetration.has_pushes:
             self.depenetration.solve(self.contacts.active, contacts.pool)
             for block in self.partition.blocks:
@@ -156,6 +160,11 @@ class SoftPipeline(Pipeline):
             block.solve()
         self.curves.solve(self.contact_passes.pool)
 
+        # Keep of that only what adds no energy, and move.
+        self.joints.credit_work()
+        self.guard.check_substep()
+        for block in self.partition.blocks:
+            block.follow_move()
         self.bodies.integrate_positions()
 
         # Relax: solve again without the bias, so that undoing an error leaves no speed behind.

@@ -46,6 +46,9 @@ class AxisConstraint(Record):
     holding_force: Cached[float]
     driving_force: Cached[float]
     limit_force: Cached[float]
+    last_speed: Cached[float]  # at which its spring stretched in the last substep
+    last_value: Cached[float]  # to which a stiff spring's own impulses had brought it
+    has_last_value: Cached[bool]
 
     @cfunc
     def tune(self, locked: bool, spring: Any, limits: Any) -> None:
@@ -62,10 +65,17 @@ class AxisConstraint(Record):
         self.high = HUGE if limits is None or limits[1] is None else limits[1]
         if not locked and spring is None:
             self.holding_force = 0.0
+        if spring is None:
+            self.forget_spring()
         if self.motor_force == 0.0:
             self.driving_force = 0.0
         if self.low == -HUGE and self.high == HUGE:
             self.limit_force = 0.0
+
+    @kernel
+    def forget_spring(self) -> None:
+        self.last_speed = self.last_value = 0.0
+        self.has_last_value = False
 
     @kernel
     def has_rows(self) -> bool:

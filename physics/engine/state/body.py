@@ -9,7 +9,7 @@ from physics.engine.collision.mass_data import MassData, area_data
 from physics.engine.collision.time_of_impact import Sweep
 from physics.engine.core.native import XY, XYA, Cached, Four, Pose, Saved, Small, cclass, cfunc, hot, kernel, prefetch
 from physics.engine.core.tuning import BARE_RADIUS, HEAD_BYTES, HUGE
-from physics.engine.core.vec import inverse, left_of, minus, mul_add, pose_at, world_point
+from physics.engine.core.vec import dot, inverse, left_of, minus, mul_add, pose_at, world_point
 
 if TYPE_CHECKING:
     from physics.engine.state.joint import JointState
@@ -92,6 +92,11 @@ class BodyState(Sweep):
     @kernel
     def velocity_at(self, point: XY) -> XY:
         return mul_add(self.velocity, left_of(minus(point, self.center)), self.angular_velocity)
+
+    @kernel
+    def kinetic_energy(self) -> float:
+        spin = self.angular_velocity
+        return 0.5 * (self.mass * dot(self.velocity, self.velocity) + self.inertia * spin * spin)
 
     @kernel
     def drop_forces(self) -> None:
@@ -230,9 +235,23 @@ class BodyState(Sweep):
     def add_mass(self, first: int, meter: float) -> None:
         """Take the proxies from that one on into its mass. If its centre moves, every point keeps its velocity."""
         old_center = self.center
+        old_inverse_mass = self.inverse_mass
         self.weigh_from(first, meter)
+        if self.inverse_mass > old_inverse_mass:
+            self.lighten_warm_start(old_inverse_mass)
         self.start = (self.center[0], self.center[1], self.angle)
         self.velocity = mul_add(self.velocity, left_of(minus(self.center, old_center)), self.angular_velocity)
+
+    @hot
+    def lighten_warm_start(self, old_inverse_mass: float) -> None:
+        """Scale down the last forces on a body that has become lighter, so that they accelerate it as they did."""
+        for proxy in self.proxies:
+            for pair in proxy.pairs:
+                other = pair.other_than(self).inverse_mass
+                pair.scale_forces((old_inverse_mass + other) / (self.inverse_mass + other))
+        for joint in self.joints:
+            other = joint.other_than(self).inverse_mass
+            joint.scale_forces((old_inverse_mass + other) / (self.inverse_mass + other))
 
 
 def id_of(given: JointState) -> int:
@@ -268,3 +287,11 @@ def in_one_mechanism(a: BodyState, b: BodyState) -> bool:
 def proxy_of_body(body: BodyState) -> None:
     """Prefetch the body's proxy."""
     prefetch(body.only_proxy, HEAD_BYTES)
+
+
+@kernel
+def terrain_velocity(body: BodyState) -> XYA:
+    """Give a kinematic body's velocity and spin, and none for any other."""
+    if body.kind != KINEMATIC:
+        return 0.0, 0.0, 0.0
+    return body.velocity[0], body.velocity[1], body.angular_velocity

@@ -188,6 +188,13 @@ class ContactPair(ContactManifold):
             self.drop_forces()
 
     @kernel
+    def scale_forces(self, share: float) -> None:
+        for i in range(2):
+            self.normal_force[i] *= share
+            self.tangent_force[i] *= share
+        self.rolling_torque *= share
+
+    @kernel
     def drop_forces(self) -> None:
         self.normal_force[0] = self.normal_force[1] = self.tangent_force[0] = self.tangent_force[1] = 0.0
         self.was_direct = False

@@ -7,8 +7,22 @@ from typing import Any
 from physics.engine.collision.aabb import padded, point_aabb, union
 from physics.engine.core.native import AABB, XY, XYA, Cached, Saved, Small, cclass, cfunc, hot, kernel
 from physics.engine.core.record import Record
-from physics.engine.core.tuning import STALLED_SHARE, TINY
-from physics.engine.core.vec import dot, inverse, minus, norm, plus, rotate, world_point, world_vector
+from physics.engine.core.tuning import HUGE, STALLED_SHARE, TINY
+from physics.engine.core.vec import (
+    clamp,
+    cross,
+    dot,
+    inverse,
+    left_of,
+    minus,
+    mul_add,
+    norm,
+    plus,
+    rotate,
+    scaled,
+    world_point,
+    world_vector,
+)
 from physics.engine.state.axis import AxisConstraint
 from physics.engine.state.body import DYNAMIC, BodyState
 
@@ -47,13 +61,16 @@ class JointState(Record):
     # What follows from its kind and its settings.
     has_pin: bool
     pin_is_rigid: bool
+    pin_is_springy: bool
     omega: float  # rad/s, of a springy pin that goes by its frequency, or 0
     damping_ratio: float
     axes: Cached[list[AxisConstraint]]  # locked ones first
     motor_axis: AxisConstraint  # the one that a motor would drive, or None
-    pin_axes: list[AxisConstraint]  # a rigid pin as two locked axes, along x and y
+    pin_axes: list[
+        AxisConstraint
+    ]  # its pin as two axes: along the world's x and y if it is rigid, and a's if it is springy
     has_rows: bool  # whether anything acts on its axes
-    is_curved: bool  # whether any axis is a length, whose Jacobian changes as the bodies move
+    is_curved: bool  # whether it has a length or a springy pin, whose Jacobians change as the bodies move
     swings: bool  # whether it pulls along a rope at each end
     is_rod: bool  # whether those two ropes are one straight line
 
@@ -61,8 +78,12 @@ class JointState(Record):
     reaction: Cached[XYA]  # the mean force and torque on the held body, at its anchor
     motor_reaction: Cached[float]  # the mean force of its motor alone, along its axis
     pin_force: Cached[XY]
+    pin_speeds: Cached[XY]  # the `last_speed` of a springy pin's two axes
+    pin_values: Cached[XY]  # their `last_value`, or HUGE if there is none
 
     # How it is solved.
+    base_has_jumped: Cached[bool]  # whether it has been put somewhere else since the last step
+    held_has_jumped: Cached[bool]
     mechanism: Any  # the Mechanism that it is in while its bodies are awake, or None
     is_retuned: bool  # whether Drives lists it
     is_direct: bool  # whether it is solved directly
@@ -97,7 +118,7 @@ class JointState(Record):
     def new_axis(self, is_angle: bool) -> AxisConstraint:
         axis = AxisConstraint()
         axis.is_angle = is_angle
-        self.is_curved = self.is_curved or not is_angle
+
         self.axes = [*(self.axes or ()), axis]
         return axis
 
@@ -112,7 +133,9 @@ class JointState(Record):
     @hot
     def lever(self, side: int) -> XY:
         """The arm from the centre of a (side 0) or b (side 1) to where the joint's force acts on it."""
-        return self.arm_b if side else self.arm_a
+        if side:
+            return self.arm_b
+        return plus(self.arm_a, self.gap) if self.pin_is_springy else self.arm_a
 
     @hot
     def rope(self, side: int) -> XY:
@@ -125,8 +148,13 @@ class JointState(Record):
         return self.base.kind != DYNAMIC or self.held.kind != DYNAMIC
 
     @hot
-    def locks_angle(self) -> bool:
+    def holds_angle(self) -> bool:
+        """Whether it keeps its bodies from turning against each other, rigidly or by a weld's spring."""
         return False
+
+    @hot
+    def locks_angle(self) -> bool:
+        return self.holds_angle() and not self.pin_is_springy
 
     @hot
     def load(self) -> float:
@@ -142,6 +170,24 @@ class JointState(Record):
         return union(around, bounds_of_arm(self.base, self.base_anchor))
 
     @hot
+    def misplacement(self) -> XY:
+        """Give how far b's anchor is from the nearest place where the joint lets it rest."""
+        self.begin_step()
+        self.update_geometry((0.0, 0.0, 0.0), (1.0, 0.0), (0.0, 0.0, 0.0), (1.0, 0.0))
+        if self.has_pin:
+            return self.gap
+        total: XY = (0.0, 0.0)
+        if self.swings and not self.is_rod:  # a pulley's ropes lead elsewhere
+            return total
+        for axis in self.axes:
+            # A spring between two points is meant to be drawn far out, and one on a rail is not.
+            is_held = axis.locked or (axis.sprung and not self.swings)
+            total = mul_add(
+                total, axis.direction, axis.value - (axis.rest if is_held else clamp(axis.value, axis.low, axis.high))
+            )
+        return total
+
+    @hot
     def overload(self) -> float:
         """Give its load as a share of its strength. Over 1, it breaks."""
         return max(self.load() / max(self.break_force, TINY), abs(self.reaction[2]) / max(self.break_torque, TINY))
@@ -153,11 +199,16 @@ class JointState(Record):
         was_rigid = self.pin_is_rigid
         had_rows = self.has_rows
         self.pin_is_rigid = self.has_pin and self.stiffness == 0.0 and self.omega == 0.0
+        self.pin_is_springy = self.has_pin and not self.pin_is_rigid
+        if not self.pin_is_springy:
+            self.forget_pin_spring()
+        self.is_curved = self.pin_is_springy
         self.has_rows = False
         for axis in self.axes:
             self.has_rows |= axis.has_rows()
-        if self.pin_axes is None or self.pin_is_rigid != was_rigid:
-            self.pin_axes = [AxisConstraint(), AxisConstraint()] if self.pin_is_rigid else []
+            self.is_curved |= not axis.is_angle
+        if self.pin_axes is None:
+            self.pin_axes = [AxisConstraint(), AxisConstraint()] if self.has_pin else []
         return self.pin_is_rigid != was_rigid or self.has_rows != had_rows
 
     @hot
@@ -173,13 +224,34 @@ class JointState(Record):
         return False
 
     @hot
+    def scale_forces(self, share: float) -> None:
+        self.pin_force = scaled(self.pin_force, share)
+        for axis in self.axes:
+            axis.holding_force *= share
+            axis.driving_force *= share
+            axis.limit_force *= share
+
+    @hot
     def forget_forces(self) -> None:
         self.pin_force = (0.0, 0.0)
+        self.forget_springs()
         self.reaction = (0.0, 0.0, 0.0)
         self.impulse = (0.0, 0.0, 0.0)
         self.motor_reaction = self.motor_impulse = 0.0
         for axis in self.axes:
             axis.holding_force = axis.driving_force = axis.limit_force = 0.0
+
+    @hot
+    def forget_springs(self) -> None:
+        """Have its springs take their stretch from where the bodies are."""
+        self.forget_pin_spring()
+        for axis in self.axes:
+            axis.forget_spring()
+
+    @kernel
+    def forget_pin_spring(self) -> None:
+        self.pin_speeds = (0.0, 0.0)
+        self.pin_values = (HUGE, HUGE)
 
     @kernel
     def angle(self) -> float:
@@ -208,6 +280,49 @@ class JointState(Record):
         offset = plus(self.offset, minus(self.arm_b, self.arm_a))
         self.gap = plus(offset, (move_b[0] - move_a[0], move_b[1] - move_a[1]))
         self.compute_jacobians()
+        if self.pin_is_springy:
+            along = rotate((self.base.pose[2], self.base.pose[3]), rotation_a)
+            self.set_rail_jacobian(self.pin_axes[0], along)
+            self.set_rail_jacobian(self.pin_axes[1], left_of(along))
+
+    @kernel
+    def set_rail_jacobian(self, axis: AxisConstraint, direction: XY) -> None:
+        """Make the axis measure the gap along a direction that turns with a. So its force acts on a at b's anchor."""
+        lever_a = cross(plus(self.arm_a, self.gap), direction)
+        axis.set_jacobian(direction, lever_a, cross(self.arm_b, direction), dot(self.gap, direction))
+
+    @hot
+    def axis_at(self, k: int) -> AxisConstraint:
+        """Give axis k. A springy pin's two come after the others."""
+        return self.axes[k] if k < len(self.axes) else self.pin_axes[k - len(self.axes)]
+
+    @kernel
+    def pin_spring(self) -> XY:
+        """Give a springy pin's stiffness and damping. They are alike in all directions, so it cannot pump energy."""
+        if self.omega == 0.0:
+            return self.stiffness, self.damping
+        mass = inverse(self.base.inverse_mass + self.held.inverse_mass)
+        return mass * self.omega * self.omega, 2.0 * mass * self.damping_ratio * self.omega
+
+    @hot
+    def load_pin_axes(self) -> None:
+        """Give a springy pin's two axes its spring and its memory."""
+        for i in range(2):
+            axis = self.pin_axes[i]
+            axis.sprung = True
+            axis.low, axis.high = -HUGE, HUGE
+            axis.stiffness, axis.damping = self.pin_spring()
+            axis.holding_force = dot(self.pin_force, axis.direction)
+            axis.last_speed = self.pin_speeds[1] if i else self.pin_speeds[0]
+            axis.last_value = self.pin_values[1] if i else self.pin_values[0]
+            axis.has_last_value = axis.last_value != HUGE
+
+    @hot
+    def store_pin_axes(self) -> None:
+        x, y = self.pin_axes[0], self.pin_axes[1]
+        self.pin_force = mul_add(scaled(x.direction, x.holding_force), y.direction, y.holding_force)
+        self.pin_speeds = (x.last_speed, y.last_speed)
+        self.pin_values = (x.last_value if x.has_last_value else HUGE, y.last_value if y.has_last_value else HUGE)
 
     @hot
     def orthogonalize(self) -> None:
@@ -219,8 +334,9 @@ class JointState(Record):
             self.pin_axes[1].orthogonalize(a, b, self.pin_axes[0])
         for i in range(len(self.axes)):
             axis = self.axes[i]
-            for lock in self.pin_axes:
-                axis.orthogonalize(a, b, lock)
+            if self.pin_is_rigid:
+                for lock in self.pin_axes:
+                    axis.orthogonalize(a, b, lock)
             for k in range(i):
                 if self.axes[k].locked:
                     axis.orthogonalize(a, b, self.axes[k])

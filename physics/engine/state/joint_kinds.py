@@ -10,7 +10,7 @@ from __future__ import annotations
 from physics.engine.collision.aabb import point_aabb, union
 from physics.engine.core.native import AABB, XY, Saved, cclass, cfunc, hot, kernel
 from physics.engine.core.tuning import TAU, TINY
-from physics.engine.core.vec import cross, dot, left_of, minus, norm, plus, rotate, scaled, unit, world_vector
+from physics.engine.core.vec import cross, left_of, minus, norm, plus, rotate, scaled, unit, world_vector
 from physics.engine.state.axis import AxisConstraint
 from physics.engine.state.joint import JointState
 from physics.values.limits import SMALLEST
@@ -56,7 +56,7 @@ class WeldState(HingeState):
         self.stiffness = max(turning.stiffness, SMALLEST) if turning.sprung and turning.omega == 0.0 else 0.0
 
     @hot
-    def locks_angle(self) -> bool:
+    def holds_angle(self) -> bool:
         return True
 
 
@@ -141,14 +141,10 @@ class RailState(JointState):
 
     @hot
     def compute_jacobians(self) -> None:
-        direction = rotate(world_vector(self.base.pose, self.axis), self.rotation_a)
-        across = left_of(direction)
-        arm_a = plus(self.arm_a, self.gap)  # the rail turns with a
-        self.straying.set_jacobian(across, cross(arm_a, across), cross(self.arm_b, across), dot(self.gap, across))
+        along = rotate(world_vector(self.base.pose, self.axis), self.rotation_a)
+        self.set_rail_jacobian(self.straying, left_of(along))
         self.turning.set_jacobian((0.0, 0.0), 1.0, 1.0, self.angle())
-        self.sliding.set_jacobian(
-            direction, cross(arm_a, direction), cross(self.arm_b, direction), dot(self.gap, direction)
-        )
+        self.set_rail_jacobian(self.sliding, along)
 
     @hot
     def lever(self, side: int) -> XY:
@@ -170,7 +166,7 @@ class SliderState(RailState):
         self.turning.tune(locked=True, spring=None, limits=None)
 
     @hot
-    def locks_angle(self) -> bool:
+    def holds_angle(self) -> bool:
         return True
 
 

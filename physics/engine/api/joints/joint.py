@@ -207,6 +207,7 @@ class Joint:
         joint.held = a._record if b is None else b._record
         joint.to_world = b is None
         joint.reference_angle = joint.held.angle - joint.base.angle
+        joint.forget_pin_spring()
         joint.handle = self
         joint.max_force = HUGE
         self._record = joint
