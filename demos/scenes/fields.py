@@ -32,7 +32,7 @@ def boats(world: World) -> Script:
     world.add_joint(Distance(buoy, None, buoy.position, (7, -4.5), limits=(None, 3.6)))
 
     def drive(cue: Cue) -> None:
-        boat.apply_force(Vec2(3500 * cue.steer, 0).rotated(boat.angle))
+        boat.apply_force(Vec2(7000 * cue.steer, 0).rotated(boat.angle))
 
     return drive
 

@@ -20,6 +20,7 @@ def begin_steps(simulation: Simulation, seconds: float) -> None:
     simulation.measure_bodies()
     simulation.bring_along()
     simulation.islands.drives.update(seconds)
+    simulation.jumps.begin(seconds)
 
 
 @hot

@@ -14,13 +14,14 @@ from physics.engine.contacts.sensors import SensorPhase
 from physics.engine.core.native import XY, XYA, cclass, cfunc, hot
 from physics.engine.core.settings import LiteSolver, SoftSolver
 from physics.engine.core.stopwatch import Stopwatch
-from physics.engine.core.tuning import HUGE, SPECULATIVE
+from physics.engine.core.tuning import SPECULATIVE
 from physics.engine.core.vec import mul_add, norm, origin_of, pose_at
+from physics.engine.islands.jumps import Jumps
 from physics.engine.islands.sleep import Islands
 from physics.engine.solver.lite import LitePipeline
 from physics.engine.solver.pipeline import Pipeline
 from physics.engine.solver.soft import SoftPipeline
-from physics.engine.state.body import DYNAMIC, STATIC, BodyState, id_of, new_body_state
+from physics.engine.state.body import DYNAMIC, KINEMATIC, NOT_KNOWN, STATIC, BodyState, id_of, new_body_state
 from physics.engine.state.contact import HOLDING, PASSING, UNDECIDED, ContactPair
 from physics.engine.state.joint import JointState
 from physics.engine.state.joint_kinds import DragState
@@ -59,6 +60,7 @@ class Simulation:
 
     contacts: ContactManager
     sensors: SensorPhase
+    jumps: Jumps
     islands: Islands
     any_breakable: bool  # whether any joint has had a break force or torque
     breaking: list[JointState]  # scratch
@@ -81,8 +83,9 @@ class Simulation:
         self.joints = {}
         self.end_events = []
         self.contacts = ContactManager(meter)
-        self.sensors = SensorPhase(meter)
+        self.sensors = SensorPhase(self.contacts)
         self.islands = Islands(self.contacts)
+        self.jumps = Jumps(self.state, self.islands)
         self.unmeasured = []
         self.breaking = []
         self.jumped = []
@@ -123,7 +126,7 @@ class Simulation:
             self.update_mass(body)
             return
         # Shapes may be added one at a time by the thousand, so work over all of them is deferred to the next step.
-        body.add_mass(first, self.state.meter)
+        body.add_mass(first, self.state.meter, self.state.lag)
         if not body.is_unmeasured:
             body.is_unmeasured = True
             self.unmeasured.append(body)
@@ -213,7 +216,7 @@ class Simulation:
         if joint.retune():
             self.islands.mechanisms.note_joint(joint)
         self.islands.drives.note(joint)
-        self.any_breakable |= joint.break_force != HUGE or joint.break_torque != HUGE
+        self.any_breakable |= joint.is_breakable()
 
     @hot
     def set_motor_speed(self, joint: JointState, speed: float) -> None:
@@ -231,7 +234,7 @@ class Simulation:
     def update_mass(self, body: BodyState) -> None:
         self.registry = None
         if body.kind != STATIC:
-            body.update_mass(self.state.meter)
+            body.update_mass(self.state.meter, self.state.lag)
         self.islands.disturb(body)
 
     @cfunc
@@ -252,6 +255,9 @@ class Simulation:
             joint.base_has_jumped |= joint.base is body
             joint.held_has_jumped |= joint.held is body
             self.islands.drives.note(joint)
+        if body.kind == KINEMATIC:
+            self.jumps.note(body, (origin[0] - body.pose[0], origin[1] - body.pose[1], angle - body.angle))
+        body.added_mass = NOT_KNOWN
         body.put(pose_at(origin, angle), angle)
         body.forget_last_move()
         self.place_at_rest(body)
@@ -351,8 +357,9 @@ class Simulation:
     def change_kind(self, body: BodyState, kind: int) -> None:
         self.islands.disturb_touching(body, body.proxies)
         body.kind = kind
-        body.update_mass(self.state.meter)
+        body.update_mass(self.state.meter, self.state.lag)
         body.drop_forces()
+        body.jump_velocity = (0.0, 0.0, 0.0)
         body.acceleration = body.move = (0.0, 0.0, 0.0)
         if kind == STATIC:
             body.velocity = (0.0, 0.0)

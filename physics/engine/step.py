@@ -51,6 +51,7 @@ def solve_stage(pipeline: Pipeline) -> None:
     """Find the velocities and moves that contacts and joints allow. No body moves yet, so the step can be abandoned."""
     pipeline.solve()
     pipeline.fields.note_adrift()
+    pipeline.bodies.virtual_masses.take_away()
 
 
 @hot
@@ -58,8 +59,7 @@ def move_stage(simulation: Simulation, pipeline: Pipeline) -> None:
     """Put the bodies where the solver found them to go, and test the sensors along the moves that were made."""
     pipeline.move()
     if simulation.contacts.has_sensors:
-        simulation.contacts.find_new_pairs()
-        simulation.contacts.update(simulation.sensors)
+        simulation.sensors.sense_all(pipeline.paths)
 
 
 @hot
@@ -84,17 +84,26 @@ def events_stage(simulation: Simulation, pipeline: Pipeline, log: EventLog) -> N
 
 @hot
 def break_joints(simulation: Simulation, log: EventLog) -> None:
-    """Break the most overloaded joint of each mechanism. The others wait, since that may relieve them."""
+    """Break the joints that have yielded. In a mechanism with none, break the most overloaded, if any is.
+
+    The others wait, since that may relieve them.
+    """
     broken = simulation.breaking
     for mechanism in simulation.islands.mechanisms.awake:
+        count = len(broken)
         worst: JointState | None = None
+        most = 1.0
         for joint in mechanism.joints:
-            if joint.overload() > (1.0 if worst is None else worst.overload()):
+            if joint.has_yielded:
+                broken.append(joint)
+            elif joint.is_breakable() and joint.overload(joint.reaction) > most:
                 worst = joint
-        if worst is not None:
+                most = joint.overload(joint.reaction)
+        if worst is not None and len(broken) == count:
             broken.append(worst)
     broken.sort(key=id_of)
     for joint in broken:
+        joint.has_yielded = False
         simulation.remove_joint(joint)
         log.note_broken(joint)
     del broken[:]

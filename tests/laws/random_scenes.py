@@ -9,6 +9,15 @@ from physics import Box, Capsule, Chain, Circle, Distance, Gear, Hinge, Polygon,
 
 SHAPES = ("box", "circle", "capsule", "polygon", "concave")
 JOINTS = ("hinge", "limited hinge", "weld", "slider", "wheel", "rod", "rope", "gear")
+LAWS = {}
+
+
+def law(limit, may_miss=0.02):
+    def register(function):
+        LAWS[function.__name__] = function, limit, may_miss
+        return function
+
+    return register
 
 
 class Scene(random.Random):

@@ -9,9 +9,10 @@ import os
 from itertools import pairwise
 from statistics import fmean
 
+import ordinary_scenes  # noqa: F401, for the laws that it registers
 import pytest
 from helpers import G
-from random_scenes import JOINTS, SHAPES, Scene
+from random_scenes import JOINTS, LAWS, SHAPES, Scene, law
 from violent_play import worst_gain
 
 from physics import (
@@ -33,16 +34,6 @@ from physics import (
     collide,
     tiles,
 )
-
-LAWS = {}
-
-
-def law(limit, may_miss=0.02):
-    def register(function):
-        LAWS[function.__name__] = function, limit, may_miss
-        return function
-
-    return register
 
 
 def energy_gained(scene, bodies, seconds):

@@ -125,7 +125,7 @@ def test_a_box_that_lands_flat_on_seams_bounces_flat(x):
     assert (*box.velocity, box.angular_velocity) == approx((0, 1.5, 0), abs=0.005)
 
 
-@pytest.mark.parametrize(("threshold", "leaves"), [(0, 0.5), (None, 0)])
+@pytest.mark.parametrize(("threshold", "leaves"), [(0, 0.5), (None, 0.5), (1, 0)])
 def test_the_bounce_threshold(solver, threshold, leaves):
     world = World(gravity=(0, 0), solver=solver, bounce_threshold=threshold)
     floor(world)

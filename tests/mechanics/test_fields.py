@@ -85,11 +85,12 @@ def test_it_rights_itself(world, width, share, angle):
 
 
 def test_it_bobs_at_its_natural_frequency(world):
+    """Its draught is 0.5 m, and it moves as much fluid as it displaces, which doubles its mass."""
     zone(world, Fluid(2, drag=0))
-    body = world.add_body(Box(4, 1), (0, 0.2))
+    body = world.add_body(Box(4, 1), (0, 0.02))
     for _ in range(240):
         world.step()
-        assert body.position.y == approx(0.2 * math.cos(math.sqrt(G / 0.5) * world.time), abs=0.02)
+        assert body.position.y == approx(0.02 * math.cos(math.sqrt(G / (2 * 0.5)) * world.time), abs=0.002)
 
 
 @pytest.mark.slow
@@ -141,7 +142,7 @@ def test_a_stone_sinks_at_its_terminal_speed(world):
     zone(world, Fluid(1, drag=2))
     stone = world.add_body(Circle(0.2), (0, -1), density=2.5)
     run(world, 5)
-    assert stone.velocity.y == approx(-G * (1 - 1 / 2.5) / 2, rel=0.02)
+    assert stone.velocity.y == approx(-G * (2.5 - 1) / (2.5 + 1) / 2, rel=0.02)
 
 
 def test_it_works_in_pixels_with_y_down():

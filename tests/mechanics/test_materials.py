@@ -49,18 +49,21 @@ def test_the_hit_threshold(threshold, hits):
 def test_floor_friction_is_a_steady_deceleration(solver, meter):
     world = World((0, 0), solver=solver, units_per_meter=meter)
     puck = world.add_body(Circle(meter), velocity=(3 * meter, 4 * meter), angular_velocity=-6, floor_friction=4 * meter)
+    speed = math.hypot(5, 6 / math.sqrt(2))  # sliding and turning at its radius of gyration, which slow as one
+    left = 1 - 4 / speed
     run(world, 1)
-    assert puck.velocity == approx((0.6 * meter, 0.8 * meter))
-    assert puck.angular_velocity == approx(-6 + 4 * math.sqrt(2))
-    run(world, 1)
-    assert puck.position.length() == approx(5**2 / (2 * 4) * meter, rel=0.015)
+    assert puck.velocity == approx((3 * left * meter, 4 * left * meter))
+    assert puck.angular_velocity == approx(-6 * left)
+    run(world, 1.5)
+    assert puck.position.length() == approx(5 * speed / (2 * 4) * meter, rel=0.015)
     assert not puck.awake
 
 
 @pytest.mark.parametrize(("push", "gained"), [(7.9, 0), (10, 1)])
 def test_floor_friction_holds_a_row_of_crates_against_a_lesser_push(solver, push, gained):
     world = World((0, 0), solver=solver)
-    crates = [world.add_body(Box(1, 1), (x, 0), floor_friction=4) for x in (0, 1)]
+    # LiteSolver has a contact only while shapes overlap.
+    crates = [world.add_body(Box(1, 1), (x, 0), floor_friction=4) for x in (0.001, 1)]
     for _ in range(60):
         crates[0].apply_force((push, 0))
         world.step()

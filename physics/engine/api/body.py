@@ -17,16 +17,18 @@ from physics.engine.core.tuning import DEFAULT_FRICTION
 from physics.engine.core.vec import (
     clamp,
     cross,
+    left_of,
     local_point,
     minus,
     mul_add,
     mul_add3,
     origin_of,
+    plus,
     rotate,
     rotation_of,
     world_point,
 )
-from physics.engine.state.body import DYNAMIC, STATIC, BodyState, new_body_state
+from physics.engine.state.body import DYNAMIC, KINEMATIC, STATIC, BodyState, new_body_state
 from physics.values.checks import flag, in_range, not_negative, number, vector, vector_within
 from physics.values.geometry import Chain, Geometry
 from physics.values.limits import HEAVIEST, LARGEST
@@ -121,7 +123,10 @@ class Body:
 
     @property
     def position(self) -> Vec2:
-        """Where its origin is. Setting it moves the body at once, through anything in between."""
+        """Where its origin is. Setting it moves the body at once, through anything in between.
+
+        A kinematic body that is set step after step is moving, and carries its riders.
+        """
         return vec2(origin_of(self._record.pose))
 
     @position.setter
@@ -291,7 +296,7 @@ class Body:
     def floor_friction(self) -> float:
         """For a game seen from above: the floor slows its sliding by this many units/s², and holds it against less.
 
-        The floor slows its spin as much, at its radius of gyration.
+        Its spin, as a speed at its radius of gyration, shares that limit, so sliding and turning end together.
         """
         return self._record.floor_friction
 
@@ -398,8 +403,17 @@ class Body:
         self._world._simulation.drop_through(self._editable())
 
     def velocity_at(self, point: Point) -> Vec2:
-        """The velocity of the part of it that is at a world point, in units/s."""
-        return vec2(self._record.velocity_at(vector(point, "point")))
+        """The velocity of the part of it that is at a world point, in units/s.
+
+        For a kinematic body this includes the motion that setting its position step after step has given it.
+        """
+        body = self._record
+        place = vector(point, "point")
+        velocity = body.velocity_at(place)
+        if body.kind == KINEMATIC and body.jumped_until == self._world._simulation.state.time:
+            x, y, spin = body.jump_velocity
+            velocity = plus(velocity, mul_add((x, y), left_of(minus(place, body.center)), spin))
+        return vec2(velocity)
 
     def to_world(self, point: Point) -> Vec2:
         """The world point that lies at `point` in the body's frame."""

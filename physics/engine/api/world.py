@@ -43,7 +43,6 @@ if TYPE_CHECKING:
 
     SomeJoint = TypeVar("SomeJoint", bound=Joint)
 
-BOUNCE_THRESHOLD = 1.0  # m/s; slower impacts do not bounce, so that bodies come to rest
 HIT_SPEED = 1.0  # m/s of approach, unless the world says otherwise; a resting load stays far below it
 
 
@@ -81,7 +80,7 @@ class World:
         self._set_up(meter)
         self._simulation.state.dt = 1 / 60
         self.gravity = (0.0, -GRAVITY * meter) if gravity is None else gravity
-        self.bounce_threshold = BOUNCE_THRESHOLD * meter if bounce_threshold is None else bounce_threshold
+        self.bounce_threshold = 0.0 if bounce_threshold is None else bounce_threshold
         self.hit_threshold = HIT_SPEED * meter if hit_threshold is None else hit_threshold
         self.solver = solver
         self.dt = dt
@@ -175,7 +174,10 @@ class World:
 
     @property
     def bounce_threshold(self) -> float:
-        """In units/s: slower impacts do not bounce. It is 1 m/s unless given."""
+        """In units/s: slower impacts do not bounce. It is 0 unless given.
+
+        Whatever it is, a bounce is dropped if the load on the pair would undo it within a thirtieth of a second.
+        """
         return self._simulation.state.bounce_threshold
 
     @bounce_threshold.setter
@@ -579,6 +581,7 @@ class World:
         except Runaway as runaway:
             raise blow_up(runaway.args[0], events) from None
         finally:
+            simulation.jumps.end()
             simulation.is_stepping = False
         return events
 

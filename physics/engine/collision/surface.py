@@ -17,6 +17,7 @@ from physics.engine.core.tuning import HUGE, ROUNDING, SAME_NORMAL
 from physics.engine.core.vec import clamp, closest_on_segment, dot, left_of, minus, mul_add, norm
 
 NO_FACE = -1
+THINNEST_COVER = 0.005  # of the tolerance: the tip of a wedge of a third of a degree still covers a face
 
 
 @kernel
@@ -54,21 +55,23 @@ def distance_along(part: Convex, face: int, point: XY) -> float:
 
 
 @kernel
-def probe_at(part: Convex, face: int, distance: float, tolerance: float) -> XY:
-    """A point just outside the face, that far along it. Steps and gaps under `tolerance` do not count."""
+def point_on_face(part: Convex, face: int, distance: float, tolerance: float) -> XY:
+    """Give the point that far along the face, but no nearer to its ends than the tolerance."""
     normal = part.normal(face)
     width = face_width(part, face)
     inset = min(tolerance, 0.5 * width)
     probe = mul_add(part.corner(face), left_of(normal), clamp(distance, inset, width - inset))
-    return mul_add(probe, normal, part.radius + tolerance)
+    return mul_add(probe, normal, part.radius)
 
 
 @hot
 def is_covered(part: Convex, face: int, distance: float, others: list[Convex], tolerance: float) -> bool:
     """Whether another part lies against the face, that far along it."""
-    probe = probe_at(part, face, distance, tolerance)
+    point = point_on_face(part, face, distance, tolerance)
+    beyond_gap = mul_add(point, part.normal(face), tolerance)  # a gap that is narrower than this does not count
+    close_by = mul_add(point, part.normal(face), THINNEST_COVER * tolerance)
     for other in others:
-        if core_distance(other, probe) <= other.radius + ROUNDING * tolerance:
+        if min(core_distance(other, beyond_gap), core_distance(other, close_by)) <= other.radius + ROUNDING * tolerance:
             return True
     return False
 

@@ -46,6 +46,7 @@ from physics.engine.constraints.rows import (
     push,
 )
 from physics.engine.constraints.springs import note_spring_speeds
+from physics.engine.constraints.strength import cap_drags, let_joints_yield, release_yielded, remember_loads
 from physics.engine.core.native import IntArray, cclass, hot, kernel, more_ints
 from physics.engine.core.tuning import (
     CHORD_ENERGY,
@@ -135,6 +136,8 @@ class Block(ActiveSet):
         nodes = self.nodes
         if bodies.work.bounces > 0 and self.has_been_moved():
             follow_bodies(self, 0.0)
+        if self.has_breakable:
+            release_yielded(self)  # an impact may have made one yield
         self.set_targets()
         for i in range(1, self.node_count):
             nodes[i].velocity = mul_add3(bodies.velocity(nodes[i].slot), nodes[i].warm_start, -1.0)
@@ -220,6 +223,8 @@ class Block(ActiveSet):
         self.begin_substep()
         self.begin_solve()
         self.solve_active_set()
+        if self.has_breakable:
+            let_joints_yield(self, 0, 0.0)
         self.end_substep()
         for i in range(self.pin_count):
             self.pins[i].total = (0.0, 0.0)
@@ -227,7 +232,7 @@ class Block(ActiveSet):
             self.rows[i].total = 0.0
 
     @hot
-    def solve(self) -> None:
+    def solve(self, substeps_left: int) -> None:
         """Find the velocities for a substep's move. It must come after all else that changes them."""
         self.begin_substep()
         self.begin_solve()
@@ -236,10 +241,22 @@ class Block(ActiveSet):
         self.solve_active_set()
         if self.has_joints():
             self.correct()
+            self.bound_joints(substeps_left)
         self.row_count = self.own_rows
         self.end_substep()
         note_spring_speeds(self)
         self.credit_work()
+
+    @hot
+    def bound_joints(self, substeps_left: int) -> None:
+        """Hold each Drag to its greatest force, and each joint to its strength."""
+        if self.has_capped_drags:
+            cap_drags(self)
+            update_curvature(self)
+        if self.has_breakable:
+            if let_joints_yield(self, substeps_left, 0.0):
+                update_curvature(self)
+            remember_loads(self)
 
     @hot
     def scale_back(self, share: float, whole_step: bool) -> None:
@@ -336,6 +353,8 @@ class Block(ActiveSet):
         self.read_velocities()
         self.begin_solve()
         self.solve_active_set()
+        if self.has_breakable:
+            let_joints_yield(self, 0, 0.0)
         self.write_velocities()
 
     @hot

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from physics.engine.constraints.virtual_mass import VirtualMasses
 from physics.engine.constraints.work import Work
 from physics.engine.core.native import XY, XYA, FloatArray, Floats, cclass, hot, kernel, more_floats, vectorized
 from physics.engine.core.tuning import CHORD_ENERGY, HUGE, SLEEP_SPEED
@@ -36,6 +37,7 @@ class SolverBodies:
     top_spin: float  # rad/s
     top_rim_speed: float
     work: Work  # of this step
+    virtual_masses: VirtualMasses
 
     velocities: FloatArray
     moves: FloatArray  # so far in this step
@@ -57,6 +59,7 @@ class SolverBodies:
 
     def __init__(self) -> None:
         self.work = Work()
+        self.virtual_masses = VirtualMasses()
 
     @hot
     def begin(self, dt: float, substeps: int, base_rate: float, max_turn: float, meter: float) -> None:

@@ -11,7 +11,7 @@ from __future__ import annotations
 from physics.engine.collision.time_of_impact import NO_HIT
 from physics.engine.constraints.bodies import SolverBodies
 from physics.engine.constraints.lanes import lane_of, set_lane
-from physics.engine.constraints.rocking import contact_after, may_rock
+from physics.engine.constraints.rocking import MAX_ROCKING_TURN, contact_after, may_rock
 from physics.engine.contacts.events import is_hit
 from physics.engine.core.native import XY, XYA, Floats, IntLanes, Lanes, align_lanes, cclass, kernel, sqrt
 from physics.engine.core.tuning import (
@@ -25,13 +25,28 @@ from physics.engine.core.tuning import (
     TOUCH,
     VECTOR,
 )
-from physics.engine.core.vec import clamp, cross, dot, minus, mul_add, plus, right_of, scaled, set_triple, triple
+from physics.engine.core.vec import (
+    clamp,
+    cross,
+    dot,
+    minmod,
+    minus,
+    mul_add,
+    plus,
+    right_of,
+    rotate,
+    rotation_of,
+    scaled,
+    set_triple,
+    triple,
+)
 from physics.engine.state.contact import APART, HIT, TOUCHING, ContactPair
 from physics.values.limits import SMALLEST
 
 WELL_POSED = 1e-4  # two points are solved together if their matrix's determinant is this share of its diagonal's
 MAX_SINK = 0.006  # m that a soft contact may sink under its load
 MAX_SINK_SHARE = 0.012  # of a thin body's inner radius, which it may sink; a tower buckles at about twice that
+SLOWEST_TURN = 0.005  # rad in a step; bodies that turn together more slowly creep under a micrometre a second for it
 EASED_SLOPE = 0.125  # of the push-out speed near its limit; with no slope, a crush would have no equilibrium
 
 
@@ -107,10 +122,11 @@ class ContactBatch:
         center_b = b.center
         first = pair.point(0)
         second = pair.point(pair.count - 1)
+        is_rocking: bool = may_rock(pair)
         if toi > 0.0:
             center_a = mul_add(center_a, (a.move[0], a.move[1]), toi)
             center_b = mul_add(center_b, (b.move[0], b.move[1]), toi)
-        elif may_rock(pair):
+        elif is_rocking:
             lookahead = 0.5 * (bodies.dt - h)
             x, y, nx, ny = contact_after(pair, lookahead, bodies.meter)
             first = (x, y)
@@ -136,6 +152,25 @@ class ContactBatch:
         half_gap = 0.5 * max(pair.gap[deepest], 0.0)
         self.friction_lever_a[k] = dot(minus(center_a, point), normal) + half_gap
         self.friction_lever_b[k] = dot(minus(center_b, point), normal) - half_gap
+        if a.angular_velocity * b.angular_velocity > 0.0 and toi == 0.0 and not is_rocking:
+            self.turn_lane(k, pair, bodies.dt)
+
+    @kernel
+    def turn_lane(self, k: int, pair: ContactPair, dt: float) -> None:
+        """Fit a contact to the chords along which its bodies go if they turn together, as in a spinning room."""
+        turn = minmod(pair.body_a.angular_velocity, pair.body_b.angular_velocity) * dt
+        is_loose: bool = (
+            len(pair.body_a.joints) == 0 or len(pair.body_b.joints) == 0
+        )  # or else its joints keep its place
+        if SLOWEST_TURN < abs(turn) < MAX_ROCKING_TURN and pair.impulse() > 0.0 and is_loose:
+            self.nx[k], self.ny[k] = rotate((self.nx[k], self.ny[k]), rotation_of(0.5 * turn))
+            chord = 1.0 - turn * turn * (1.0 / 24.0)  # its length, over that of the arc
+            self.lever_a1[k] *= chord
+            self.lever_b1[k] *= chord
+            self.lever_a2[k] *= chord
+            self.lever_b2[k] *= chord
+            self.friction_lever_a[k] *= chord
+            self.friction_lever_b[k] *= chord
 
     @kernel
     def blank_lane(self, k: int) -> None:

@@ -82,3 +82,4 @@ def store_row(row: Row, batch: ContactBatch, k: int, is_second: bool, is_impact:
         if not is_impact:
             batch.impulse1[k] = row.impulse
             batch.gap1[k] = row.value
+    row.total = 0.0

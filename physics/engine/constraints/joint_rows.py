@@ -17,6 +17,7 @@ from physics.engine.constraints.rows import (
     along_row,
     error_of,
     holds_value,
+    reaction_of,
     set_jacobian,
     state_at,
 )
@@ -55,6 +56,9 @@ def load_joints(system: RowSystem) -> None:
         joint = system.joints[i]
         link = system.links[i]
         link.first = link.end = system.row_count
+        link.last_load = 0.0
+        system.has_breakable |= joint.is_breakable()
+        system.has_capped_drags |= joint.max_force != HUGE
         joint.begin_step()
         if joint.pin_is_rigid:
             load_pin(system, joint, i)
@@ -261,7 +265,8 @@ def follow_nodes(system: RowSystem) -> None:
         gap = plus(plus(pin.offset, minus(arm_b, arm_a)), (b.move[0] - a.move[0], b.move[1] - a.move[1]))
         pin.arm_a, pin.arm_b = arm_a, arm_b
         pin.gap = gap
-        widest = max(widest, max(abs(gap[0]), abs(gap[1])))
+        if pin.penalty > 0.0:  # or else it has yielded
+            widest = max(widest, max(abs(gap[0]), abs(gap[1])))
     if system.curved_count > 0:
         for i in range(len(system.joints)):
             if system.joints[i].is_curved:
@@ -387,7 +392,7 @@ def add_reaction(system: RowSystem, joint: JointState, link: Link) -> None:
     """Move the rows' totals into the joint's, before their Jacobians change."""
     for k in range(link.first, link.end):
         row = system.rows[k]
-        joint.impulse = mul_add3(joint.impulse, (row.jacobian_b[0], row.jacobian_b[1], row.torque_share), row.total)
+        joint.impulse = mul_add3(joint.impulse, reaction_of(row), row.total)
         if row.role == MOTOR:
             joint.motor_impulse += row.total
         row.total = 0.0

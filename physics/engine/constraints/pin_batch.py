@@ -7,9 +7,10 @@ from __future__ import annotations
 
 from physics.engine.constraints.bodies import SolverBodies
 from physics.engine.constraints.lanes import gather, lane_of, scatter, set_lane
-from physics.engine.constraints.softness import spring_terms
+from physics.engine.constraints.rows import at_arm
 from physics.engine.core.native import (
     XY,
+    XYA,
     Floats,
     IntLanes,
     Lanes,
@@ -22,7 +23,7 @@ from physics.engine.core.native import (
     vectorized,
 )
 from physics.engine.core.tuning import HUGE, TINY
-from physics.engine.core.vec import cross, rotate, rotation_of
+from physics.engine.core.vec import add_to_triple, cross, mul_elementwise, rotate, rotation_of
 from physics.engine.state.joint import JointState
 from physics.engine.state.joint_kinds import DragState
 
@@ -95,20 +96,29 @@ class PinBatch:
         self.compliance[k] = 0.0
         self.max_impulse[k] = HUGE
         self.reach[k] = 0.0 if is_lite or joint.pin_is_rigid else 1.0
-        if joint.pin_is_springy and not isinstance(joint, DragState):
+        if joint.pin_is_springy:
             # Implicit Euler on the spring and damper, as in Box2D-Lite.
             stiffness, damping = joint.pin_spring()
             resistance = damping + h * stiffness
-            self.pull[k] = stiffness / resistance if bias[0] > 0.0 else 0.0
+            self.pull[k] = stiffness / resistance if bias[0] > 0.0 or isinstance(joint, DragState) else 0.0
             self.scale[k] = 1.0
             self.compliance[k] = bodies.rate / resistance
-        elif joint.omega > 0.0:
-            pull, damping = spring_terms(joint.omega, 2.0 * joint.damping_ratio * joint.omega, h)
-            self.pull[k] = pull / (1.0 + damping)
-            self.scale[k] = damping / (1.0 + damping)
+
             if joint.max_force != HUGE:
                 self.max_impulse[k] = h * joint.max_force
                 self.capped = True
+
+    @kernel
+    def release(self, k: int, velocities: Floats) -> None:
+        """Take back lane k's impulse, and let it do nothing from now on."""
+        impulse: XY = (self.impulse_x[k], self.impulse_y[k])
+        on_a = at_arm(impulse, (self.arm_ax[k], self.arm_ay[k]))
+        on_b = at_arm(impulse, (self.arm_bx[k], self.arm_by[k]))
+        of_a: XYA = (self.inverse_mass_a[k], self.inverse_mass_a[k], self.inverse_inertia_a[k])
+        of_b: XYA = (self.inverse_mass_b[k], self.inverse_mass_b[k], self.inverse_inertia_b[k])
+        add_to_triple(velocities, self.slots_a[k], mul_elementwise(on_a, of_a), 1.0)
+        add_to_triple(velocities, self.slots_b[k], mul_elementwise(on_b, of_b), -1.0)
+        self.impulse_x[k] = self.impulse_y[k] = self.pull[k] = self.scale[k] = self.rigid[k] = 0.0
 
     @kernel
     def set_arms(self, k: int, arm_a: XY, arm_b: XY, moved: XY) -> None:

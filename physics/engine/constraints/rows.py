@@ -71,6 +71,10 @@ class Link:
     end: Small
     levers: XY  # from each centre of mass to where its force acts, for a joint with a length among its axes
     inverse_ropes: XY  # one over the length of the rod or rope at each end, or 0
+    # For strength.py.
+    load: float  # its impulse in this substep, over its strength
+    last_load: float  # the same in the substep before
+    overload: float  # the share of its strength that it takes in this step
 
 
 @struct
@@ -154,6 +158,12 @@ def set_jacobian(row: Row, a: Node, b: Node, direction_a: XY, direction_b: XY, l
 def along_row(row: Row, a: XYA, b: XYA) -> float:
     """The speed along it for those velocities, or the change in its value for those moves."""
     return dot3(row.jacobian_a, a) + dot3(row.jacobian_b, b)
+
+
+@kernel
+def reaction_of(row: Row) -> XYA:
+    """The force on b, and the torque about its anchor, for a unit of a joint row's impulse."""
+    return row.jacobian_b[0], row.jacobian_b[1], row.torque_share
 
 
 @kernel
@@ -247,6 +257,8 @@ class RowSystem:
     row_count: int
     has_moving_ranges: bool
     has_springs: bool
+    has_breakable: bool
+    has_capped_drags: bool
     is_powered: bool  # whether it has a motor, a spring, a moving range or moving terrain
     curved_count: int  # of the joints whose Jacobians must be worked out afresh as they move
     factorings: int  # in this step
@@ -319,7 +331,7 @@ class RowSystem:
         self.factorings = 0
         self.solves = 0
         self.has_moving_ranges = False
-        self.has_springs = False
+        self.has_springs = self.has_breakable = self.has_capped_drags = False
         self.is_powered = len(self.drivers) > 0
         size = len(self.members)
         aabb = EMPTY_AABB

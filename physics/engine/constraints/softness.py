@@ -19,18 +19,6 @@ def softness(hertz: float, damping_ratio: float, h: float) -> XY:
 
 
 @kernel
-def spring_terms(omega: float, drag: float, h: float) -> XY:
-    """Give the two terms of a spring's impulse / mass = -pull × stretch - damping × speed.
-
-    `omega` is √(k / m) and `drag` is c / m. Taking the force at the start of the substep keeps energy, but is stable
-    only for a slow spring. So a faster one takes it further ahead, up to the end of the substep, which is implicit
-    Euler.
-    """
-    turn = omega * h  # rad of its swing in a substep
-    return turn * omega, h * drag + implicit_share(turn) * turn * turn
-
-
-@kernel
 def implicit_share(turn: float) -> float:
     """Give how far into the substep a spring that swings by that much in one takes its force."""
     return clamp(turn / EXPLICIT_SPRING - 1.0, 0.0, 1.0)

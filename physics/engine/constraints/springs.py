@@ -16,10 +16,10 @@ pulls by that. What the bodies differ from it by is an error of position, and is
 from __future__ import annotations
 
 from physics.engine.constraints.bodies import SolverBodies
-from physics.engine.constraints.rows import SPRING, Row, RowSystem
+from physics.engine.constraints.rows import FREE, SPRING, Row, RowSystem
 from physics.engine.constraints.softness import implicit_share
 from physics.engine.core.native import hot, kernel, sqrt
-from physics.engine.core.tuning import LARGEST_PENALTY, TAU
+from physics.engine.core.tuning import HUGE, LARGEST_PENALTY, TAU
 from physics.engine.core.vec import clamp, inverse
 from physics.engine.state.axis import AxisConstraint
 
@@ -84,6 +84,8 @@ def set_spring_target(row: Row) -> None:
         row.lowest = row.highest = row.value
     row.preload = row.setting * (row.lowest - row.rest) + row.inertia * row.last_speed + row.memory * row.impulse
     row.target = 0.0
+    row.low, row.high = -HUGE, HUGE  # a Drag's may have been capped
+    row.state = FREE
 
 
 @kernel
@@ -93,7 +95,7 @@ def note_spring_speeds(system: RowSystem) -> None:
         for i in range(system.row_count):
             row = system.rows[i]
             if row.role == SPRING:
-                if row.is_stiff:
+                if row.is_stiff and row.state == FREE:
                     row.last_speed = (row.preload - row.impulse) / row.penalty
                 else:
                     row.last_speed = system.speed_of(row) + row.curvature

@@ -16,7 +16,7 @@ from any state, stays in its list until the next update. Every pair that is not 
 
 from __future__ import annotations
 
-from physics.engine.collision.aabb import overlaps, padded, swept
+from physics.engine.collision.aabb import overlaps, padded, swept, union
 from physics.engine.collision.broad_phase import BroadPhase
 from physics.engine.collision.convex import Convex
 from physics.engine.collision.manifold import ContactManifold
@@ -116,6 +116,14 @@ class ContactManager:
         margin = 0.5 * SPECULATIVE * self.meter + min(abs(move[2]), 2.0) * proxy.rotation_radius
         proxy.swept_aabb = padded(swept(proxy.aabb, (move[0], move[1])), margin)
         self.broad_phase.move(proxy.key, proxy.aabb, proxy.swept_aabb, (move[0], move[1]))
+
+    @hot
+    def stretch_aabbs(self, body: BodyState, offset: XYA) -> None:
+        """Make the swept AABBs of the body's proxies cover also where they would be at that offset from here."""
+        for proxy in body.proxies:
+            there = padded(swept(proxy.aabb, (offset[0], offset[1])), min(abs(offset[2]), 2.0) * proxy.rotation_radius)
+            proxy.swept_aabb = union(proxy.swept_aabb, there)
+            self.broad_phase.move(proxy.key, proxy.aabb, proxy.swept_aabb, (0.0, 0.0))
 
     @hot
     def proxies_near(self, aabb: AABB, owner: int, layers: int) -> list[Proxy]:

@@ -1,4 +1,4 @@
-"""Sensors are tested at the end of a step, along the moves that were really made."""
+"""Sensors are tested at the end of a step, along the paths that were really taken."""
 
 from __future__ import annotations
 
@@ -12,26 +12,41 @@ from physics.engine.collision.time_of_impact import (
     relative_travel,
     time_of_impact,
 )
-from physics.engine.contacts.manager import NarrowPhase
-from physics.engine.core.native import cclass, hot, kernel
+from physics.engine.contacts.manager import ContactManager, NarrowPhase
+from physics.engine.contacts.paths import Paths
+from physics.engine.core.native import XYA, cclass, hot, kernel
 from physics.engine.core.tuning import TOUCH
-from physics.engine.core.vec import dot, minus
+from physics.engine.core.vec import dot, minus, mul_add3, scaled3
 from physics.engine.state.body import BodyState
 from physics.engine.state.contact import TOUCHING, ContactPair
+
+CROSSING_DEPTH = 2.0 * TOUCH  # m; what has only just left a sensor does not count as crossing it
 
 
 @cclass
 class SensorPhase(NarrowPhase):
     """A sensor touches what overlaps it now, or crossed it on the way. Solid pairs keep their points."""
 
-    meter: float
+    contacts: ContactManager
+    paths: Paths
     manifold: ContactManifold  # at the end of the step
     entry: ContactManifold  # when they met
 
-    def __init__(self, meter: float) -> None:
-        self.meter = meter
+    def __init__(self, contacts: ContactManager) -> None:
+        self.contacts = contacts
         self.manifold = ContactManifold()
         self.entry = ContactManifold()
+
+    @hot
+    def sense_all(self, paths: Paths) -> None:
+        self.paths = paths
+        for body in paths.bent:
+            at = paths.first_bend(body)
+            while at != 0:
+                self.contacts.stretch_aabbs(body, mul_add3(paths.bends[at].move, body.move, -1.0))
+                at = paths.bends[at].next
+        self.contacts.find_new_pairs()
+        self.contacts.update(self)
 
     @hot
     def find_points(self, pair: ContactPair) -> None:
@@ -39,25 +54,20 @@ class SensorPhase(NarrowPhase):
             pair.count = 0
             pair.moment = 0.0
             if overlaps(pair.a.swept_aabb, pair.b.swept_aabb):
-                self.sense(pair, self.manifold, self.meter)
+                self.sense(pair, self.manifold)
 
-    @kernel
-    def sense(self, pair: ContactPair, manifold: ContactManifold, meter: float) -> None:
+    @hot
+    def sense(self, pair: ContactPair, manifold: ContactManifold) -> None:
         a, b = pair.a, pair.b
         find_manifold(manifold, a, b, 0.0, 0.0)
         if pair.touching and manifold.count == 0:
             separating = dot(relative_move(a, b), manifold.normal)
             pair.moment = 1.0 - manifold.separation / separating if separating > manifold.separation else 0.0
-        elif not pair.touching and relative_travel(a, b) > TOUCH * meter:
-            entry = self.entry
-            find_manifold_at(entry, a, b, 0.0, meter)
-            # The target is a little inside, so that what has only just left does not count as crossing.
-            toi = time_of_impact(entry, a, b, -2.0 * TOUCH * meter, meter)
-            pair.moment = min(toi, 1.0) * share_of_step(pair.body_a, pair.body_b)
-            if manifold.count == 0:
-                if toi == NO_HIT or entry.separation > 0.0:
-                    return
-                manifold = entry
+        elif not pair.touching:
+            moment = self.find_entry(pair)
+            pair.moment = min(moment, 1.0)
+            if manifold.count == 0 and moment != NO_HIT:
+                manifold = self.entry
         if manifold.count == 0:
             return
         pair.adopt(manifold)
@@ -65,6 +75,54 @@ class SensorPhase(NarrowPhase):
         pair.speed = max(0.0, dot(minus(pair.body_a.velocity, pair.body_b.velocity), pair.normal))
         pair.outcome = TOUCHING
         pair.recycle_budget = 0.0
+
+    @hot
+    def find_entry(self, pair: ContactPair) -> float:
+        """Find the fraction of the step at which the two first overlapped, or NO_HIT. `entry` is then its manifold."""
+        a, b = pair.body_a, pair.body_b
+        if self.paths.first_bend(a) != 0:
+            return self.enter_along_path(pair, a, b)
+        if self.paths.first_bend(b) != 0:
+            return self.enter_along_path(pair, b, a)
+        toi = self.enter_straight(pair)
+        return toi if toi == NO_HIT else toi * share_of_step(a, b)
+
+    @hot
+    def enter_straight(self, pair: ContactPair) -> float:
+        meter = self.contacts.meter
+        if relative_travel(pair.a, pair.b) <= TOUCH * meter:
+            return NO_HIT
+        find_manifold_at(self.entry, pair.a, pair.b, 0.0, meter)
+        toi = time_of_impact(self.entry, pair.a, pair.b, -CROSSING_DEPTH * meter, meter)
+        return toi if self.entry.separation <= 0.0 else NO_HIT
+
+    @hot
+    def enter_along_path(self, pair: ContactPair, bent: BodyState, other: BodyState) -> float:
+        """Try each leg of one body's path in turn. The other is taken to move straight on."""
+        start, move = bent.start, bent.move
+        other_start, other_move = other.start, other.move
+        entry = NO_HIT
+        leg_start: XYA = (0.0, 0.0, 0.0)
+        began = 0.0
+        at = self.paths.first_bend(bent)
+        while entry == NO_HIT:
+            leg_end = self.paths.bends[at].move if at != 0 else move
+            ended = self.paths.bends[at].moment if at != 0 else 1.0
+            bent.start = mul_add3(start, leg_start, 1.0)
+            bent.move = mul_add3(leg_end, leg_start, -1.0)
+            other.start = mul_add3(other_start, other_move, began)
+            other.move = scaled3(other_move, ended - began)
+            toi = self.enter_straight(pair)
+            if toi != NO_HIT:
+                entry = began + toi * (ended - began)
+            if at == 0:
+                break
+            leg_start = leg_end
+            began = ended
+            at = self.paths.bends[at].next
+        bent.start, bent.move = start, move
+        other.start, other.move = other_start, other_move
+        return entry
 
 
 @kernel

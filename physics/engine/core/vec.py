@@ -198,3 +198,9 @@ def first_of(both: int) -> int:
 @kernel
 def second_of(both: int) -> int:
     return both & 0x7FFFFFFF
+
+
+@kernel
+def minmod(a: float, b: float) -> float:
+    """Give whichever is nearer to 0, or 0 if their signs differ."""
+    return clamp(a, min(b, 0.0), max(b, 0.0))

@@ -13,7 +13,7 @@ from physics.engine.constraints.joint_rows import load_joints, set_target
 from physics.engine.constraints.rows import FREE, LIMIT, MOTOR, SPRING, face_nearer_end, hold_at, state_at
 from physics.engine.core.native import XY, cclass, hot, kernel
 from physics.engine.core.tuning import HUGE
-from physics.engine.core.vec import clamp, mul_add3
+from physics.engine.core.vec import minmod, mul_add3
 from physics.engine.state.axis import AxisConstraint
 from physics.engine.state.joint import JointState
 
@@ -72,11 +72,6 @@ def update_rates(axis: AxisConstraint, seconds: float) -> bool:
 def rate_of_change(before: float, now: float, seconds: float) -> float:
     """Give how fast an end of a range has moved. One that opens or closes has not."""
     return 0.0 if max(abs(before), abs(now)) == HUGE else (now - before) / seconds
-
-
-@kernel
-def minmod(a: float, b: float) -> float:
-    return clamp(a, min(b, 0.0), max(b, 0.0))
 
 
 @hot

@@ -12,6 +12,7 @@ from physics.engine.core.tuning import HUGE
 from physics.engine.core.vec import dot
 from physics.engine.state.body import DYNAMIC, BodyState, id_of, is_in_mechanism
 from physics.engine.state.joint import JointState
+from physics.engine.state.joint_kinds import DragState
 
 
 @cclass
@@ -21,8 +22,9 @@ class Mechanism:
     joints: list[JointState]  # oldest first
     block: Block  # with the joints that are solved directly
     is_grounded: bool  # whether any of those is fixed to something that cannot be pushed
-    heaviest: float  # the mass of a member, or HUGE if masses say nothing of how hard it is to stop
+    heaviest: float  # the mass of a member, or HUGE if it may break, or be harder to stop than its masses say
     is_settling: bool  # whether it is slow, and has no motor
+    has_drag: bool
     is_driven: bool  # whether a motor or a moving range drives it
     is_starting: bool  # whether a motor or a range takes a new speed in this step
     is_in_island: bool  # whether a larger block has taken it in for this step
@@ -44,7 +46,9 @@ class Mechanism:
                     self.block.add_member(joint.other_than(body))
         self.joints.sort(key=id_of)
         self.block.clear()
+        self.has_drag = False
         for each in self.joints:
+            self.has_drag |= isinstance(each, DragState)
             self.block.add_member(each.base)
             self.block.add_member(each.held)
         self.members.extend(self.block.members)
@@ -59,11 +63,20 @@ class Mechanism:
             axis = joint.motor_axis
             self.is_driven |= axis is not None and (axis.motor_speed != 0.0 or axis.is_range_moving())
             self.is_settling &= joint.motor is None
-            if self.is_grounded and (joint.motor is not None or joint.locks_angle()):
+            if joint.is_breakable() or (self.is_grounded and (joint.motor is not None or joint.locks_angle())):
                 self.heaviest = HUGE
         for body in self.members:
             self.heaviest = max(self.heaviest, body.mass)
             self.is_settling &= dot(body.velocity, body.velocity) < slow * slow
+
+    @hot
+    def weigh(self) -> None:
+        """Tell each joint the mass of the whole mechanism, which is what a Drag has to move."""
+        mass = 0.0
+        for body in self.members:
+            mass += body.mass
+        for joint in self.joints:
+            joint.mechanism_mass = mass
 
     @hot
     def has_iterated_joints(self) -> bool:

@@ -7,7 +7,7 @@ fail, the contact's whole island becomes one block. The tests that need each con
     ---------------------------------------  -------------------------  -----------------------------------------------
     a joint                                  direct                     joints_do_not_give
       in a net too dense to factor           iterated                   a_net_costs_no_factoring
-      a Drag                                 iterated                   none: its force is capped as a vector
+
     a contact's load would sink it too far   hard: OVERLOADED           a_tower_of_any_size_stands
       it was direct, and has half that load  hard: OVERLOADED           a_shelf_feels_no_more_than_a_load_that_is_let_go
     it closes fast, and will not bounce      hard: IMPACT               inelastic_things_do_not_bounce
@@ -15,10 +15,12 @@ fail, the contact's whole island becomes one block. The tests that need each con
     a hard contact                           its island is direct
       an impact that nothing hands on        soft (`transmits`)         what_is_pushed_does_not_outrun_its_pusher
       on a mechanism among like masses       soft                       none: levels take 14% longer without it
+      on a mechanism that can break          direct                     bricks_at_rest_snap_no_strong_joint
       between parts that a motor drives      direct                     motors_do_not_drive_fingers_through_each_other
     an island of many contacts or loops      soft                       a_level_keeps_within_the_bounds
       with no loop, twice the contacts       direct                     a_tall_tower_bears_a_heavy_top
-      bodies that slide count as loops       soft                       what_is_pushed_does_not_outrun_its_pusher
+      with several bodies that slide         soft                       what_is_pushed_does_not_outrun_its_pusher
+      or that lie on a belt                  soft                       a_queue_on_a_belt_keeps_still
       a settling mechanism's own do not      direct (`self_contacts`)   a_limp_creature_sleeps
 """
 
@@ -47,8 +49,7 @@ from physics.engine.core.vec import dot, first_of, norm, opposite, pack_two, sec
 from physics.engine.islands.mechanisms import Mechanism, Mechanisms, mechanism_of
 from physics.engine.state.body import DYNAMIC, BodyState, in_one_mechanism, is_in_mechanism
 from physics.engine.state.contact import ContactPair, in_order
-from physics.engine.state.joint_kinds import DragState
-from physics.engine.state.world import WorldState
+from physics.engine.state.world import WorldState, slowest_bounce
 
 CRUSHING = 8.0  # times the load that a contact bears, at which it has sunk by a tenth of the radius
 HEAVY_MECHANISM = 10.0  # a ratio of masses; up to here the passes of one step stop both bodies
@@ -62,7 +63,6 @@ OVERLOADED = 2
 CRUSHED = 3
 
 HYSTERESIS = 2.0  # a contact stays direct until its load is this many times under the limit, or it would flicker
-LOOPS_PER_SLIDING_BODY = 2  # its friction takes about as many rounds to settle as this many loops do
 JOINTED_GAP_SHARE = 0.5  # of a gap; a motor can outrun the prediction, so closing this much of it counts as an impact
 
 
@@ -71,7 +71,7 @@ class IslandSize:
     contacts: Small
     links: Small  # contacts and joints between two dynamic bodies
     bodies: Small
-    sliding_bodies: Small  # with no joint, and sliding on terrain
+    sliding_bodies: Small  # with no joint, and sliding on terrain or lying on a belt
     is_taken: bool  # it has a block already
 
 
@@ -84,6 +84,7 @@ class Partition:
     islands: list[Block]  # the first `island_count` are in use, and the rest are spare
     island_count: int
     hard_pairs: list[ContactPair]  # those that iteration may fail
+    belt_pairs: list[ContactPair]
     # This step's contacts as integers, so that finding the islands reads no objects.
     edges: IntArray  # two slots, packed, with 0 for terrain
     edge_count: int
@@ -99,12 +100,14 @@ class Partition:
         self.blocks = []
         self.islands = []
         self.hard_pairs = []
+        self.belt_pairs = []
 
     @hot
     def begin(self) -> None:
         self.edge_count = 0
         self.has_islands = False
         del self.hard_pairs[:]
+        del self.belt_pairs[:]
         self.end()  # in case the last step was abandoned
 
     @hot
@@ -113,6 +116,8 @@ class Partition:
         self.edges = more_ints(self.edges, self.edge_count + 1)
         self.edges[self.edge_count] = pack_two(dynamic_slot(pair.body_a), dynamic_slot(pair.body_b))
         self.edge_count += 1
+        if pair.belt and pair.terrain:
+            self.belt_pairs.append(pair)
         pair.load_class = self.classify_load(pair)
         if pair.load_class != LIGHT:
             self.hard_pairs.append(pair)
@@ -142,8 +147,16 @@ class Partition:
         else:
             # A motor can sustain even a small rebound.
             depth = impact_depth(pair, SLEEP_SPEED * meter * dt, JOINTED_GAP_SHARE)
-        bounces = pair.restitution > 0.0 and depth > 2.0 * self.world.bounce_threshold * dt  # in impacts.py
-        return IMPACT if depth > 0.0 and not bounces else LIGHT
+        return IMPACT if depth > 0.0 and not self.will_bounce(pair, depth / dt) else LIGHT
+
+    @kernel
+    def will_bounce(self, pair: ContactPair, speed: float) -> bool:
+        """Whether impacts.py is sure to take the pair: it closes twice as fast as its bodies' weights need."""
+        if pair.restitution == 0.0:
+            return False
+        a, b = pair.body_a.acceleration, pair.body_b.acceleration
+        load = max(abs(a[0]) + abs(a[1]), abs(b[0]) + abs(b[1]))
+        return speed > 2.0 * slowest_bounce(load, pair.restitution, self.world)
 
     @hot
     def find_blocks(self) -> None:
@@ -192,6 +205,8 @@ class Partition:
             else:
                 x, y, _ = self.bodies.velocity(slot)
                 sizes[slot].sliding_bodies = 1 if norm((x, y)) > slow else 0
+        for pair in self.belt_pairs:
+            sizes[max(dynamic_slot(pair.body_a), dynamic_slot(pair.body_b))].sliding_bodies = 1
 
         for mechanism in mechanisms:
             slot = mechanism.members[0].slot
@@ -259,7 +274,7 @@ def choose_direct_joints(mechanism: Mechanism, welds_only: bool) -> None:
     """Put a new mechanism's joints in its block, but for those that are left to iteration."""
     block = mechanism.block
     for joint in mechanism.joints:
-        joint.is_direct = joint.holds_angle() if welds_only else not isinstance(joint, DragState)
+        joint.is_direct = joint.holds_angle() or not welds_only
         if joint.is_direct:
             block.joints.append(joint)
     if len(block.joints) > 0 and not block.set_up():
@@ -274,7 +289,9 @@ def choose_direct_joints(mechanism: Mechanism, welds_only: bool) -> None:
 @kernel
 def fits_direct_solver(size: IslandSize) -> bool:
     """Whether an island's contacts are likely to settle within the fixed number of rounds."""
-    loops = size.links - size.bodies + 1 + LOOPS_PER_SLIDING_BODY * max(size.sliding_bodies - 1, 0)
+    if size.sliding_bodies > 1:
+        return False  # the friction of each changes the loads of the other
+    loops = size.links - size.bodies + 1
     if loops <= 0:
         return size.contacts <= 2 * MAX_DIRECT_PAIRS
     return size.contacts <= MAX_DIRECT_PAIRS and loops <= MAX_LOOPS

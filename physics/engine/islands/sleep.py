@@ -21,7 +21,7 @@ from physics.engine.core.native import (
 )
 from physics.engine.core.tuning import HUGE, SLEEP_SPEED
 from physics.engine.core.union_find import find_root, unite
-from physics.engine.core.vec import is_zero, norm
+from physics.engine.core.vec import is_zero, mul_add3, norm
 from physics.engine.islands.drives import Drives
 from physics.engine.islands.mechanisms import Mechanisms
 from physics.engine.islands.sums import IslandSums
@@ -31,6 +31,11 @@ from physics.engine.state.shape import Proxy
 
 SLEEP_RATE = 0.2  # 1/s; a small body must also be slower than this times its own radius
 SLEEP_TIME = 0.5  # s that a whole island must stay that slow
+REST_DRIFT = 0.001  # m that a body may get from where it began to rest, for each contact that bears it
+REST_DRIFT_SHARE = 0.01  # of a small body's radius, which stands in for REST_DRIFT
+DAMPED_DRIFT_TIME = 4.0  # s; times its damping, the further drifts that a body may have, since that will stop it soon
+FREE_DRIFT = 1e-6  # m, for a body that nothing holds or slows: it must be still but for rounding
+WEDGED = 3  # loaded contacts; a body with so many only creeps as its heap settles, or goes with one that has fewer
 AWAKE_ISLAND = 0  # the island of all that must stay awake
 
 
@@ -173,14 +178,19 @@ class Islands:
 
     @hot
     def time_rest(self, dt: float, meter: float) -> bool:
-        """Count how long each body has been slow. True if any has rested long enough to sleep."""
+        """Count how long each body has stayed in one place. Returns whether any has rested long enough to sleep."""
         any_rested = False
+        fading = max(1.0 - dt / SLEEP_TIME, 0.0)
         for body in prefetching(self.awake):
             if body.kind == KINEMATIC:
                 still = body.velocity[0] == 0.0 and body.velocity[1] == 0.0 and body.angular_velocity == 0.0
                 body.rest_time = SLEEP_TIME if still else 0.0
+            elif is_resting(body, dt, meter):
+                kept = 1.0 if body.rest_time < SLEEP_TIME else fading  # only the last SLEEP_TIME counts
+                body.rest_drift = mul_add3(body.move, body.rest_drift, kept if body.rest_time > 0.0 else 0.0)
+                body.rest_time = 0.0 if has_drifted(body, meter) else body.rest_time + dt
             else:
-                body.rest_time = body.rest_time + dt if is_resting(body, dt, meter) else 0.0
+                body.rest_time = 0.0
             any_rested = any_rested or body.rest_time >= SLEEP_TIME
         return any_rested
 
@@ -267,3 +277,30 @@ def is_resting(body: BodyState, dt: float, meter: float) -> bool:
         or body.floor_friction > 0.0
         or (body.acceleration[0] == 0.0 and body.acceleration[1] == 0.0)
     )
+
+
+@hot
+def has_drifted(body: BodyState, meter: float) -> bool:
+    """Whether a slow body has left the place where it began to rest, as a drifter does and a trembler does not."""
+    x, y, turn = body.rest_drift
+    drift = norm((x, y)) + abs(turn) * body.extent
+    if drift <= FREE_DRIFT * meter:
+        return False
+    supports = count_supports(body)
+    if supports >= WEDGED:
+        return False
+    if supports + len(body.joints) == 0 and body.damping + body.drag + body.floor_friction == 0.0:
+        return True
+    allowed = min(REST_DRIFT * meter, REST_DRIFT_SHARE * (body.extent or HUGE)) * max(supports, 1)
+    damping = body.damping + body.drag + (body.angular_damping if len(body.joints) > 0 else 0.0)  # a swing turns it
+    return drift > allowed * (1.0 + min(damping, 1.0 / SLEEP_TIME) * DAMPED_DRIFT_TIME)
+
+
+@hot
+def count_supports(body: BodyState) -> int:
+    count = 0
+    for proxy in body.proxies:
+        for pair in proxy.pairs:
+            if pair.is_solid() and pair.impulse() > 0.0:
+                count += 1
+    return count

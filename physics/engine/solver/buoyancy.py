@@ -3,12 +3,16 @@
 Lift is a spring, whose stiffness S = (ω dt)² is the greater the lighter and thinner the body. A mild one is taken part
 of the way along the coming move, which keeps energy. A stiff one, such as a cork in mercury, is taken at the end of the
 move that it causes (implicit Euler), which can only lose energy. That takes a search, of bounded length.
+
+To accelerate, the body has to accelerate as much fluid as it displaces, as a cylinder does (its added mass). So no
+float rises faster than a stone falls. What the body takes up on its way in shares its momentum, which is the splash.
 """
 
 from __future__ import annotations
 
 from physics.engine.collision.intersection import Intersection
 from physics.engine.constraints.bodies import SolverBodies, decay
+from physics.engine.constraints.virtual_mass import damping_inertia
 from physics.engine.core.native import XY, XYA, Pose, cclass, hot, kernel
 from physics.engine.core.tuning import TINY
 from physics.engine.core.vec import (
@@ -17,6 +21,7 @@ from physics.engine.core.vec import (
     inverse,
     minus,
     mul_add,
+    mul_add3,
     norm,
     opposite,
     plus,
@@ -50,6 +55,7 @@ class Buoyancy:
     # As last sampled.
     displaced: float  # kg
     moment: XY  # of that, about the centre of mass
+    momentum: XY  # of that, as it flows
     drag: float  # times the area inside
     flow: XY  # times both
 
@@ -84,19 +90,47 @@ class Buoyancy:
             # Looking a little further damps it by as much as crossing the surface within one step could excite it.
             lookahead = kick_time + (dt - kick_time) * stiffness * (1.0 / STIFF_LIFT)
             self.sample(scaled(body.velocity, lookahead), body.angular_velocity * lookahead)
+            self.carry_fluid()
             lift: XY = (self.displaced * self.gravity, cross(gravity, self.moment))
         else:
+            self.sample((0.0, 0.0), 0.0)
+            self.carry_fluid()
             lift = self.search((dt - kick_time) * dt)
         body.drag = self.drag * inverse(area)
         body.is_in_fluid = self.displaced > 0.0 or self.drag > 0.0
+        if body.drag > 0.0:
+            self.add_drag_inertia()
         x, y = mul_add((body.acceleration[0], body.acceleration[1]), self.down, -lift[0] * body.inverse_mass)
         if self.flow[0] != 0.0 or self.flow[1] != 0.0:  # at the speed of the flow, this just makes up for the drag
             x, y = mul_add((x, y), self.flow, (1.0 - decay(self.bodies.h * body.drag)) * self.bodies.rate / self.drag)
         body.acceleration = (x, y, body.acceleration[2] + lift[1] * body.inverse_inertia)
 
     @hot
+    def carry_fluid(self) -> None:
+        """Give the body the added mass of the last sample."""
+        body = self.body
+        body.added_mass = self.displaced
+        if self.displaced > 0.0:
+            factor = 1.0 + self.displaced / (body.own_share() * body.mass)
+            self.bodies.virtual_masses.scale(body, factor, factor if body.rotation_radius > 0.0 else 1.0)
+            if self.displaced > body.last_added_mass >= 0.0:
+                through_fluid = mul_add(body.velocity, self.momentum, -1.0 / self.displaced)
+                share = (self.displaced - body.last_added_mass) * body.inverse_mass
+                x, y = scaled(through_fluid, -share / self.bodies.dt)
+                body.acceleration = mul_add3(body.acceleration, (x, y, 0.0), 1.0)
+
+    @hot
+    def add_drag_inertia(self) -> None:
+        """Give the body the virtual mass of its drag, beyond what its damping has given it."""
+        body = self.body
+        h = self.bodies.h
+        linear = damping_inertia(h * (body.damping + body.drag)) / damping_inertia(h * body.damping)
+        angular = damping_inertia(h * (body.angular_damping + body.drag)) / damping_inertia(h * body.angular_damping)
+        self.bodies.virtual_masses.scale(body, linear, angular)
+
+    @hot
     def sample(self, shift: XY, turn: float) -> None:
-        """What is inside, with the body moved by that much."""
+        """Measure what is inside, with the body moved by that much."""
         body = self.body
         inside = self.intersection
         rotation = rotate((body.pose[2], body.pose[3]), rotation_of(turn))
@@ -104,6 +138,7 @@ class Buoyancy:
         pose: Pose = (x, y, rotation[0], rotation[1])
         self.displaced = 0.0
         self.moment = (0.0, 0.0)
+        self.momentum = (0.0, 0.0)
         self.drag = 0.0
         self.flow = (0.0, 0.0)
         for pair in self.wet:
@@ -115,18 +150,17 @@ class Buoyancy:
             if inside.area > 0.0:
                 self.displaced += fluid.density * inside.area
                 self.moment = mul_add(self.moment, inside.moment, fluid.density)
+                self.momentum = mul_add(self.momentum, fluid.flow, fluid.density * inside.area)
                 self.drag += fluid.drag * inside.area
                 self.flow = mul_add(self.flow, fluid.flow, fluid.drag * inside.area)
 
     @hot
     def search(self, lookahead: float) -> XY:
-        """The lift and its torque, by conjugate gradients. Each line is searched by false position (Illinois)."""
+        """Find the lift and its torque by conjugate gradients. Each line is searched by false position (Illinois)."""
         body = self.body
         push = self.body.acceleration
         borne = max(self.load() * inverse(self.gravity), 0.0)
-        if borne > 0.0:
-            self.sample((0.0, 0.0), 0.0)
-            borne = min(borne, max(self.displaced - body.mass, 0.0))
+        borne = min(borne, max(body.added_mass - body.own_share() * body.mass, 0.0))
         # Should the load slip off, the lift must not throw the body further in a step than its own thickness.
         borne = min(borne, body.mass * 2.0 * body.inner_radius * inverse(lookahead * self.gravity))
         self.mass = body.mass + borne

@@ -49,7 +49,7 @@ class ForceFields:
         kick_time = 0.5 * (bodies.dt if is_in_orbit else bodies.dt - bodies.h)
         gravity = self.gravity_on(body, kick_time)
         x, y, angular = body.acceleration
-        x, y = mul_add((x, y), minus(gravity, self.world.gravity), body.gravity_scale)
+        x, y = mul_add((x, y), minus(gravity, self.world.gravity), body.gravity_scale * body.own_share())
         body.acceleration = (x, y, angular)
         if len(wet) > 0:
             self.buoyancy.apply(body, gravity, kick_time)

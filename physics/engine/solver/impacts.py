@@ -13,11 +13,14 @@ from physics.engine.collision.time_of_impact import NO_HIT
 from physics.engine.constraints.active_set import ActiveSet
 from physics.engine.constraints.bodies import SolverBodies
 from physics.engine.constraints.colouring import dynamic_slot
+from physics.engine.constraints.contact_batch import ContactBatch
 from physics.engine.constraints.contact_rows import load_contacts, store_contacts
 from physics.engine.constraints.joint_rows import add_reactions, follow_bodies, load_joints
 from physics.engine.constraints.rows import FREE, LIMIT, MOTOR, SPRING, across_pin, along_row, hold_at
+from physics.engine.constraints.strength import let_joints_yield
+from physics.engine.contacts.paths import Paths
 from physics.engine.core.native import XY, XYA, FloatArray, IntArray, cclass, hot, kernel, more_floats, more_ints
-from physics.engine.core.tuning import BOUNCE_GAP, HUGE, MAX_CLOSING_TURN, MAX_DIRECT_PAIRS, SLOWEST_BOUNCE, TOUCH
+from physics.engine.core.tuning import BOUNCE_GAP, HUGE, MAX_CLOSING_TURN, MAX_DIRECT_PAIRS, TOUCH
 from physics.engine.core.vec import (
     add_to_triple,
     clamp,
@@ -35,7 +38,7 @@ from physics.engine.core.vec import (
 from physics.engine.solver.contact_passes import MEASURE_PASS, ContactPasses
 from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.state.contact import ContactPair, in_order
-from physics.engine.state.world import WorldState
+from physics.engine.state.world import WorldState, slowest_bounce
 
 BOUNCE_ROUNDS = 16  # passes in a substep for an impact to travel along a row of bodies
 IMPACT_TOLERANCE = 1e-6  # m/s, at which a lone impact has settled
@@ -51,8 +54,11 @@ class Impacts:
     world: WorldState
     contacts: ContactPasses
     bodies: SolverBodies
-
+    paths: Paths
+    substep: int
+    thresholds: FloatArray  # of each bouncy pair: the speed of approach up to which it does not bounce
     # By slot.
+    least_thresholds: FloatArray  # among its bouncy pairs
     struck_at: FloatArray  # the fraction of the step at which it last bounced
     check_until: IntArray  # the last round in which its pairs need a look: it is fast, or has just been struck
     supports: IntArray  # the least and the greatest slot that it rests on, with 0 for terrain
@@ -66,7 +72,8 @@ class Impacts:
     direct: ActiveSet
     transmitting: list[ContactPair]  # scratch
 
-    def __init__(self, world: WorldState, contacts: ContactPasses) -> None:
+    def __init__(self, world: WorldState, contacts: ContactPasses, paths: Paths) -> None:
+        self.paths = paths
         self.world = world
         self.contacts = contacts
         self.direct = ActiveSet()
@@ -80,6 +87,7 @@ class Impacts:
             return
         if substep == 0:
             self.begin(bouncy)
+        self.substep = substep
         self.find_fast_bodies()
         check_until = self.check_until
         slots = self.slots
@@ -92,7 +100,7 @@ class Impacts:
             for _ in range(len(bouncy)):
                 i += stride
                 if max(check_until[slots[2 * i]], check_until[slots[2 * i + 1]]) >= round and self.is_closing(i):
-                    toi = self.time_of_bounce(bouncy[i])
+                    toi = self.time_of_bounce(bouncy[i], self.thresholds[i])
                     if toi != NO_HIT:
                         self.bounce(bouncy[i], toi)
                         self.record_impact_time(bouncy[i], (substep + toi) * self.bodies.h / self.bodies.dt)
@@ -106,6 +114,8 @@ class Impacts:
     @hot
     def begin(self, bouncy: list[ContactPair]) -> None:
         self.struck_at = more_floats(self.struck_at, self.bodies.count)
+        self.thresholds = more_floats(self.thresholds, len(bouncy))
+        self.least_thresholds = more_floats(self.least_thresholds, self.bodies.count)
         self.check_until = more_ints(self.check_until, self.bodies.count)
         self.impacts_left = more_ints(self.impacts_left, self.bodies.count)
         self.slots = more_ints(self.slots, 2 * len(bouncy))
@@ -113,6 +123,7 @@ class Impacts:
         self.contact_counts = more_ints(self.contact_counts, self.bodies.count)
         for slot in range(self.bodies.count):
             self.struck_at[slot] = 0.0
+            self.least_thresholds[slot] = HUGE
             self.contact_counts[slot] = 0
             self.supports[2 * slot], self.supports[2 * slot + 1] = self.bodies.count, -1
         for i in range(self.contacts.used):
@@ -129,7 +140,27 @@ class Impacts:
             place = self.contacts.bouncy_lanes[i]
             batch = self.contacts.pool[first_of(place)]
             k = second_of(place)
-            self.slots[2 * i], self.slots[2 * i + 1] = batch.slots_a[k], batch.slots_b[k]
+            a, b = batch.slots_a[k], batch.slots_b[k]
+            self.slots[2 * i], self.slots[2 * i + 1] = a, b
+            threshold = self.thresholds[i] = slowest_bounce(self.load_on(batch, k), bouncy[i].restitution, self.world)
+            self.least_thresholds[a] = min(self.least_thresholds[a], threshold)
+            self.least_thresholds[b] = min(self.least_thresholds[b], threshold)
+
+    @kernel
+    def load_on(self, batch: ContactBatch, k: int) -> float:
+        """Give the acceleration with which a lane's bodies would be pressed together again after a bounce."""
+        a, b = batch.slots_a[k], batch.slots_b[k]
+        kick_a, kick_b = triple(self.bodies.kicks, a), triple(self.bodies.kicks, b)
+        kick = max(
+            -batch.along_normal(k, kick_a, kick_b)[0],
+            (batch.impulse1[k] + batch.impulse2[k]) / batch.effective_mass1[k],
+        )
+        # What is wedged between others, as in a pile, is pressed back whichever way it bounces.
+        if a != 0 and self.supports[2 * a] < self.supports[2 * a + 1]:
+            kick = max(kick, abs(kick_a[0]) + abs(kick_a[1]))
+        if b != 0 and self.supports[2 * b] < self.supports[2 * b + 1]:
+            kick = max(kick, abs(kick_b[0]) + abs(kick_b[1]))
+        return kick * self.bodies.rate
 
     @kernel
     def note_support(self, slot: int, other: int) -> None:
@@ -151,7 +182,7 @@ class Impacts:
         self.check_until[0] = -1
         for slot in range(1, bodies.count):
             x, y, spin = bodies.velocity(slot)
-            spare = 0.5 * self.world.bounce_threshold - abs(spin) * bodies.rotation_radii[slot]
+            spare = 0.5 * self.least_thresholds[slot] - abs(spin) * bodies.rotation_radii[slot]
             is_slow = spare > 0.0 and x * x + y * y < spare * spare
             self.check_until[slot] = -1 if is_slow else 0
             self.impacts_left[slot] = IMPACTS_PER_BODY
@@ -160,6 +191,8 @@ class Impacts:
     def rewind(self, body: BodyState, before: XYA, toi: float) -> None:
         """Take back the move before the impact, since the substep will move the body at its new velocity throughout."""
         bodies = self.bodies
+        moment = (self.substep + toi) * bodies.h / bodies.dt
+        self.paths.add_bend(body, moment, mul_add3(bodies.move(body.slot), before, toi * bodies.h))
         add_to_triple(bodies.moves, body.slot, mul_add3(bodies.velocity(body.slot), before, -1.0), -toi * bodies.h)
         bodies.credit_bounce(body.slot, before)
         self.check_until[body.slot] = self.round + 1
@@ -183,7 +216,7 @@ class Impacts:
         batch = self.contacts.pool[first_of(place)]
         k = second_of(place)
         opening = batch.along_normal(k, bodies.velocity(a), bodies.velocity(b))
-        if -min(opening[0], opening[1]) <= self.world.bounce_threshold:
+        if -min(opening[0], opening[1]) <= self.thresholds[i]:
             return False
         gaps = mul_add(batch.gaps_after(k, bodies.move(a), bodies.move(b)), opening, bodies.h)
         kick_a, kick_b = triple(bodies.kicks, a), triple(bodies.kicks, b)
@@ -191,12 +224,14 @@ class Impacts:
         return min(gaps[0], gaps[1]) - fall * bodies.h <= BOUNCE_GAP * self.world.meter
 
     @hot
-    def time_of_bounce(self, pair: ContactPair) -> float:
+    def time_of_bounce(self, pair: ContactPair, threshold: float) -> float:
         """Find the fraction of the substep at which the pair bounces, or NO_HIT."""
         gaps = self.gaps_at(pair, 0.0, 0.0)
         opening = self.opening_of(pair)
         kick = self.closing_kick(pair)
-        return min(self.time_to_close(gaps[0], -opening[0], kick), self.time_to_close(gaps[1], -opening[1], kick))
+        slowest = max(threshold, 2.0 * abs(kick))
+        first = self.time_to_close(gaps[0], -opening[0], kick) if -opening[0] > slowest else NO_HIT
+        return min(first, self.time_to_close(gaps[1], -opening[1], kick) if -opening[1] > slowest else NO_HIT)
 
     @hot
     def closing_kick(self, pair: ContactPair) -> float:
@@ -208,9 +243,7 @@ class Impacts:
     def time_to_close(self, gap: float, approach: float, kick: float) -> float:
         """Find when a point closes. Within BOUNCE_GAP counts as closed, or its contact would absorb the speed."""
         h = self.bodies.h
-        meter = self.world.meter
-        slowest = max(self.world.bounce_threshold, 2.0 * abs(kick), SLOWEST_BOUNCE * meter)
-        if approach <= slowest or gap >= (approach + kick) * h + BOUNCE_GAP * meter:
+        if gap >= (approach + kick) * h + BOUNCE_GAP * self.world.meter:
             return NO_HIT
         return clamp(gap / ((approach + kick) * h), 0.0, 1.0)
 
@@ -324,6 +357,8 @@ class Impacts:
             direct.clear()
             return False
         self.stop_approach(pair.restitution, toi)
+        if direct.has_breakable:
+            let_joints_yield(direct, 0, pair.restitution)
         self.give_rebound(pair.restitution)
         self.remove_energy_gain()
         store_contacts(direct, self.contacts.pool, is_impact=True)
@@ -424,7 +459,7 @@ class Impacts:
             self.impacts_left[body.slot] -= 1
             work.impacts = max(work.impacts, IMPACTS_PER_BODY - self.impacts_left[body.slot])
             for joint in body.joints:
-                if self.reaches(body, joint.other_than(body)):
+                if not joint.has_yielded and self.reaches(body, joint.other_than(body)):
                     direct.joints.append(joint)
                     direct.add_member(joint.other_than(body))
             for proxy in body.proxies:

@@ -1,6 +1,6 @@
 """JointPasses: solves joints one after another, as LiteSolver does all of them.
 
-SoftSolver leaves it only what no block takes: large nets, and each Drag.
+SoftSolver leaves it only what no block takes: the joints of large nets.
 """
 
 from __future__ import annotations
@@ -8,6 +8,7 @@ from __future__ import annotations
 from physics.engine.constraints.bodies import SolverBodies
 from physics.engine.constraints.colouring import OVERFLOW, ConstraintGraph, dynamic_slot
 from physics.engine.constraints.joint_rows import (
+    add_reaction,
     follow_iterated_joints,
     load_iterated_joints,
     move_ranges,
@@ -25,11 +26,12 @@ from physics.engine.constraints.pin_batch import (
     PinBatch,
     run_pin_pass,
 )
-from physics.engine.constraints.rows import LIMIT, MOTOR, SPRING, RowSystem, at_arm, face_nearer_end
+from physics.engine.constraints.rows import LIMIT, MOTOR, SPRING, RowSystem, at_arm, face_nearer_end, hold_at
 from physics.engine.constraints.springs import note_spring_speeds
-from physics.engine.core.native import XY, Floats, cclass, hot, kernel, prefetching
+from physics.engine.constraints.strength import release
+from physics.engine.core.native import XY, XYA, Floats, cclass, hot, kernel, prefetching
 from physics.engine.core.tuning import COLOURS, HUGE, LANES
-from physics.engine.core.vec import dot3, inverse, mul_add3
+from physics.engine.core.vec import dot3, inverse, mul_add3, scaled3
 from physics.engine.islands.mechanisms import Mechanism
 from physics.engine.state.body import KINEMATIC, terrain_velocity
 from physics.engine.state.joint import JointState
@@ -40,6 +42,7 @@ class JointPasses:
     bodies: SolverBodies
     bias: XY  # the rate at which an error is undone, and the scale of the impulse, as from `softness`
     is_lite: bool
+    has_breakable: bool  # in this step
     pinned: list[JointState]
     powered: list[JointState]  # those of `pinned` that can do work: they are springy, or on a kinematic body
     system: RowSystem  # of the joints that have rows
@@ -106,7 +109,11 @@ class JointPasses:
     @hot
     def prepare(self, bias: XY) -> None:
         self.bias = bias
+        self.has_breakable = False
+        for joint in self.system.joints:
+            self.has_breakable |= joint.is_breakable()
         for joint in prefetching(self.pinned):
+            self.has_breakable |= joint.is_breakable()
             self.batches[joint.batch].assign_lane(joint.lane, joint, self.bodies, bias, self.is_lite)
         self.run(PREPARE_PINS)
         self.system.load_nodes(self.bodies)
@@ -129,6 +136,33 @@ class JointPasses:
             return
         self.sweep(self.bias[0], self.bias[1], with_springs=True)
         self.run(SOLVE_PINS)
+
+    @hot
+    def let_yield(self) -> None:
+        """Take back this substep's impulses from each joint that they overload, as constraints/strength.py does."""
+        if not self.has_breakable:
+            return
+        per_second = min(1.0 / self.bodies.dt, self.bodies.base_rate)
+        for joint in self.pinned:
+            pins = self.batches[joint.batch]
+            k = joint.lane
+            spent: XYA = (pins.total_x[k] + pins.impulse_x[k], pins.total_y[k] + pins.impulse_y[k], 0.0)
+            if joint.overload(scaled3(spent, per_second)) > 1.0:
+                joint.has_yielded = True
+                pins.release(k, self.bodies.velocities)
+        system = self.system
+        system.read_velocities()
+        for i in range(len(system.joints)):
+            joint = system.joints[i]
+            link = system.links[i]
+            add_reaction(system, joint, link)
+            joint.has_yielded |= joint.overload(scaled3(joint.impulse, per_second)) > 1.0
+            if joint.has_yielded:
+                for k in range(link.first, link.end):
+                    system.set_impulse(system.rows[k], 0.0)
+                    release(system.rows[k])
+                    hold_at(system.rows[k], 0.0)
+        system.write_velocities()
 
     @hot
     def credit_work(self) -> None:

@@ -20,9 +20,10 @@ from physics.engine.islands.mechanisms import Mechanism
 from physics.engine.islands.sleep import Islands
 from physics.engine.solver.pipeline import Pipeline
 from physics.engine.state.contact import HIT, TOUCHING, ContactPair
-from physics.engine.state.world import WorldState
+from physics.engine.state.world import WorldState, slowest_bounce
 
 LITE_BIAS = 0.2  # share of the error that a step corrects
+LATE_LOAD = 3.0  # times its load: a contact is found a step late here, and pushed out with real speed
 LITE_SLOP = 0.01  # m of overlap left alone
 
 
@@ -221,7 +222,10 @@ def new_lite_point(pair: ContactPair, i: int, bodies: SolverBodies, world: World
     point.surface_speed = dot(pair.surface_velocity(), tangent) if pair.belt else 0.0
     point.approach = -point.speed_along(bodies, normal)
     point.bias = bias_rate * max(0.0, -pair.gap[i] - LITE_SLOP * world.meter)
-    if point.approach > world.bounce_threshold:
+    of_a, of_b = pair.body_a.acceleration, pair.body_b.acceleration
+    pressing = dot((of_a[0] - of_b[0], of_a[1] - of_b[1]), normal)
+    borne = (pair.normal_force[0] + pair.normal_force[1]) * (pair.body_a.inverse_mass + pair.body_b.inverse_mass)
+    if point.approach > slowest_bounce(LATE_LOAD * max(pressing, borne), pair.restitution, world):
         point.bias = max(point.bias, pair.restitution * point.approach)
     return point
 
@@ -246,7 +250,7 @@ class Welds:
     @hot
     def solve_positions(self) -> None:
         for block in self.blocks:
-            block.solve()
+            block.solve(0)
             block.follow_move()
 
     @hot

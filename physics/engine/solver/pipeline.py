@@ -4,10 +4,12 @@ from __future__ import annotations
 
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.constraints.bodies import SolverBodies
+from physics.engine.constraints.virtual_mass import damping_inertia
 from physics.engine.contacts.manager import ContactManager, NarrowPhase
+from physics.engine.contacts.paths import Paths
 from physics.engine.core.native import XYA, cclass, cfunc, hot, kernel, prefetching
 from physics.engine.core.tuning import HUGE, SPECULATIVE
-from physics.engine.core.vec import dot, mul_add, mul_add3, scaled
+from physics.engine.core.vec import dot, mul_add, scaled
 from physics.engine.islands.mechanisms import Mechanisms
 from physics.engine.islands.partition import choose_direct_joints
 from physics.engine.islands.sleep import Islands
@@ -34,6 +36,7 @@ class Pipeline(NarrowPhase):
     joints: JointPasses
     resistance: Resistance
     fields: ForceFields
+    paths: Paths
     mechanisms: Mechanisms
     is_lite: bool  # whether it solves only welds directly, and other joints oldest first
     bodies: SolverBodies
@@ -62,6 +65,7 @@ class Pipeline(NarrowPhase):
         self.joints = JointPasses(self.bodies)
         self.resistance = Resistance(self.bodies)
         self.fields = ForceFields(world, self.bodies)
+        self.paths = Paths()
         self.changed_pairs = []
         for body in islands.awake:  # another solver may have shared out their joints
             self.mechanisms.note_body(body)
@@ -136,6 +140,13 @@ class Pipeline(NarrowPhase):
         body.drag = 0.0
         body.is_in_fluid = False
         body.is_adrift = False
+        body.last_added_mass = body.added_mass
+        body.added_mass = 0.0
+        if body.damping + body.angular_damping > 0.0 and body.kind == DYNAMIC:
+            h = self.bodies.h
+            self.bodies.virtual_masses.scale(
+                body, damping_inertia(h * body.damping), damping_inertia(h * body.angular_damping)
+            )
         self.bodies.load(body)
         if body.floor_friction > 0.0 and body.kind == DYNAMIC:
             self.resistance.sliding.append(body)
@@ -147,14 +158,8 @@ class Pipeline(NarrowPhase):
         x, y = scaled(self.world.gravity, body.gravity_scale)
         if not self.world.has_forces:
             return x, y, 0.0
-        force = mul_add3(body.step_force, body.force, self.force_share)
-        impulse = body.pending_impulse
-        dt = self.dt
-        return (
-            x + body.inverse_mass * (force[0] + impulse[0] / dt),
-            y + body.inverse_mass * (force[1] + impulse[1] / dt),
-            body.inverse_inertia * (force[2] + impulse[2] / dt),
-        )
+        force = body.applied_force(self.force_share, self.dt)
+        return x + body.inverse_mass * force[0], y + body.inverse_mass * force[1], body.inverse_inertia * force[2]
 
     @hot
     def update_contacts(self) -> None:
@@ -201,6 +206,9 @@ class Pipeline(NarrowPhase):
         if self.mechanisms.has_changed:
             self.joints.take(self.mechanisms.awake, self.is_lite)
             self.mechanisms.has_changed = False
+        for mechanism in self.mechanisms.awake:
+            if mechanism.has_drag:
+                mechanism.weigh()
 
     @hot
     def forget_joints(self) -> None:
@@ -229,6 +237,7 @@ class Pipeline(NarrowPhase):
 
     @cfunc
     def abandon(self, runaway: BodyState) -> None:
+        self.bodies.virtual_masses.take_away()
         for body in self.islands.awake:
             body.forget_last_move()
             body.floor_force = (0.0, 0.0, 0.0)

@@ -7,11 +7,18 @@ holds it against a lesser push.
 from __future__ import annotations
 
 from physics.engine.constraints.bodies import SolverBodies
+from physics.engine.constraints.contact_batch import ContactBatch
 from physics.engine.contacts.manager import ContactManager
-from physics.engine.core.native import Floats, cclass, hot, kernel, sqrt
-from physics.engine.core.vec import add_to_triple, clamp, inverse, mul_add3, norm, scaled3
+from physics.engine.core.native import Array, Floats, cclass, hot, kernel, more_structs, sqrt, struct
+from physics.engine.core.vec import add_to_triple, clamp, inverse, mul_add3, scaled3
 from physics.engine.state.body import BodyState
 from physics.engine.state.contact import ContactPair
+
+
+@struct
+class RollingLoad:
+    force: float  # that presses the pair together, as of the last substep
+    impulse_so_far: float  # in this step, that has been counted
 
 
 @cclass
@@ -19,6 +26,7 @@ class Resistance:
     bodies: SolverBodies
     sliding: list[BodyState]  # those with floor friction, in no set order: none affects another
     rolling: list[ContactPair]
+    loads: Array[RollingLoad]  # of each
 
     def __init__(self, bodies: SolverBodies) -> None:
         self.bodies = bodies
@@ -29,38 +37,58 @@ class Resistance:
     def prepare(self, contacts: ContactManager) -> None:
         if contacts.has_rolling:
             for pair in contacts.active:
-                if pair.is_solid():
-                    limit = max_rolling_torque(pair)
-                    pair.rolling_torque = clamp(pair.rolling_torque, -limit, limit)
-                    if limit > 0.0:
-                        self.rolling.append(pair)
+                if pair.is_solid() and pair.rolling_lever > 0.0:
+                    self.loads = more_structs(self.loads, len(self.rolling) + 1, RollingLoad)
+                    load = self.loads[len(self.rolling)]
+                    load.force = pair.normal_force[0] + pair.normal_force[1]
+                    load.impulse_so_far = 0.0
+                    self.rolling.append(pair)
+
+    @hot
+    def update_loads(self, pool: list[ContactBatch], is_first_substep: bool) -> None:
+        """Count each normal impulse once, a substep after it acts. Those of landings and bounces count too."""
+        for i in range(len(self.rolling)):
+            pair = self.rolling[i]
+            load = self.loads[i]
+            total = pool[pair.batch].total1[pair.lane] + pool[pair.batch].total2[pair.lane]
+            carried = load.force if is_first_substep else 0.0
+            load.force = carried + max(total - load.impulse_so_far, 0.0) * self.bodies.rate
+            load.impulse_so_far = total
 
     @hot
     def warm_start(self) -> None:
         for body in self.sliding:
             add_to_triple(self.bodies.velocities, body.slot, body.floor_force, self.bodies.h)
-        for pair in self.rolling:
+        for i in range(len(self.rolling)):
+            pair = self.rolling[i]
+            limit = pair.rolling_lever * self.loads[i].force
+            pair.rolling_torque = clamp(pair.rolling_torque, -limit, limit)
             self.twist(pair, pair.rolling_torque)
 
     @hot
     def solve(self) -> None:
         bodies = self.bodies
         for body in self.sliding:
-            old = body.floor_force
-            limit = body.floor_friction
-            x, y, angular = mul_add3(old, bodies.velocity(body.slot), -bodies.rate)
-            share = limit / max(norm((x, y)), limit)
-            angular_limit = limit * sqrt(body.mass * body.inverse_inertia)
-            body.floor_force = (x * share, y * share, clamp(angular, -angular_limit, angular_limit))
-            add_to_triple(bodies.velocities, body.slot, mul_add3(body.floor_force, old, -1.0), bodies.h)
-        for pair in self.rolling:
-            a = pair.body_a
-            b = pair.body_b
-            limit = max_rolling_torque(pair)
+            self.rub_on_floor(body)
+        for i in range(len(self.rolling)):
+            pair = self.rolling[i]
+            a, b = pair.body_a, pair.body_b
+            limit = pair.rolling_lever * self.loads[i].force
             spin = bodies.velocity(b.slot)[2] - bodies.velocity(a.slot)[2]
             wanted = pair.rolling_torque - spin * bodies.rate * inverse(a.inverse_inertia + b.inverse_inertia)
             self.twist(pair, clamp(wanted, -limit, limit) - pair.rolling_torque)
             pair.rolling_torque = clamp(wanted, -limit, limit)
+
+    @hot
+    def rub_on_floor(self, body: BodyState) -> None:
+        """Slow the body's sliding and turning, which share one elliptical limit (Goyal, Ruina and Papadopoulos)."""
+        bodies = self.bodies
+        old = body.floor_force
+        limit = body.floor_friction * body.own_share()
+        x, y, angular = mul_add3(old, bodies.velocity(body.slot), -bodies.rate)
+        size = sqrt(x * x + y * y + angular * angular * body.inertia * body.inverse_mass)
+        body.floor_force = scaled3((x, y, angular), limit / max(size, limit))
+        add_to_triple(bodies.velocities, body.slot, mul_add3(body.floor_force, old, -1.0), bodies.h)
 
     @hot
     def scale_forces(self, shares: Floats) -> None:
@@ -72,13 +100,6 @@ class Resistance:
     @kernel
     def twist(self, pair: ContactPair, torque: float) -> None:
         bodies = self.bodies
-        a = pair.body_a
-        b = pair.body_b
+        a, b = pair.body_a, pair.body_b
         bodies.nudge(a.slot, (0.0, 0.0), 0.0, -torque * bodies.h * a.inverse_inertia)
         bodies.nudge(b.slot, (0.0, 0.0), 0.0, torque * bodies.h * b.inverse_inertia)
-
-
-@kernel
-def max_rolling_torque(pair: ContactPair) -> float:
-    """Bound the torque that resists rolling by the last step's load, which is known however the pair is solved."""
-    return pair.rolling_lever * (pair.normal_force[0] + pair.normal_force[1])

@@ -6,6 +6,7 @@ from physics.engine.collision.aabb import overlaps
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import find_manifold
 from physics.engine.collision.time_of_impact import relative_travel
+from physics.engine.constraints.contact_rows import store_contacts
 from physics.engine.constraints.softness import softness
 from physics.engine.contacts.events import has_changed
 from physics.engine.contacts.ghosts import is_graze, remove_ghost, stays_on_face
@@ -13,7 +14,7 @@ from physics.engine.contacts.one_way import filter_one_way
 from physics.engine.contacts.recycling import recycle, travel_bound
 from physics.engine.core.native import cclass, hot, kernel, prefetching
 from physics.engine.core.tuning import SINK, SPECULATIVE, TOUCH
-from physics.engine.core.vec import clamp
+from physics.engine.core.vec import clamp, scaled3
 from physics.engine.islands.drives import predict_drive
 from physics.engine.islands.mechanisms import Mechanism
 from physics.engine.islands.partition import Partition
@@ -22,6 +23,7 @@ from physics.engine.solver.contact_passes import RELAX_PASS, SOLVE_PASS, Contact
 from physics.engine.solver.continuous import Continuous
 from physics.engine.solver.curves import Curves
 from physics.engine.solver.energy_guard import EnergyGuard
+from physics.engine.solver.forces import make_up_for_lag
 from physics.engine.solver.impacts import Impacts
 from physics.engine.solver.overlap import Depenetration
 from physics.engine.solver.pipeline import Pipeline, within_limits
@@ -58,7 +60,7 @@ class SoftPipeline(Pipeline):
         self.set_up(world, islands)
         self.contact_passes = ContactPasses(self.bodies, self.world.meter)
         self.partition = Partition(world, self.bodies, self.mechanisms)
-        self.impacts = Impacts(world, self.contact_passes)
+        self.impacts = Impacts(world, self.contact_passes, self.paths)
         self.continuous = Continuous(self.contacts, self.bodies.work)
         self.depenetration = Depenetration(self.bodies)
         self.unsure = []
@@ -118,6 +120,7 @@ class SoftPipeline(Pipeline):
         joints = self.joints
         self.update_mechanisms()
         self.partition.find_blocks()
+        self.paths.begin(bodies.count, is_wanted=self.contacts.has_sensors)
         self.depenetration.find_ignored_overlaps()
         self.curves.find_curves()
         contacts.prepare(self.contacts.active)
@@ -128,10 +131,14 @@ class SoftPipeline(Pipeline):
 
         for substep in range(self.substeps):
             self.impacts.solve(contacts.bouncy, substep)
-            self.substep(is_last=substep + 1 == self.substeps)
+            if len(self.resistance.rolling) > 0:
+                self.update_rolling_loads(is_first_substep=substep == 0)
+            self.substep(self.substeps - 1 - substep)
         for block in self.partition.blocks:
             block.project()
         self.guard.check_step()
+        if self.world.has_forces:
+            make_up_for_lag(self.islands.awake, self.bodies, self.world.time, self.force_share)
         if self.depenetration.has_pushes:
             self.depenetration.solve(self.contacts.active, contacts.pool)
             for block in self.partition.blocks:
@@ -143,9 +150,25 @@ class SoftPipeline(Pipeline):
             block.finish(contacts.pool)
         self.partition.end()
         self.store_results()
+        if self.contacts.has_sensors:
+            self.note_sudden_stops()
 
     @hot
-    def substep(self, is_last: bool) -> None:
+    def note_sudden_stops(self) -> None:
+        """Bend the path of each fast body that has met something and not bounced."""
+        for pair in self.continuous.fast_pairs:
+            if pair.is_solid() and pair.restitution == 0.0 and pair.impulse() > 0.0:
+                self.paths.add_bend(pair.body_a, pair.toi, scaled3(pair.body_a.move, pair.toi))
+                self.paths.add_bend(pair.body_b, pair.toi, scaled3(pair.body_b.move, pair.toi))
+
+    @hot
+    def update_rolling_loads(self, is_first_substep: bool) -> None:
+        for block in self.partition.blocks:
+            store_contacts(block, self.contact_passes.pool, is_impact=False)
+        self.resistance.update_loads(self.contact_passes.pool, is_first_substep)
+
+    @hot
+    def substep(self, substeps_left: int) -> None:
         """Take one small step. It is Box2D 3's, with the blocks added."""
         # Integrate velocities, and start from the last substep's impulses, which are nearly right already.
         self.bodies.integrate_velocities()
@@ -155,12 +178,13 @@ class SoftPipeline(Pipeline):
         # Solve, with a bias that pushes errors of position out. The rigid blocks come last.
         self.resistance.solve()
         self.joints.solve()
-        self.contact_passes.run_pass(SOLVE_PASS, feeds_warm_start=not is_last)
+        self.contact_passes.run_pass(SOLVE_PASS, feeds_warm_start=substeps_left > 0)
         for block in self.partition.blocks:
-            block.solve()
+            block.solve(substeps_left)
         self.curves.solve(self.contact_passes.pool)
 
         # Keep of that only what adds no energy, and move.
+        self.joints.let_yield()
         self.joints.credit_work()
         self.guard.check_substep()
         for block in self.partition.blocks:
@@ -170,7 +194,7 @@ class SoftPipeline(Pipeline):
         # Relax: solve again without the bias, so that undoing an error leaves no speed behind.
         self.resistance.solve()
         self.joints.relax()
-        self.contact_passes.run_pass(RELAX_PASS, feeds_warm_start=not is_last)
+        self.contact_passes.run_pass(RELAX_PASS, feeds_warm_start=substeps_left > 0)
 
     @hot
     def store_results(self) -> None:

@@ -9,7 +9,18 @@ from physics.engine.collision.mass_data import MassData, area_data
 from physics.engine.collision.time_of_impact import Sweep
 from physics.engine.core.native import XY, XYA, Cached, Four, Pose, Saved, Small, cclass, cfunc, hot, kernel, prefetch
 from physics.engine.core.tuning import BARE_RADIUS, HEAD_BYTES, HUGE
-from physics.engine.core.vec import dot, inverse, left_of, minus, mul_add, pose_at, world_point
+from physics.engine.core.vec import (
+    dot,
+    inverse,
+    left_of,
+    minus,
+    mul_add,
+    mul_add3,
+    pose_at,
+    rotate,
+    rotation_of,
+    world_point,
+)
 
 if TYPE_CHECKING:
     from physics.engine.state.joint import JointState
@@ -21,6 +32,8 @@ BARE_MASS = 1.0  # kg, of a dynamic body with no solid shape
 STATIC = 0
 KINEMATIC = 1
 DYNAMIC = 2
+
+NOT_KNOWN = -1.0  # the added mass of a body that has just been put where it is
 
 NO_JOINTS: list[Any] = []  # one list for all the bodies that have none
 
@@ -61,6 +74,8 @@ class BodyState(Sweep):
     damping: Saved[float]
     angular_damping: Saved[float]
     drag: float  # 1/s, of fluids in this step
+    added_mass: Cached[float]  # of the fluid that it carries along, or NOT_KNOWN
+    last_added_mass: float  # what that was in the step before
     is_in_fluid: bool
     is_adrift: bool  # whether a fluid is still moving it
     floor_friction: Saved[float]
@@ -68,6 +83,7 @@ class BodyState(Sweep):
     pushed_for: Cached[float]  # s for which it has been pushed in every step
     joint_acceleration: Cached[XYA]  # the warm start of the joints that are solved directly
     rest_time: Saved[float]  # s for which it has been slow enough to sleep
+    rest_drift: Cached[XYA]  # its move in that time
     energy_gain: float  # twice the kinetic energy that the last step added, beyond a slow growth
     extent: float  # from its centre to its furthest solid point
     alive: bool
@@ -76,7 +92,16 @@ class BodyState(Sweep):
     proxies: list[Proxy]  # of all its shapes, in order
     mass: float
     inertia: float
+    own_mass: float  # while `mass` includes virtual mass, which is only within a step; otherwise 0
+    own_inertia: float
     shapes_mass: Four  # the mass, centre and inertia of its solid shapes alone
+    steady_force: Cached[XYA]  # the slow mean of the forces that have been applied to it, as in solver/forces.py
+    forced_until: Cached[float]  # the world's time at the end of the last step in which one was
+    # For a kinematic body whose position is set, as in islands/jumps.py.
+    jump: Cached[XYA]  # since the last step
+    jump_rate: Cached[XYA]  # of the jump before the last step
+    jump_velocity: Cached[XYA]  # the part of that which counted as motion
+    jumped_until: Cached[float]  # the world's time at the end of the steps that took that jump
     given_mass: Saved[float]  # or 0
     given_inertia: Saved[float]  # or 0
     given_center: Saved[Any]  # or None
@@ -99,8 +124,16 @@ class BodyState(Sweep):
         return 0.5 * (self.mass * dot(self.velocity, self.velocity) + self.inertia * spin * spin)
 
     @kernel
+    def applied_force(self, force_share: float, dt: float) -> XYA:
+        """Give the mean of what the program has applied, over a step in which `force` acts for that share."""
+        x, y, torque = mul_add3(self.step_force, self.force, force_share)
+        impulse = self.pending_impulse
+        return x + impulse[0] / dt, y + impulse[1] / dt, torque + impulse[2] / dt
+
+    @kernel
     def drop_forces(self) -> None:
         self.force = self.step_force = self.pending_impulse = self.floor_force = (0.0, 0.0, 0.0)
+        self.jump = (0.0, 0.0, 0.0)
 
     @kernel
     def finish_move(self, rotation: XY) -> None:
@@ -199,13 +232,22 @@ class BodyState(Sweep):
             if self.given_center is not None:
                 total.center = (self.given_center[0], self.given_center[1])
 
-        self.mass = total.amount
-        self.inertia = total.second_moment
+        self.set_masses(total.amount, total.second_moment)
         self.local_center = total.center
-        self.inverse_mass = inverse(self.mass)
-        self.inverse_inertia = 0.0 if self.fixed_rotation else inverse(self.inertia)
         self.center = world_point(self.pose, self.local_center)
         self.only_proxy = self.proxies[0] if len(self.proxies) == 1 and self.kind != STATIC else None
+
+    @kernel
+    def set_masses(self, mass: float, inertia: float) -> None:
+        self.mass = mass
+        self.inertia = inertia
+        self.inverse_mass = inverse(mass)
+        self.inverse_inertia = 0.0 if self.fixed_rotation else inverse(inertia)
+
+    @kernel
+    def own_share(self) -> float:
+        """The share of its mass that is not virtual."""
+        return 1.0 if self.own_mass == 0.0 else self.own_mass * self.inverse_mass
 
     @cfunc
     def measure_radii(self) -> None:
@@ -224,23 +266,28 @@ class BodyState(Sweep):
         self.inner_radius = mean if area > 0.0 else HUGE
 
     @cfunc
-    def update_mass(self, meter: float) -> None:
+    def update_mass(self, meter: float, lag: float) -> None:
         """Work out its mass and radii afresh, and keep the velocity of each of its points."""
         self.shapes_mass = (0.0, 0.0, 0.0, 0.0)
-        self.add_mass(0, meter)
+        self.add_mass(0, meter, lag)
         self.measure_radii()
         self.stop_recycling()
 
     @cfunc
-    def add_mass(self, first: int, meter: float) -> None:
+    def add_mass(self, first: int, meter: float, lag: float) -> None:
         """Take the proxies from that one on into its mass. If its centre moves, every point keeps its velocity."""
         old_center = self.center
         old_inverse_mass = self.inverse_mass
         self.weigh_from(first, meter)
         if self.inverse_mass > old_inverse_mass:
             self.lighten_warm_start(old_inverse_mass)
-        self.start = (self.center[0], self.center[1], self.angle)
-        self.velocity = mul_add(self.velocity, left_of(minus(self.center, old_center)), self.angular_velocity)
+        shift = minus(self.center, old_center)
+        self.velocity = mul_add(self.velocity, left_of(shift), self.angular_velocity)
+        # Drawing goes from `start` to the centre. Move that too, so that the body is drawn where it was.
+        if lag > 0.0:
+            drawn_shift = rotate(shift, rotation_of(lag * (self.start[2] - self.angle)))
+            shift = mul_add(shift, minus(drawn_shift, shift), 1.0 / lag)
+        self.start = (self.start[0] + shift[0], self.start[1] + shift[1], self.start[2])
 
     @hot
     def lighten_warm_start(self, old_inverse_mass: float) -> None:
@@ -267,6 +314,7 @@ def new_body_state(kind: int, origin: XY, angle: float, meter: float) -> BodySta
     body.joints = NO_JOINTS
     body.start = (origin[0], origin[1], angle)
     body.put(pose_at(origin, angle), angle)
+    body.added_mass = NOT_KNOWN
     body.compute_mass(meter)
     return body
 

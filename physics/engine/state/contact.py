@@ -185,6 +185,7 @@ class ContactPair(ContactManifold):
             self.normal_force[i] = normal_forces[0] if as_first else normal_forces[1] if as_second else 0.0
             self.tangent_force[i] = tangent_forces[0] if as_first else tangent_forces[1] if as_second else 0.0
         if self.count == 0:
+            self.normal_impulse[0] = self.normal_impulse[1] = 0.0
             self.drop_forces()
 
     @kernel

@@ -85,6 +85,8 @@ class JointState(Record):
     base_has_jumped: Cached[bool]  # whether it has been put somewhere else since the last step
     held_has_jumped: Cached[bool]
     mechanism: Any  # the Mechanism that it is in while its bodies are awake, or None
+    mechanism_mass: float  # if that has a Drag
+    has_yielded: bool  # whether it has reached its strength in this step, and so lets go
     is_retuned: bool  # whether Drives lists it
     is_direct: bool  # whether it is solved directly
     batch: Small  # of its pin, if that is solved by iteration
@@ -157,9 +159,9 @@ class JointState(Record):
         return self.holds_angle() and not self.pin_is_springy
 
     @hot
-    def load(self) -> float:
-        """The force that `break_force` is compared with."""
-        return norm((self.reaction[0], self.reaction[1]))
+    def load(self, reaction: XYA) -> float:
+        """Give the part of a reaction that `break_force` is compared with."""
+        return norm((reaction[0], reaction[1]))
 
     @hot
     def bounds(self) -> AABB:
@@ -188,9 +190,13 @@ class JointState(Record):
         return total
 
     @hot
-    def overload(self) -> float:
-        """Give its load as a share of its strength. Over 1, it breaks."""
-        return max(self.load() / max(self.break_force, TINY), abs(self.reaction[2]) / max(self.break_torque, TINY))
+    def overload(self, reaction: XYA) -> float:
+        """Give a reaction as a share of its strength. Over 1, it breaks."""
+        return max(self.load(reaction) / max(self.break_force, TINY), abs(reaction[2]) / max(self.break_torque, TINY))
+
+    @kernel
+    def is_breakable(self) -> bool:
+        return self.break_force != HUGE or self.break_torque != HUGE
 
     @cfunc
     def retune(self) -> bool:
@@ -238,6 +244,7 @@ class JointState(Record):
         self.reaction = (0.0, 0.0, 0.0)
         self.impulse = (0.0, 0.0, 0.0)
         self.motor_reaction = self.motor_impulse = 0.0
+        self.has_yielded = False
         for axis in self.axes:
             axis.holding_force = axis.driving_force = axis.limit_force = 0.0
 
@@ -296,13 +303,18 @@ class JointState(Record):
         """Give axis k. A springy pin's two come after the others."""
         return self.axes[k] if k < len(self.axes) else self.pin_axes[k - len(self.axes)]
 
-    @kernel
+    @hot
     def pin_spring(self) -> XY:
         """Give a springy pin's stiffness and damping. They are alike in all directions, so it cannot pump energy."""
         if self.omega == 0.0:
             return self.stiffness, self.damping
-        mass = inverse(self.base.inverse_mass + self.held.inverse_mass)
+        mass = self.sprung_mass()
         return mass * self.omega * self.omega, 2.0 * mass * self.damping_ratio * self.omega
+
+    @hot
+    def sprung_mass(self) -> float:
+        """The mass that a springy pin's frequency goes by."""
+        return inverse(self.base.inverse_mass + self.held.inverse_mass)
 
     @hot
     def load_pin_axes(self) -> None:

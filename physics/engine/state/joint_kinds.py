@@ -8,7 +8,7 @@ limits then act on any axis alike.
 from __future__ import annotations
 
 from physics.engine.collision.aabb import point_aabb, union
-from physics.engine.core.native import AABB, XY, Saved, cclass, cfunc, hot, kernel
+from physics.engine.core.native import AABB, XY, XYA, Saved, cclass, cfunc, hot, kernel
 from physics.engine.core.tuning import TAU, TINY
 from physics.engine.core.vec import cross, left_of, minus, norm, plus, rotate, scaled, unit, world_vector
 from physics.engine.state.axis import AxisConstraint
@@ -62,13 +62,24 @@ class WeldState(HingeState):
 
 @cclass
 class DragState(JointState):
-    """A springy pin that draws the anchor to a point of the world: F = -m ω² (p_b - target) - 2 m ζ ω v."""
+    """A springy pin that draws the anchor to a point of the world: F = -m ω² (p_b - target) - 2 m ζ ω v.
+
+    Here m is the mass of the body's whole mechanism.
+    """
 
     def __init__(self) -> None:
         self.has_pin = True
         self.omega = TAU * DRAG_HERTZ
         self.damping_ratio = DRAG_DAMPING
         self.axes = []
+
+    @hot
+    def sprung_mass(self) -> float:
+        return self.mechanism_mass
+
+    @hot
+    def is_grounded(self) -> bool:
+        return False
 
 
 @cclass
@@ -118,8 +129,8 @@ class GearState(JointState):
         self.meshing.set_jacobian((0.0, 0.0), self.ratio, 1.0, angle_b - self.ratio * angle_a - self.reference_angle)
 
     @hot
-    def load(self) -> float:
-        return abs(self.reaction[2])
+    def load(self, reaction: XYA) -> float:
+        return abs(reaction[2])
 
 
 @cclass

@@ -55,6 +55,7 @@ class Drag(Joint):
         self._editable()
         if checked != self._record.base_anchor:
             self._record.base_anchor = checked
+            self._record.forget_pin_spring()
             self._retune()
 
     @property
