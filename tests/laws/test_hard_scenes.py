@@ -341,3 +341,13 @@ def test_a_tall_tower_bears_a_heavy_top(count):
         top = world.add_body(Box(3, 0.5), (0, 0.5 * i + 0.25), mass=100 if i == count - 1 else 1)
     run(world, 3)
     assert top.position.y > 0.5 * count - 0.25 - 0.002 * count
+
+
+@pytest.mark.parametrize("steepness", [0.1, 0.4, 1])
+def test_a_ball_that_starts_under_the_bottom_of_a_valley_comes_out(steepness):
+    world = World()
+    bumps = [(6 - i, steepness * (i % 2)) for i in range(13)]
+    ground = world.add_body(Polygon([(-6, -3), (6, -3), *bumps]), kind="static")
+    balls = [world.add_body(Circle(0.1), (x, -0.1)) for x in (-4, -2, 0, 2, 4)]
+    run(world, 3)
+    assert not any(ground in world.query(ball.position) for ball in balls)

@@ -88,3 +88,11 @@ def rise_at(part: Convex, corner: int, normal: XY, others: list[Convex], toleran
         if core_distance(other, point) <= other.radius - part.radius + tolerance:
             rise = max(rise, other.support_max(normal) + other.radius - dot(point, normal) - part.radius)
     return rise
+
+
+@hot
+def is_buried(point: XY, parts: list[Convex]) -> bool:
+    for part in parts:
+        if core_distance(part, point) < 0.0:
+            return True
+    return False

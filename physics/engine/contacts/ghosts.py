@@ -11,7 +11,15 @@ from physics.engine.collision.clip import clip
 from physics.engine.collision.convex import Convex
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import add_tip, on_face
-from physics.engine.collision.surface import NO_FACE, distance_along, face_toward, face_width, is_covered, rise_at
+from physics.engine.collision.surface import (
+    NO_FACE,
+    distance_along,
+    face_toward,
+    face_width,
+    is_buried,
+    is_covered,
+    rise_at,
+)
 from physics.engine.collision.time_of_impact import relative_move, relative_travel, turning_travel
 from physics.engine.collision.tree import ALL_LAYERS
 from physics.engine.contacts.manager import ContactManager
@@ -203,12 +211,15 @@ def face_reaches_tip(
 ) -> bool:
     """Whether the mover's lowest point is over the face, or just beyond it where it runs under a neighbour."""
     normal = part.normal(face)
-    distance = distance_along(part, face, mover.corner(mover.support_corner(normal)))
+    tip = mover.corner(mover.support_corner(normal))
+    distance = distance_along(part, face, tip)
     beyond = max(-distance, distance - face_width(part, face))
     if beyond <= 0.0:
         return True
     if beyond > relative_travel(part, mover) + tolerance or gap < -tolerance - mover.inner_radius:
-        return False
+        # What is buried right under the bottom of a valley is under neither side, and needs both to bring it out.
+        if beyond > -gap or not is_buried(tip, others):
+            return False
     rise = rise_at(part, face if distance < 0.0 else part.after(face), normal, others, tolerance)
     return rise >= (-tolerance if is_fast else ROUNDING * tolerance)
 
