@@ -2,12 +2,14 @@
 
 import os
 from collections.abc import Callable, Iterator
+from io import BytesIO
 from pathlib import Path
 from typing import Protocol
 
 import pygame
 
 from physics.pygame import save_gif
+from physics.values.files import replacing
 
 SIZE = (1120, 700)
 FRAME = 1 / 60  # s, with no window
@@ -31,10 +33,12 @@ def tick(app: App, elapsed: float) -> bool:
 
 def save_picture(surface: pygame.Surface, path: Path) -> None:
     """Left to itself, pygame writes a TGA under any name that it does not know."""
-    with path.open("wb") as file:
-        pygame.image.save(
-            surface, file, path.name if path.suffix.lower() in (".jpg", ".jpeg", ".bmp", ".tga") else "png"
-        )
+    picture = BytesIO()
+    pygame.image.save(
+        surface, picture, path.name if path.suffix.lower() in (".jpg", ".jpeg", ".bmp", ".tga") else "png"
+    )
+    with replacing(path) as file:
+        file.write(picture.getvalue())
 
 
 def open_display(flags: int = 0) -> pygame.Surface:

@@ -12,13 +12,16 @@ import sys
 import sysconfig
 import tempfile
 from pathlib import Path
+from platform import mac_ver, machine
 from typing import Any
 
 from setuptools import Distribution, Extension
 from setuptools.build_meta import *  # noqa: F403
 from setuptools.errors import CompileError
 
-ZIG = 'ziglang>=0.17,<0.18; sys_platform == "linux" or sys_platform == "win32" or sys_platform == "darwin"'
+ZIG = "ziglang>=0.17,<0.18"
+OLDEST_MACOS_FOR_ZIG = 13
+ZIG_LINUX_PROCESSORS = ("x86_64", "i686", "aarch64", "armv7l", "ppc64le", "s390x", "riscv64")
 
 # No fused multiply-add and no fast-math: every build must give the interpreter's bits.
 # MSVC's /fp:precise fuses none from Visual Studio 2022 on.
@@ -36,7 +39,14 @@ ZIG_FLAGS = ["-mllvm", "-inlinehint-threshold=1000", "-mllvm", "-runtime-memory-
 
 
 def get_requires_for_build_wheel(config_settings: Any = None) -> list[str]:  # type: ignore[no-redef]
-    return [] if can_build() else [ZIG]
+    return [] if can_build() or not has_zig_wheel(sysconfig.get_platform(), mac_ver()[0], machine()) else [ZIG]
+
+
+def has_zig_wheel(platform: str, macos_version: str, processor: str) -> bool:
+    """Whether PyPI has Zig for this system. Asking for it where it has not would fail the whole install."""
+    if platform.startswith("macosx"):
+        return int(macos_version.split(".")[0] or 0) >= OLDEST_MACOS_FOR_ZIG
+    return platform.startswith("win") or (platform.startswith("linux") and processor in ZIG_LINUX_PROCESSORS)
 
 
 get_requires_for_build_editable = get_requires_for_build_wheel
@@ -59,8 +69,10 @@ def can_build() -> bool:
 def zig_command(source: str, output: str, platform: str, include: str, prefix: str, version: str) -> list[str]:
     """Make Zig's command line for a Python with that sysconfig platform, headers, base prefix and version ("314")."""
     if platform.startswith("win"):
-        machine = {"win-amd64": "x86_64", "win-arm64": "aarch64", "win32": "x86"}[platform]
-        linking = ["-target", f"{machine}-windows-gnu", f"-L{Path(prefix, 'libs')}", f"-lpython{version}"]
+        processor = {"win-amd64": "x86_64", "win-arm64": "aarch64", "win32": "x86"}[platform]
+        linking = ["-target", f"{processor}-windows-gnu", f"-L{Path(prefix, 'libs')}", f"-lpython{version}"]
+        if platform != "win32":
+            linking.append("-DMS_WIN64=")  # the headers of Python 3.11 define it only for MSVC
     else:
         linking = ["-fPIC", *(["-undefined", "dynamic_lookup"] if platform.startswith("macosx") else [])]
     # Zig would otherwise build for this very processor, and a frozen game would crash on an older one.
@@ -71,8 +83,8 @@ def zig_command(source: str, output: str, platform: str, include: str, prefix: s
 def build_with_zig(source: str, output: Path) -> None:
     version = f"{sys.version_info.major}{sys.version_info.minor}"
     with tempfile.TemporaryDirectory() as folder:  # Zig leaves a cache, and on Windows an import library
-        built = (os.path.join(folder, output.name))
-        include = (sysconfig.get_path("include"))
+        built = os.path.join(folder, output.name)
+        include = sysconfig.get_path("include")
         command = zig_command(source, built, sysconfig.get_platform(), include, sys.base_prefix, version)
         caches = {"ZIG_GLOBAL_CACHE_DIR": folder, "ZIG_LOCAL_CACHE_DIR": folder}
         if subprocess.run(command, env=os.environ | caches).returncode != 0:

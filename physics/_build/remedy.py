@@ -6,7 +6,7 @@ import shutil
 import subprocess
 import sys
 import sysconfig
-from importlib import metadata
+from importlib import metadata, util
 from pathlib import Path
 from typing import Any
 
@@ -14,20 +14,7 @@ from typing import Any
 def remedy(package: str) -> str:
     """Give the shell command that rebuilds the engine. `package` is the folder of physics."""
     join = subprocess.list2cmdline if sys.platform == "win32" else shlex.join
-    commands = [
-        join(
-            [
-                sys.executable,
-                "-m",
-                "pip",
-                "install",
-                "--force-reinstall",
-                "--no-deps",
-                "--no-cache-dir",
-                *_source(package),
-            ]
-        )
-    ]
+    commands = [join([*_reinstall(), *_source(package)])]
     if not Path(sysconfig.get_path("include"), "Python.h").exists():
         if shutil.which("apt-get"):
             commands.insert(0, f"sudo apt-get install python{sysconfig.get_python_version()}-dev")
@@ -36,6 +23,13 @@ def remedy(package: str) -> str:
         else:
             return f"{commands[0]} (after installing this Python's C headers, which are missing)"
     return " && ".join(commands)
+
+
+def _reinstall() -> list[str]:
+    if util.find_spec("pip") is not None or sys.flags.no_site:  # -S hides it
+        return [sys.executable, "-m", "pip", "install", "--force-reinstall", "--no-deps", "--no-cache-dir"]
+    # An environment that uv has made has no pip.
+    return ["uv", "pip", "install", "--python", sys.executable, "--reinstall", "--no-deps", "--no-cache"]
 
 
 def _source(package: str) -> list[str]:

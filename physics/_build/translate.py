@@ -30,6 +30,7 @@ DECORATORS = {
     "vectorized": ["cfunc", "exceptval(check=False)", *CHECKS_OFF],
 }
 SMALL_FUNCTION = 420  # nodes of syntax; a hot function under this is offered for inlining, which is worth 6%
+MAKERS_OF_CYCLES = ("__init__", "copy", "__copy__", "__deepcopy__", "add_body", "step", "advance")
 C_TYPES = {"int": "Index", "bool": "Flag", "tuple[float, float]": "XY"}
 
 PREFETCHING_LOOP = """
@@ -68,14 +69,16 @@ finally:
 def guard(method: ast.FunctionDef) -> None:
     """Wrap the method's body as `guarded` does in the interpreter."""
     marks = [ast.unparse(decorator) for decorator in method.decorator_list]
-    if not any(mark in DECORATORS for mark in marks):
+    if not any(mark in DECORATORS for mark in marks) and method.name != "__dealloc__":
         pause, attempt = ast.parse(GUARD).body
         assert isinstance(attempt, ast.Try)
         if not any(mark == "edits" or mark.endswith(".setter") for mark in marks):
             attempt.handlers = []
+        if method.name in MAKERS_OF_CYCLES:
+            attempt.finalbody += ast.parse("if collecting: set()").body  # the collector runs only at an allocation
         first = 1 if ast.get_docstring(method) else 0
-        attempt.body = (method.body[first:])
-        method.body[first:] = ([pause, attempt])
+        attempt.body = method.body[first:]
+        method.body[first:] = [pause, attempt]
         method.decorator_list = [mark for mark in method.decorator_list if ast.unparse(mark) != "edits"]
 
 
@@ -107,8 +110,8 @@ def is_truth(value: ast.expr) -> bool:
 
 def flag_declarations(function: ast.FunctionDef) -> list[ast.stmt]:
     """Declare the variables that hold comparisons, which Cython would keep as Python objects."""
-    flags = (set())
-    declared = ({argument.arg for argument in function.args.args})
+    flags = set()
+    declared = {argument.arg for argument in function.args.args}
     for node in ast.walk(function):
         if isinstance(node, ast.AnnAssign):
             declared.add(ast.unparse(node.target))
@@ -135,13 +138,13 @@ class Translator(ast.NodeTransformer):
         default_kind: str | None,
     ) -> None:
         self.inside = inside | {"__future__", "physics.engine.core.native"}
-        self.constants = (constants)
-        self.open_classes = (open_classes)
-        self.default_kind = (default_kind)
-        self.virtual = (virtual)
-        self.bounds = (bounds)
-        self.in_class = ("")
-        self.unchecked = (False)
+        self.constants = constants
+        self.open_classes = open_classes
+        self.default_kind = default_kind
+        self.virtual = virtual
+        self.bounds = bounds
+        self.in_class = ""
+        self.unchecked = False
 
     def visit_ImportFrom(self, node: ast.ImportFrom) -> ast.AST:
         return ast.Pass() if node.module in self.inside else node
@@ -155,8 +158,8 @@ class Translator(ast.NodeTransformer):
 
     def visit_For(self, node: ast.For) -> ast.AST | list[ast.AST]:
         if isinstance(node.iter, ast.Call) and ast.unparse(node.iter.func) == "prefetching":
-            item = (ast.unparse(node.target))
-            (items, *related) = (map(ast.unparse, node.iter.args))
+            item = ast.unparse(node.target)
+            items, *related = map(ast.unparse, node.iter.args)
             text = PREFETCHING_LOOP.format(item=item, items=items, index=f"{item}_index")
             text += "".join(PREFETCHING_CALL.format(items=items, index=f"{item}_index", call=call) for call in related)
             [loop] = ast.parse(text).body
@@ -199,13 +202,14 @@ class Translator(ast.NodeTransformer):
             node.value = None
         return self.generic_visit(node)
 
-    def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST:
+    def visit_ClassDef(self, node: ast.ClassDef) -> ast.AST | list[ast.AST]:
         if is_struct(node):
             return ast.Pass()
         if "cclass" not in map(ast.unparse, node.decorator_list):
             node.body = [self.visit(member) if isinstance(member, ast.FunctionDef) else member for member in node.body]
             return node
-        if "guarded" in map(ast.unparse, node.decorator_list):
+        is_public = "guarded" in map(ast.unparse, node.decorator_list)
+        if is_public:
             node.decorator_list = [mark for mark in node.decorator_list if ast.unparse(mark) != "guarded"]
             for member in node.body:
                 if isinstance(member, ast.FunctionDef):
@@ -221,16 +225,11 @@ class Translator(ast.NodeTransformer):
         self.generic_visit(node)
         self.in_class = ""
         for member in node.body:
-            if isinstance(member, ast.FunctionDef) and member.name == "__init__" and ast.get_docstring(node):
-                # inspect.signature reads a compiled class's arguments from the head of its docstring. It takes
-                # only literals for defaults.
-                shown = copy.deepcopy(member.args)
-                shown.kw_defaults = [
-                    ast.Constant(...) if isinstance(value, ast.Call | ast.BinOp) else value
-                    for value in shown.kw_defaults
-                ]
-                arguments = ast.unparse(shown).removeprefix("self").removeprefix(", ")
-                node.body[0] = ast.Expr(ast.Constant(f"{node.name}({arguments})\n--\n\n{ast.get_docstring(node)}"))
+            if isinstance(member, ast.FunctionDef) and member.name == "__init__" and is_public:
+                # A compiled `__init__` has no signature, so `help` is given that of a function with its arguments.
+                arguments = ast.unparse(member.args).removeprefix("self").removeprefix(", ")
+                node.body += ast.parse(f"__signature__ = SignatureOf(arguments_of_{node.name})").body
+                return [*ast.parse(f"def arguments_of_{node.name}({arguments}): pass").body, node]
         return node
 
     def visit_FunctionDef(self, node: ast.FunctionDef) -> ast.AST | list[ast.AST]:
@@ -252,8 +251,8 @@ class Translator(ast.NodeTransformer):
                 names.append("inline")
             if kind in ("cfunc", "hot") and isinstance(node.returns, ast.Constant):
                 # A status is cheaper to return than None.
-                names = ([*names, "exceptval(-1, check=False)"])
-                node.returns = (ast.Name("Index"))
+                names = [*names, "exceptval(-1, check=False)"]
+                node.returns = ast.Name("Index")
                 for statement in ast.walk(node):
                     if isinstance(statement, ast.Return):
                         statement.value = ast.Constant(0)
@@ -265,11 +264,11 @@ class Translator(ast.NodeTransformer):
 
 def with_avx2(plain: ast.FunctionDef) -> list[ast.AST]:
     """A copy of the function for AVX2, and under its own name one that calls either."""
-    wide = (copy.deepcopy(plain))
-    chooser = (copy.deepcopy(plain))
-    wide.name = (f"{plain.name}_avx2")
-    wide.returns = (ast.Name("VectorizedAvx2"))
-    plain.name = (f"{plain.name}_plain")
+    wide = copy.deepcopy(plain)
+    chooser = copy.deepcopy(plain)
+    wide.name = f"{plain.name}_avx2"
+    wide.returns = ast.Name("VectorizedAvx2")
+    plain.name = f"{plain.name}_plain"
     arguments = ", ".join(argument.arg for argument in plain.args.args)
     chooser.body = ast.parse(f"if HAS_AVX2: {wide.name}({arguments})\nelse: {plain.name}({arguments})").body
     chooser.returns = ast.Name("Void")
@@ -306,8 +305,8 @@ def refuse_repeated_names(modules: dict[str, ast.Module]) -> None:
 @contextmanager
 def rules_of_unchecked_code() -> Iterator[None]:
     """Three rules for which Cython has no directive. They hook into its tree, and so pin its version."""
-    analyse_division = (DivNode.analyse_operation)
-    write_type_test = (PyTypeTestNode.generate_result_code)
+    analyse_division = DivNode.analyse_operation
+    write_type_test = PyTypeTestNode.generate_result_code
     analyse_index = IndexNode.analyse_as_c_array
 
     def refuse_integer_division(node: Any, scope: Any) -> Any:

@@ -14,7 +14,7 @@ from collections.abc import Callable
 from typing import Any, cast
 
 from physics.character.moves import Moves
-from physics.character.senses import LAUNCH_SPEED, Senses
+from physics.character.senses import LAUNCH_SPEED, Senses, own_shape
 from physics.engine import Body, Shape, World
 from physics.values.checks import flag, in_range, not_negative, number, positive, vector
 from physics.values.geometry import Box
@@ -43,11 +43,11 @@ class _Setting:
         self.name = name
 
     def __get__(self, character: Character | None, owner: type | None = None) -> float:
-        found: Any = self if character is None else character.body.shapes[0].data[self.name]
+        found: Any = self if character is None else own_shape(character.body).data[self.name]
         return cast(float, found)
 
     def __set__(self, character: Character, value: float) -> None:
-        shape = character.body.shapes[0]
+        shape = own_shape(character.body)
         shape.data = shape.data | {self.name: _CHECKS[self.name](value, self.name)}
 
 
@@ -108,6 +108,9 @@ class Character:
         memory = {"time": world.time - world.dt, "grounded": False, "rise": 0.0, "carry": 0.0, "facing": 1}
         self._body.shapes[0].data = settings | memory | {"jump": 0.0, "jump_until": -1.0, "may_jump_until": -1.0}
 
+    def __repr__(self) -> str:
+        return f"<Character of {self._body!r}>"
+
     def __getstate__(self) -> Any:
         return object.__getstate__(self)  # the oldest protocols of pickle ask a class with slots to say so
 
@@ -136,7 +139,7 @@ class Character:
     @size.setter
     def size(self, size: Point) -> None:
         box = Box(*_checked_size(size))
-        shape = self.body.shapes[0]
+        shape = own_shape(self.body)
         if shape.geometry != box:
             shape.geometry = box
             Senses(self.body, keep_feet=True)

@@ -47,12 +47,20 @@ def _frame(gravity: Vec2, scale: float) -> tuple[float, float, float, float, flo
     return gravity.length() * abs(scale), x, y, *max((y, -x), (-y, x))
 
 
+def own_shape(body: Body) -> Shape:
+    """Give the box of a character's body, which also keeps its settings."""
+    shapes = body.shapes
+    if not (shapes and isinstance(shapes[0].data, dict) and "may_jump_until" in shapes[0].data):
+        raise ValueError(f"{body!r} is no longer a character: its first shape has been removed, or has other data")
+    return shapes[0]
+
+
 class Senses:
     """What a character can tell of its surroundings. It holds the character's place, velocity and memory."""
 
     def __init__(self, body: Body, *, keep_feet: bool = False) -> None:
         world = body.world
-        shape = body.shapes[0]
+        shape = own_shape(body)
         box = shape.geometry
         memory = shape.data.copy()
         if not isinstance(box, Box) or box.angle:

@@ -5,7 +5,7 @@ import warnings
 from importlib import import_module
 from typing import TYPE_CHECKING
 
-from physics.engine.sources import fingerprint
+from physics.engine.sources import fingerprint, has_sources
 
 
 def _compiled_is_usable() -> bool:
@@ -18,7 +18,7 @@ def _compiled_is_usable() -> bool:
         problem = f"has no compiled engine ({error})"
     else:
         # A frozen game ships no source to compare with.
-        if not os.path.exists(os.path.join(package, "values", "checks.py")) or built_from == fingerprint(package):
+        if not has_sources(package) or built_from == fingerprint(package):
             return True
         problem = "has a compiled engine that is older than its source"
     from physics._build.remedy import remedy

@@ -1,5 +1,4 @@
 """The names that the rest of the package, and pickles, may take from the engine."""
-# ruff: noqa: F401
 
 from physics.engine.api.body import Body
 from physics.engine.api.errors import SimulationError
@@ -28,3 +27,42 @@ from physics.engine.api.snapshot import Snapshot
 from physics.engine.api.world import World
 from physics.engine.core.force_fields import Attractor, Fluid, Gravity
 from physics.engine.core.settings import LiteSolver, Motor, SoftSolver, Spring
+
+__all__ = [
+    "Attractor",
+    "Body",
+    "Contact",
+    "ContactPoint",
+    "Contacts",
+    "Distance",
+    "Drag",
+    "Events",
+    "Fluid",
+    "Gear",
+    "Gravity",
+    "Hinge",
+    "Joint",
+    "LiteSolver",
+    "Motor",
+    "Nearest",
+    "Pulley",
+    "RayHit",
+    "Shape",
+    "SimulationError",
+    "Slider",
+    "Snapshot",
+    "SoftSolver",
+    "Spring",
+    "Weld",
+    "Wheel",
+    "World",
+    "collide",
+    "events_from",
+    "find_member",
+    "finish_world",
+    "load",
+    "loose_joint",
+    "removed_body",
+    "removed_shape",
+    "world_from_image",
+]

@@ -28,6 +28,8 @@ from physics.engine.state.joint_kinds import DragState
 from physics.engine.state.shape import Proxy, ShapeState
 from physics.engine.state.world import WorldState
 
+FEW_PROXIES = 32  # weighing a body of this many takes about as long as the rest of an edit
+
 
 @cclass
 class Registry:
@@ -39,6 +41,7 @@ class Registry:
     proxies: list[list[Proxy]]
     joints: list[JointState]
     filter: Filter
+    handles: list[Any]  # of the bodies, then the shapes, then the joints, which keep them whole after a removal
 
     @cfunc
     def list_shapes(self) -> None:
@@ -47,6 +50,9 @@ class Registry:
             self.shapes.extend(body.shapes())
         self.geometries = [shape.geometry for shape in self.shapes]
         self.proxies = [shape.proxies for shape in self.shapes]
+        self.handles = [body.handle for body in self.bodies]
+        self.handles += [shape.handle for shape in self.shapes]
+        self.handles += [joint.handle for joint in self.joints]
 
 
 @cclass
@@ -57,6 +63,9 @@ class Simulation:
     joints: dict[int, JointState]  # by id
     serial: int  # the last that was given to a shape
     end_events: list[EndEvent]  # contacts that edits have ended, for the next step to report
+    mentioned: Any  # the public shapes of those by serial, or None until a copy asks
+    removed: list[Any]  # records that still own their handles, until the public call ends
+    by_layer: Any  # the shapes of each layer by serial, or None until `ignore` or `mix` asks
 
     contacts: ContactManager
     sensors: SensorPhase
@@ -70,6 +79,7 @@ class Simulation:
     is_stepping: bool
     is_corrupt: bool  # by running out of memory half way through a change
     unmeasured: list[BodyState]  # that have gained shapes, and whose radii `measure_bodies` has yet to find
+    unweighed: BodyState | None  # one of many shapes that has been edited, and whose mass `weigh` has yet to find
     registry: Registry | None
     handles: Any  # the public bodies as a tuple, or None
     stopwatch: Stopwatch
@@ -82,6 +92,7 @@ class Simulation:
         self.bodies = {}
         self.joints = {}
         self.end_events = []
+        self.removed = []
         self.contacts = ContactManager(meter)
         self.sensors = SensorPhase(self.contacts)
         self.islands = Islands(self.contacts)
@@ -118,11 +129,12 @@ class Simulation:
             self.serial += 1
             shape.serial = self.serial
             shape.alive = True
+            self.list_in_layer(shape)
             body.replace_proxies(len(body.proxies), 0, shape.proxies)
             for proxy in shape.proxies:
                 self.contacts.add_proxy(proxy)
             self.islands.wake_around(body, shape.proxies)
-        if first == 0 or body.kind == STATIC:
+        if first == 0 or body.kind == STATIC or body is self.unweighed:
             self.update_mass(body)
             return
         # Shapes may be added one at a time by the thousand, so work over all of them is deferred to the next step.
@@ -159,7 +171,10 @@ class Simulation:
             self.islands.deactivate(body)
         for other in list(self.contacts.filter.bodies.get(body.id, ())):
             set_ignored(self.contacts.filter.bodies, body.id, other, on=False)
+        if body.is_unmeasured:
+            self.measure_bodies()
         body.alive = False
+        self.removed.append(body)
         self.handles = None
         del self.bodies[body.id]
 
@@ -169,6 +184,7 @@ class Simulation:
         first = shape.body.find_shape(shape.serial)
         self.remove_proxies(body, shape.proxies)
         body.replace_proxies(first, len(shape.proxies), [])
+        self.removed.append(shape)
         self.update_mass(body)
 
     @cfunc
@@ -191,11 +207,14 @@ class Simulation:
         self.close_pairs(proxies, every=True)
         for proxy in proxies:
             proxy.shape.alive = False
+            if self.by_layer is not None and proxy.index == 0:
+                self.unlist_from_layer(proxy.shape)
             self.contacts.remove_proxy(proxy)
 
     @cfunc
     def remove_joint(self, joint: JointState) -> None:
         joint.alive = False
+        self.removed.append(joint)
         del self.joints[joint.id]
         for body in joint.bodies():
             del body.joints[body.find_joint(joint.id)]
@@ -233,9 +252,19 @@ class Simulation:
     @cfunc
     def update_mass(self, body: BodyState) -> None:
         self.registry = None
-        if body.kind != STATIC:
-            body.update_mass(self.state.meter, self.state.lag)
+        if body is not self.unweighed and body.kind != STATIC:
+            self.weigh()
+            self.unweighed = body
+        if len(body.proxies) <= FEW_PROXIES:
+            self.weigh()
         self.islands.disturb(body)
+
+    @cfunc
+    def weigh(self) -> None:
+        """Find the mass of the body whose shapes have been edited, once for any number of such edits in a row."""
+        if self.unweighed is not None:
+            self.unweighed.update_mass(self.state.meter, self.state.lag)
+            self.unweighed = None
 
     @cfunc
     def update_given_mass(self, body: BodyState) -> None:
@@ -397,6 +426,7 @@ class Simulation:
                 self.contacts.broad_phase.renew(proxy.key)
         if ended:
             self.end_events.extend(end_events_of(ended))
+            self.mentioned = None
 
     @cfunc
     def refilter(self, body: BodyState, proxies: list[Proxy]) -> None:
@@ -412,23 +442,33 @@ class Simulation:
     def refilter_between(self, a: BodyState, b: BodyState) -> None:
         """Take in a change to whether two bodies may touch. One may be a whole level, so go through the other."""
         if len(a.proxies) > 0 and len(b.proxies) > 0:
-            smaller = a if (len(a.proxies), a.kind == STATIC) < (len(b.proxies), b.kind == STATIC) else b
-            self.close_pairs(smaller.proxies, every=False)
+            self.close_pairs((a if has_fewer_pairs(a, b) else b).proxies, every=False)
             self.islands.disturb(a)
             self.islands.disturb(b)
 
     @cfunc
     def ignore_layers(self, a: str, b: str, on: bool) -> None:
-        if set_ignored(self.contacts.filter.layers, a, b, on):
-            self.registry = None
-            self.contacts.filter.number_layers()
-            body: BodyState
-            for body in self.bodies.values():
-                proxies = [proxy for proxy in body.proxies if proxy.shape.layer in (a, b)]
-                for proxy in proxies:
-                    self.contacts.refile_proxy(proxy)
-                if proxies and body.kind != STATIC:  # every pair has such a body
-                    self.refilter(body, proxies)
+        filter = self.contacts.filter
+        if not set_ignored(filter.layers, a, b, on):
+            return
+        self.registry = None
+        unnumbered = {a, b} - filter.numbers.keys()
+        filter.number_layers([a, b])
+        for shape in self.shapes_in(unnumbered & filter.numbers.keys()):
+            for proxy in shape.proxies:
+                self.contacts.refile_proxy(proxy)
+        shapes = self.shapes_in({self.rarer_layer(a, b)})
+        if not on and STATIC in [shape.body.kind for shape in shapes]:
+            shapes = self.shapes_in({a, b})  # only what moves searches for new pairs
+        for shape in shapes:
+            if on:
+                self.close_pairs(shape.proxies, every=False)
+            elif shape.body.kind != STATIC:
+                self.refilter(shape.body, shape.proxies)
+
+    @cfunc
+    def rarer_layer(self, a: str, b: str) -> str:
+        return a if len(self.layers().get(a, ())) <= len(self.layers().get(b, ())) else b
 
     @cfunc
     def ignore_bodies(self, a: BodyState, b: BodyState, on: bool) -> None:
@@ -440,9 +480,96 @@ class Simulation:
     def mix_layers(self, a: str, b: str, friction: Any, restitution: Any) -> None:
         if self.contacts.filter.set_mix(a, b, friction, restitution):
             self.registry = None
-            for pair in self.contacts.all_pairs():
-                if (pair.a.shape.layer, pair.b.shape.layer) in ((a, b), (b, a)):
-                    self.contacts.mix(pair)
-                    if not pair.is_blank():
-                        self.islands.disturb(pair.body_a)
-                        self.islands.disturb(pair.body_b)
+            for shape in self.shapes_in({self.rarer_layer(a, b)}):
+                for proxy in shape.proxies:
+                    for pair in proxy.pairs:
+                        if {pair.a.shape.layer, pair.b.shape.layer} == {a, b}:
+                            self.contacts.mix(pair)
+                            if not pair.is_blank():
+                                self.islands.disturb(pair.body_a)
+                                self.islands.disturb(pair.body_b)
+
+    @cfunc
+    def set_layer(self, shape: ShapeState, layer: str) -> None:
+        if shape.alive and self.by_layer is not None:
+            self.unlist_from_layer(shape)
+        shape.layer = layer
+        if shape.alive:
+            self.list_in_layer(shape)
+            self.refilter(shape.body, shape.proxies)
+
+    @cfunc
+    def layers(self) -> Any:
+        if self.by_layer is None:
+            self.by_layer = {}
+            body: BodyState
+            for body in self.bodies.values():
+                for shape in body.shapes():
+                    self.list_in_layer(shape)
+        return self.by_layer
+
+    @cfunc
+    def shapes_in(self, layers: set[str]) -> list[ShapeState]:
+        """List the shapes of those layers body by body, which is an order that a saved file keeps."""
+        found = {}
+        shape: ShapeState
+        for layer in layers:
+            for shape in self.layers().get(layer, {}).values():
+                found[shape.body.id, shape.serial] = shape
+        return [found[key] for key in sorted(found)]
+
+    @cfunc
+    def list_in_layer(self, shape: ShapeState) -> None:
+        if self.by_layer is not None:
+            self.by_layer.setdefault(shape.layer, {})[shape.serial] = shape
+
+    @cfunc
+    def unlist_from_layer(self, shape: ShapeState) -> None:
+        del self.by_layer[shape.layer][shape.serial]
+        if not self.by_layer[shape.layer]:
+            del self.by_layer[shape.layer]
+
+    @cfunc
+    def all_pairs(self) -> list[ContactPair]:
+        pairs: list[ContactPair] = []
+        body: BodyState
+        for body in self.bodies.values():
+            for proxy in body.proxies:
+                for pair in proxy.pairs:
+                    if pair.a is proxy:
+                        pairs.append(pair)
+        return pairs
+
+    @cfunc
+    def abandon_step(self) -> None:
+        """Forget all that a refused step had found. Its pipeline goes whole, so that no list of it is missed."""
+        self.solver_settings = None
+        self.sensors = SensorPhase(self.contacts)
+        del self.islands.drives.started[:]
+        for body in self.islands.awake:
+            body.clear_scratch()
+            self.place_at_rest(body)
+            for joint in body.joints:
+                joint.clear_scratch()
+        for pair in self.contacts.active:
+            pair.clear_scratch()
+
+
+@cfunc
+def has_fewer_pairs(a: BodyState, b: BodyState) -> bool:
+    """Whether it is the quicker to go through, by its proxies and their pairs. Neither is counted beyond the other."""
+    in_a: int = 0
+    in_b: int = 0
+    cost_a: int = 0
+    cost_b: int = 0
+    while True:
+        if cost_a <= cost_b:
+            if in_a == len(a.proxies):
+                return True
+            cost_a += 1 + len(a.proxies[in_a].pairs)
+            in_a += 1
+        else:
+            if in_b == len(b.proxies):
+                return False
+            cost_b += 1 + len(b.proxies[in_b].pairs)
+            in_b += 1

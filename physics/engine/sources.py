@@ -18,6 +18,11 @@ def unit_files(package: str) -> list[str]:
     return found
 
 
+def has_sources(package: str) -> bool:
+    needed = ("values/checks.py", "values/limits.py", "engine/core/marks.py", "engine/core/native.pyx")
+    return all(os.path.exists(os.path.join(package, name)) for name in needed)
+
+
 def fingerprint(package: str) -> int:
     checksum = 0
     dialect = [os.path.join(package, "engine", "core", name) for name in ("marks.py", "native.pyx")]

@@ -69,6 +69,7 @@ def events_stage(simulation: Simulation, pipeline: Pipeline, log: EventLog) -> N
     contacts = simulation.contacts
     islands = simulation.islands
     report_end_events(simulation.end_events, log)
+    simulation.mentioned = None
     record_events(contacts.active if contacts.has_sensors else pipeline.changed_pairs, log, state.meter)
 
     any_rested = state.allow_sleep and islands.time_rest(pipeline.dt, state.meter)

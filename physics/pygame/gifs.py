@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import shutil
-import tempfile
 from collections.abc import Iterable
 from importlib.util import find_spec
 from os import PathLike
@@ -13,6 +11,7 @@ from typing import IO, TYPE_CHECKING
 import pygame
 
 from physics.values.checks import whole
+from physics.values.files import replacing
 
 if TYPE_CHECKING:
     from PIL.Image import Image
@@ -48,11 +47,8 @@ def save_gif(
         from tqdm import tqdm
 
         frames = tqdm(frames, total=progress, unit="frame", desc="recording")
-    with tempfile.TemporaryFile() as draft:  # so that a failed recording leaves an older file whole
-        _write_frames(frames, fps, draft)
-        draft.seek(0)
-        with open(path, "wb") as file:
-            shutil.copyfileobj(draft, file)
+    with replacing(path) as file:
+        _write_frames(frames, fps, file)
 
 
 def _write_frames(frames: Iterable[pygame.Surface], fps: int, file: IO[bytes]) -> None:

@@ -15,6 +15,7 @@ from physics.pygame.drawing import BACKGROUND, draw
 from physics.pygame.gifs import MAX_FRAMES, image_of, save_gif
 from physics.pygame.view import View
 from physics.values.checks import in_range, whole
+from physics.values.files import replacing
 
 
 def screenshot(
@@ -32,8 +33,11 @@ def screenshot(
     image = image_of(_picture(world, view or _fitted(world), contacts, normals))
     from PIL import Image
 
-    ending = Path(path).suffix.lower() if isinstance(path, str | PathLike) else ""
-    image.save(path, Image.registered_extensions().get(ending, "PNG"))
+    if isinstance(path, str | PathLike):
+        with replacing(path) as file:
+            image.save(file, Image.registered_extensions().get(Path(path).suffix.lower(), "PNG"))
+    else:
+        image.save(path, "PNG")
 
 
 def record(

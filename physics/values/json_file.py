@@ -5,14 +5,14 @@ from __future__ import annotations
 import json
 import math
 import os
-import shutil
 import zlib
 from collections.abc import Callable
-from pathlib import Path
+from functools import cache
 from reprlib import repr as brief
 from typing import Any
 
-from physics.values.documents import Place
+from physics.values.documents import Place, keywords_of
+from physics.values.files import checked_path, read_beyond, replacing
 from physics.values.frozen import Frozen
 
 FORMAT_VERSION = 3  # each version has only added keys to the last, so none needs a migration
@@ -22,7 +22,7 @@ CACHE_LAYOUT = 9  # raise it when a Cached field comes, goes or changes its mean
 
 
 def write(document: dict[str, Any], path: str | os.PathLike[str]) -> None:
-    target = _checked_path(path).resolve()
+    checked_path(path)
     for entry in document["bodies"]:
         for index, owner in enumerate([entry, *entry["shapes"]], -1):
             name = f"the data of {f'shape {index} of ' if index >= 0 else ''}body {entry['id']}"
@@ -39,30 +39,13 @@ def write(document: dict[str, Any], path: str | os.PathLike[str]) -> None:
     content = (_layout(document, "") + "\n").encode(errors="backslashreplace")  # a lone surrogate, as JSON escapes it
     if len(content) > LARGEST_FILE:
         raise ValueError(f"this world takes {len(content)} bytes, and the limit for a file is {LARGEST_FILE}")
-
-    if target.exists() and not (target.is_file() or target.is_dir()):
-        raise ValueError(f"path {path} is a pipe or a device, which saving would replace: give that of a file")
-
-    # Renaming is atomic, so the old file stays whole until the new one is.
-    draft = target.with_name(f".{os.urandom(8).hex()}.tmp")
-    try:
-        with draft.open("xb") as file:
-            file.write(content)
-            file.flush()
-            os.fsync(file.fileno())
-        if target.exists():
-            shutil.copymode(target, draft)
-        os.replace(draft, target)
-    except OSError as error:
-        raise OSError(error.errno, error.strerror or str(error), os.fspath(path)) from None
-    finally:
-        draft.unlink(missing_ok=True)
+    with replacing(path) as file:
+        file.write(content)
 
 
-def read(path: str | os.PathLike[str], build: Callable[[Any], Any]) -> Any:
-    """What `build` makes of the file's document."""
-    with _checked_path(path).open("rb") as file:
-        content = file.read(LARGEST_FILE + 1)
+def read(path: str | os.PathLike[str], build: Callable[[Any, bool], Any]) -> Any:
+    """What `build` makes of the file's document, and of whether that has been edited since it was saved."""
+    content = read_beyond(path, LARGEST_FILE)
     with Place(os.fspath(path)):
         if len(content) > LARGEST_FILE:
             raise ValueError(f"it is larger than the limit of {LARGEST_FILE} bytes")
@@ -79,12 +62,15 @@ def read(path: str | os.PathLike[str], build: Callable[[Any], Any]) -> Any:
             raise ValueError(f"lists and objects are nested too deeply; the limit is {DEEPEST_DATA}") from None
 
 
-def _built(document: Any, build: Callable[[Any], Any]) -> Any:
+def _built(document: Any, build: Callable[[Any, bool], Any]) -> Any:
+    is_edited = False
     if isinstance(document, dict) and isinstance(document.get("cache"), dict):
-        # The file has been edited since, or is from another release: the cache no longer belongs to it.
-        if document["cache"].get("checksum") != _checksum(document):
+        checksum = document["cache"].get("checksum")
+        if checksum != _checksum(document):
+            # The file has been edited since, or is from another release: the cache no longer belongs to it.
+            is_edited = all(checksum != _checksum(document, layout) for layout in range(CACHE_LAYOUT - 1, 0, -1))
             del document["cache"]
-    world = build(document)
+    world = build(document, is_edited)
     for index, entry in enumerate(document.get("bodies", [])):
         _check_data(entry.get("data"), f"bodies[{index}]: data")
         for number, shape in enumerate(entry.get("shapes", [])):
@@ -92,12 +78,6 @@ def _built(document: Any, build: Callable[[Any], Any]) -> Any:
     for index, entry in enumerate(document.get("joints", [])):
         _check_data(entry.get("data"), f"joints[{index}]: data")
     return world
-
-
-def _checked_path(path: Any) -> Path:
-    if not isinstance(path, str | os.PathLike):
-        raise TypeError(f"path must be text or a Path, not {brief(path)}")
-    return Path(path)
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
@@ -126,12 +106,18 @@ def _check_data(value: Any, name: str, depth: int = 0) -> None:
 def _keywords(value: Frozen) -> dict[str, Any]:
     """A geometry, solver, motor, spring or field, as JSON."""
     kind = next(kind for kind in type(value).__mro__ if Frozen in kind.__bases__)
-    return {"type": kind.__name__} | value._keywords()
+    return {"type": kind.__name__} | {name: item for name, item in value._keywords().items() if name in _names_of(kind)}
 
 
-def _checksum(document: dict[str, Any]) -> int:
+@cache
+def _names_of(kind: type) -> list[str]:
+    """List the arguments of one of our own classes. A subclass may keep more, which `load` would not know."""
+    return list(keywords_of(kind))
+
+
+def _checksum(document: dict[str, Any], layout: int = CACHE_LAYOUT) -> int:
     """Sum up all but the cache, in a way that does not depend on how an editor spaces the file or orders its keys."""
-    text = json.dumps([CACHE_LAYOUT, document | {"cache": None}], default=_keywords, sort_keys=True)
+    text = json.dumps([layout, document | {"cache": None}], default=_keywords, sort_keys=True)
     return zlib.crc32(text.encode())
 
 

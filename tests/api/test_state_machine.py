@@ -2,7 +2,9 @@
 
 import gc
 import math
+import os
 import pickle
+import random
 import tempfile
 import weakref
 from pathlib import Path
@@ -333,3 +335,56 @@ class Machine(RuleBasedStateMachine):
 
 TestMachine = Machine.TestCase
 TestMachine.settings = settings(stateful_step_count=60)
+
+
+def mishap(c):
+    """A change of the kinds that leave state behind: a sensor that changes, a refused step, or forced sleep."""
+    i, what, solver = c.randrange(99), c.randrange(4), WORLD["solver"](c)
+
+    def change(world):
+        body = world.bodies[i % len(world.bodies)]
+        if what == 0:
+            body.shapes[0].sensor = not body.shapes[0].sensor
+        elif what == 1:
+            body.awake = False
+        else:
+            rocket = world.add_body(Circle(1), (9.99e11, 0), velocity=(9e11, 0) if what == 2 else (1e12, 1e12))
+            rocket.apply_force((1e30 * (what - 2), 0))  # which is refused before the contacts are found
+            with pytest.raises(physics.SimulationError):
+                world.step(1 / 60)
+            world.remove(rocket)
+            world.solver = solver if i % 2 else world.solver
+
+    return change
+
+
+def play(world, actions):
+    seen = []
+    for action, steps in actions:
+        seen.append(attempt(action, world))
+        try:
+            seen += [summary(world, world.step()) for _ in range(steps)]
+        except physics.SimulationError as error:
+            seen.append(error.body.id)
+            world.remove(error.body)
+    return seen
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("SEEDS", 150 if physics.COMPILED else 2))))
+def test_every_kind_of_copy_follows_a_random_program(seed, tmp_path):
+    c, world = random.Random(seed), World()
+    for x in (-6, -2, 2, 6):
+        world.add_body(Box(4, 1), (x, -0.3), kind="static")
+    for _ in range(6):
+        world.add_body(c.choice(GEOMETRY[:-1]), point(c), kind=c.choice(["dynamic"] * 4 + ["kinematic"]))
+    for _ in range(3):
+        past, future = (
+            [(c.choice([edit, edit, mishap])(c), c.choice([0, 0, 1, 1, 4])) for _ in range(10)] for _ in range(2)
+        )
+        play(world, past)
+        world.save(tmp_path / "world.json")
+        twins = [world.copy(), pickle.loads(pickle.dumps(world)), physics.load(tmp_path / "world.json")]
+        snapshot = world.snapshot()
+        wanted = play(world, future)
+        world.restore(snapshot)
+        assert [play(twin, future) == wanted for twin in [*twins, world]] == [True] * 4

@@ -118,3 +118,36 @@ def test_every_tuple_that_the_engine_makes_has_the_hash_of_its_items():
     ]
     assert [hash(each) for each in made] == [hash((*each,)) for each in made]
     assert world.add_body(position=(1, 2)).position in {(1, 2)}
+
+
+def test_the_remedy_uses_uv_where_there_is_no_pip(monkeypatch):
+    from physics._build import remedy
+
+    monkeypatch.setattr(remedy.util, "find_spec", lambda name: None)
+    assert "uv pip install --python" in remedy.remedy(str(Path(physics.__file__).parent))
+
+
+@pytest.mark.parametrize(
+    ("system", "has_wheel"),
+    [
+        (("macosx-10.9-universal2", "12.7.1", "arm64"), False),
+        (("macosx-10.9-universal2", "13.0", "x86_64"), True),
+        (("linux-x86_64", "", "x86_64"), True),
+        (("linux-armv6l", "", "armv6l"), False),
+        (("freebsd-14.0-amd64", "", "amd64"), False),
+    ],
+)
+def test_zig_is_asked_for_only_where_it_has_a_wheel(system, has_wheel):
+    assert backend.has_zig_wheel(*system) == has_wheel
+
+
+def test_help_shows_the_defaults():
+    from inspect import signature
+
+    class Level(physics.World):
+        def __init__(self, name):
+            super().__init__()
+
+    found = signature(physics.World).parameters
+    assert (found["solver"].default, found["dt"].default) == (physics.SoftSolver(), 1 / 60)
+    assert list(signature(Level).parameters) == ["name"]

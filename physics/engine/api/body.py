@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from physics.engine.api.events import contacts_among, ground_of, pairs_of
 from physics.engine.api.queries import checked_geometry
 from physics.engine.api.results import Contacts
-from physics.engine.api.shape import new_shapes, with_mass
+from physics.engine.api.shape import handle_of, new_shapes, with_mass
 from physics.engine.collision.aabb import EMPTY_AABB, union
 from physics.engine.core.force_fields import Attractor, Fluid, Gravity
 from physics.engine.core.native import AABB, XY, XYA, Four, cclass, cfunc, edits, final, guarded, hot, vec2
@@ -69,7 +69,18 @@ class Body:
 
     def __repr__(self) -> str:
         x, y = origin_of(self._record.pose)
-        return f"<Body {self.id}, {self.kind if self.alive else 'removed'}, at ({x:g}, {y:g})>"
+        layer = self._record.proxies[0].shape.layer if len(self._record.proxies) > 0 else "default"
+        named = "" if layer == "default" else f" {layer!r}"
+        return f"<Body {self.id}{named}, {self.kind if self.alive else 'removed'}, at ({x:g}, {y:g})>"
+
+    def __dealloc__(self) -> None:
+        if self._record is not None and not self._record.alive:
+            self._record.empty()
+
+    def __deepcopy__(self, memo: Any) -> Any:
+        from physics.engine.api.persistence.copying import copy_member
+
+        return copy_member(self, memo)
 
     def __reduce__(self) -> tuple[Any, ...]:
         from physics.engine.api.persistence.copying import reduce_body
@@ -180,7 +191,7 @@ class Body:
     @property
     def velocity(self) -> Vec2:
         """Of its centre of mass, in units/s."""
-        return vec2(self._record.velocity)
+        return vec2(self._weighed().velocity)
 
     @velocity.setter
     def velocity(self, velocity: Point) -> None:
@@ -202,7 +213,7 @@ class Body:
     @property
     def mass(self) -> float:
         """In kg; 0 unless it is dynamic. Setting it overrides the shapes' densities, and None goes back to them."""
-        return self._record.mass
+        return self._weighed().mass
 
     @mass.setter
     def mass(self, mass: float | None) -> None:
@@ -212,7 +223,7 @@ class Body:
     @property
     def inertia(self) -> float:
         """About the centre of mass, in kg·units²; 0 unless it is dynamic. Setting None goes back to the shapes'."""
-        return self._record.inertia
+        return self._weighed().inertia
 
     @inertia.setter
     def inertia(self, inertia: float | None) -> None:
@@ -224,17 +235,18 @@ class Body:
     @property
     def local_center(self) -> Vec2:
         """Its centre of mass in its own frame. Setting it keeps the inertia, and None goes back to the shapes'."""
-        return vec2(self._record.local_center)
+        return vec2(self._weighed().local_center)
 
     @local_center.setter
     def local_center(self, local_center: Point | None) -> None:
-        self._editable().given_center = None if local_center is None else vector(local_center, "local_center")
+        checked = None if local_center is None else vector(local_center, "local_center")
+        self._editable().given_center = checked
         self._update_mass()
 
     @property
     def kinetic_energy(self) -> float:
         """Of its motion and its spin, in kg·units²/s²."""
-        return self._record.kinetic_energy()
+        return self._weighed().kinetic_energy()
 
     @property
     def bounds(self) -> tuple[float, float, float, float]:
@@ -249,7 +261,7 @@ class Body:
     @property
     def center_of_mass(self) -> Vec2:
         """As a world point. For a static or kinematic body it is the origin."""
-        return vec2(self._record.center)
+        return vec2(self._weighed().center)
 
     @property
     def fixed_rotation(self) -> bool:
@@ -327,7 +339,7 @@ class Body:
     @property
     def shapes(self) -> tuple[Shape, ...]:
         """Its shapes, oldest first."""
-        return tuple([shape.handle for shape in self._record.shapes()])
+        return tuple([handle_of(shape) for shape in self._record.shapes()])
 
     @property
     def joints(self) -> tuple[Joint, ...]:
@@ -407,7 +419,7 @@ class Body:
 
         For a kinematic body this includes the motion that setting its position step after step has given it.
         """
-        body = self._record
+        body = self._weighed()
         place = vector(point, "point")
         velocity = body.velocity_at(place)
         if body.kind == KINEMATIC and body.jumped_until == self._world._simulation.state.time:
@@ -434,13 +446,19 @@ class Body:
         self._world._idle()
         return self._record
 
+    @hot
+    def _weighed(self) -> BodyState:
+        if self._world._simulation.unweighed is self._record:
+            self._world._simulation.weigh()
+        return self._record
+
     @cfunc
     def _lag(self) -> float:
         return self._world._simulation.state.lag if self._record.awake else 0.0
 
     @cfunc
     def _moment(self, push: XY, at: Any) -> float:
-        return 0.0 if at is None else cross(minus(vector(at, "at"), self._record.center), push)
+        return 0.0 if at is None else cross(minus(vector(at, "at"), self._weighed().center), push)
 
     @cfunc
     def _add_force(self, push: XY, torque: float, name: str, given: Any) -> None:

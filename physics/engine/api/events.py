@@ -13,7 +13,6 @@ from physics.engine.core.tuning import SLOP
 from physics.engine.core.vec import dot, norm, plus, scaled, unit
 from physics.engine.state.body import BodyState
 from physics.engine.state.contact import ContactPair, in_order
-from physics.engine.state.shape import Proxy
 
 if TYPE_CHECKING:
     from physics.engine.api.joints.joint import Joint
@@ -103,9 +102,8 @@ def read_contacts(written: Tape) -> list[Any]:
             point = scaled(total, 1.0 / len(points))
         normal = tape.xy(nothing)
         speed, impulse = tape.xy(nothing)
-        one: Proxy = tape.reference(None)
-        other: Proxy = tape.reference(None)
-        a, b = one.shape.handle, other.shape.handle
+        a = tape.reference(None)
+        b = tape.reference(None)
         fields = a.body, b.body, a, b, vec2(normal), tuple(points), vec2(point), speed, impulse
         contacts.append(tuple.__new__(Contact, fields))
     if len(contacts) == 1:

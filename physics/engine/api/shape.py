@@ -4,7 +4,9 @@ from __future__ import annotations
 
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any
+from weakref import ref
 
+from physics.engine.api.ownership import disown_shape
 from physics.engine.api.queries import checked_geometry
 from physics.engine.core.force_fields import Attractor, Fluid, Gravity
 from physics.engine.core.native import XY, cclass, cfunc, final, guarded, vec2
@@ -12,9 +14,10 @@ from physics.engine.core.record import public_attributes
 from physics.engine.core.tuning import DEFAULT_FRICTION
 from physics.engine.simulation import Simulation
 from physics.engine.state.body import DYNAMIC
-from physics.engine.state.shape import ShapeState, new_proxies, new_shape_state
+from physics.engine.state.shape import Proxy, ShapeState, new_proxies, new_shape_state
 from physics.values.checks import direction, flag, layer_name, not_negative, positive, vector
 from physics.values.geometry import Chain, Circle, Geometry
+from physics.values.limits import HEAVIEST
 from physics.values.vec2 import Point, Vec2
 
 if TYPE_CHECKING:
@@ -42,6 +45,19 @@ class Shape:
 
         return reduce_shape(self)
 
+    def __deepcopy__(self, memo: Any) -> Any:
+        from physics.engine.api.persistence.copying import copy_member
+
+        return copy_member(self, memo)
+
+    def __setstate__(self, data: list[Any]) -> None:
+        """Give a removed shape its `data`."""
+        [self.data] = data
+
+    def __dealloc__(self) -> None:
+        if self._record is not None and not self._record.alive and self._record.is_loose:
+            self._record.empty()
+
     @property
     def body(self) -> Body:
         """The body that it is on."""
@@ -58,6 +74,7 @@ class Shape:
         with_mass(self._record.body.kind, [checked_geometry(geometry, "geometry")])
         require_inside(geometry, self._record.field)
         proxies = new_proxies(self._record, geometry)
+        self._require_mass_in_range(proxies, self._record.density)
         self._simulation().reshape(self._editable(), geometry, proxies)
 
     @property
@@ -81,7 +98,9 @@ class Shape:
 
     @density.setter
     def density(self, density: float) -> None:
-        self._editable().density = positive(density, "density")
+        checked = positive(density, "density")
+        self._require_mass_in_range(self._record.proxies, checked)
+        self._editable().density = checked
         if self._record.alive:
             self._simulation().update_mass(self._record.body)
         self._refilter()
@@ -189,8 +208,7 @@ class Shape:
         checked = layer_name(layer, "layer")
         self._editable()
         if checked != self._record.layer:
-            self._record.layer = checked
-            self._refilter()
+            self._simulation().set_layer(self._record, checked)
 
     def _as_drawn(self) -> tuple[float, float, float, int]:
         """Give `draw`, in one call, its body's x, y and angle, and twice its id plus 1 if awake.
@@ -224,8 +242,18 @@ class Shape:
     def _editable(self) -> ShapeState:
         if self._record.serial != 0 and not self._record.alive:
             raise ValueError(f"{self!r} has been removed, so it cannot be changed")
-        self._body._world._idle()
+        self._body._world._unweighed()
         return self._record
+
+    @cfunc
+    def _require_mass_in_range(self, proxies: list[Proxy], density: float) -> None:
+        if self._record.body.kind == DYNAMIC and self._record.body.given_mass == 0.0:
+            meter = self._simulation().state.meter
+            mass = 0.0
+            for proxy in proxies:
+                mass += density * proxy.area / (meter * meter)
+            if mass > HEAVIEST:
+                raise ValueError(f"density {density:g} would give it {mass:g} kg, and the limit is {HEAVIEST:g}")
 
     @cfunc
     def _resurfaced(self) -> None:
@@ -257,6 +285,19 @@ def new_shape(body: Body, geometry: Any) -> Shape:
 
 
 @cfunc
+def handle_of(record: ShapeState) -> Any:
+    """Give a shape's handle. That of a removed body's shape is made again if the program has dropped it."""
+    handle = record.weak_handle() if record.handle is None else record.handle
+    if handle is None:
+        shape: Shape = Shape.__new__(Shape)
+        shape._body = record.body.public()
+        shape._record = record
+        record.weak_handle = ref(shape)
+        return shape
+    return handle
+
+
+@cfunc
 def with_mass(kind: int, geometries: list[Any]) -> list[Any]:
     """Check that a body of that kind can have the geometries, and return them."""
     for geometry in geometries:
@@ -285,4 +326,6 @@ def new_shapes(body: Body, geometries: list[Any], settings: dict[str, Any]) -> l
             if name in settings and (name != "density" or settings[name] is not None):
                 setattr(shape, name, settings[name])
         shapes.append(shape._record)
-    return shapes if geometries else []
+    if not geometries:
+        disown_shape(shapes.pop())
+    return shapes

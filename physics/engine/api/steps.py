@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from physics.engine.advance import ElapsedTime, bounded_load, drop_spare_time
-from physics.engine.core.native import cclass, cfunc, edits, final, guarded
+from physics.engine.core.native import cclass, cfunc, check_signals, edits, final, guarded
 from physics.engine.core.vec import is_zero, mul_add3
 from physics.engine.simulation import Simulation
 from physics.engine.state.body import DYNAMIC, BodyState
@@ -39,6 +39,7 @@ class Steps:
     @edits
     def __next__(self) -> Events:
         simulation = self._world._idle()
+        check_signals()  # a loop that is written in C, as `list` is, would not
         if self._time is None:
             self._time = ElapsedTime()
             self._time.divide(simulation.state, self._elapsed, self._max_steps)

@@ -12,7 +12,8 @@ from physics.engine.api.arrays import apply_state, cast_rays, ray_ends, state_ar
 from physics.engine.api.body import BODY_SETTINGS, Body, checked_body, checked_kind, new_body
 from physics.engine.api.errors import SimulationError
 from physics.engine.api.events import Events, contacts_among
-from physics.engine.api.joints.joint import Joint
+from physics.engine.api.joints.joint import Joint, ends_of
+from physics.engine.api.ownership import disown_removed
 from physics.engine.api.persistence.checkpoint import restore_checkpoint, take_checkpoint
 from physics.engine.api.queries import Queries, checked_layers, find_nearest, query_parts
 from physics.engine.api.results import Contacts
@@ -234,7 +235,7 @@ class World:
     @property
     def contacts(self) -> Contacts:
         """All that has begun to touch and not yet ended, sensors too, as the last step found it."""
-        return Contacts(contacts_among(self._idle().contacts.all_pairs(), None, self._simulation.state.meter))
+        return Contacts(contacts_among(self._idle().all_pairs(), None, self._simulation.state.meter))
 
     def body(self, id: int) -> Body:
         """The body with this id."""
@@ -316,9 +317,10 @@ class World:
             if not isinstance(member, MEMBERS):
                 raise TypeError(f"remove takes bodies, shapes and joints, each as an argument, not {brief(member)}")
             self._own(member.a if isinstance(member, Joint) else getattr(member, "body", member), "what is removed")
-        self._idle()
+        self._unweighed()
         for member in members:
             self._remove(member)
+        disown_removed(self._simulation)
 
     def clear(self) -> None:
         """Remove every body and joint. The settings, what was said of layers, and the time stay."""
@@ -553,6 +555,14 @@ class World:
 
     @hot
     def _idle(self) -> Simulation:
+        """Give the simulation, whole and up to date, for a call that is to read or change it."""
+        if self._unweighed().unweighed is not None:
+            self._simulation.weigh()
+        return self._simulation
+
+    @hot
+    def _unweighed(self) -> Simulation:
+        """Give the simulation to an edit of a shape, which needs no body's mass."""
         if self._simulation is None or self._simulation.is_stepping:
             raise RuntimeError("the world is in the middle of a step, or was never set up")
         if self._simulation.is_corrupt:
@@ -579,10 +589,12 @@ class World:
                 begin_steps(simulation, time.dt)
                 time.take(simulation, index, events._log)
         except Runaway as runaway:
+            simulation.abandon_step()
             raise blow_up(runaway.args[0], events) from None
         finally:
             simulation.jumps.end()
             simulation.is_stepping = False
+        disown_removed(simulation)
         return events
 
     @cfunc
@@ -594,6 +606,7 @@ class World:
 
     @cfunc
     def _own_all(self, bodies: Any) -> list[Body]:
+        self._simulation.weigh()
         if bodies is None:
             return list(self.bodies)
         return [self._own(body, "one of bodies") for body in one_or_many(bodies, "bodies", Body, "a body")]
@@ -603,10 +616,11 @@ class World:
         joint = handle._record
         if joint is None:
             raise ValueError(f"joint, a {type(handle).__name__}, was never set up")
-        for body in joint.bodies():
-            self._own(body.handle, "joint")._editable()
+        for body in ends_of(handle):
+            self._own(body, "joint")._editable()
         if joint.id != 0:
             raise ValueError(f"joint {handle!r} has been added before: make a new one")
+        joint.handle = handle
         self._simulation.add_joint(joint)
 
     @cfunc
@@ -614,6 +628,7 @@ class World:
         if isinstance(member, Body):
             body: Body = member
             if body._record.alive:
+                self._simulation.weigh()
                 self._simulation.remove_body(body._record)
         elif isinstance(member, Shape):
             shape: Shape = member
@@ -648,7 +663,9 @@ class World:
     def _restore(self, snapshot: Snapshot) -> None:
         if snapshot._world is not self:
             raise ValueError(f"snapshot is of another world: {snapshot._world!r}")
-        restore_checkpoint(self._idle(), snapshot._checkpoint).clear()
+        replaced = restore_checkpoint(self._idle(), snapshot._checkpoint)
+        disown_removed(self._simulation)
+        replaced.clear()
 
 
 @cfunc

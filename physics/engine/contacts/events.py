@@ -13,7 +13,7 @@ from physics.engine.core.record import Record, Tape
 from physics.engine.core.tuning import SLOWEST_BOUNCE, SPECULATIVE
 from physics.engine.state.contact import APART, HIT, TOUCHING, ContactPair, in_order
 from physics.engine.state.joint import JointState
-from physics.engine.state.shape import Proxy, ShapeState
+from physics.engine.state.shape import ShapeState
 
 BEGAN_EVENT = 0
 ENDED_EVENT = 1
@@ -49,11 +49,15 @@ class EndEvent(Record):
 
     a: ShapeState
     b: ShapeState
+    handle_a: Any  # which keep removed shapes readable
+    handle_b: Any
     point: Saved[XY]
     normal: Saved[XY]
 
     @cfunc
     def filled(self, a: ShapeState, b: ShapeState, point: XY, normal: XY) -> EndEvent:
+        self.handle_a = a.handle
+        self.handle_b = b.handle
         self.a = a
         self.b = b
         self.point = point
@@ -75,9 +79,7 @@ def report_end_events(end_events: list[EndEvent], log: EventLog) -> None:
     """Empty the list into the log."""
     for end_event in end_events:
         tape = log.entry(ENDED_EVENT, 0.0)
-        write_summary(
-            tape, end_event.a.proxies[0], end_event.b.proxies[0], end_event.point, end_event.normal, (0.0, 0.0)
-        )
+        write_summary(tape, end_event.handle_a, end_event.handle_b, end_event.point, end_event.normal, (0.0, 0.0))
     del end_events[:]
 
 
@@ -133,7 +135,8 @@ def record_events(pairs: list[ContactPair], log: EventLog, meter: float) -> None
             pairs[k].touching = outcome_of(pairs[k]) != APART
         if touched >= 0 and outcome == APART:
             last = pairs[touched]
-            write_summary(log.entry(ENDED_EVENT, ended), last.a, last.b, last.point(0), last.normal, (0.0, 0.0))
+            tape = log.entry(ENDED_EVENT, ended)
+            write_summary(tape, last.a.shape.handle, last.b.shape.handle, last.point(0), last.normal, (0.0, 0.0))
         if touched < 0 and outcome != APART:
             write_contact(log.entry(BEGAN_EVENT, began), pairs, start, end, meter)
         if outcome == HIT:
@@ -163,11 +166,15 @@ def write_contact(tape: Tape, pairs: list[ContactPair], start: int, end: int, me
                     tape.truth(value=True)  # a point follows
                     tape.xy(pair.point(i))
                     tape.xya((pair.gap[i], pair.normal_impulse[i], pair.tangent_impulse[i]))
-    write_summary(tape, strongest.a, strongest.b, strongest.point(0), strongest.normal, (speed, impulse))
+
+    write_summary(
+        tape, strongest.a.shape.handle, strongest.b.shape.handle, strongest.point(0), strongest.normal, (speed, impulse)
+    )
 
 
 @hot
-def write_summary(tape: Tape, a: Proxy, b: Proxy, point: XY, normal: XY, speed_and_impulse: XY) -> None:
+def write_summary(tape: Tape, a: Any, b: Any, point: XY, normal: XY, speed_and_impulse: XY) -> None:
+    """Write the end of a contact's entry. `a` and `b` are the public shapes."""
     tape.make_room(7)
     tape.truth(value=False)  # no more points
     tape.xy(point)

@@ -31,7 +31,7 @@ class Filter:
 
         self.numbers = {}
         self.met = more_ints(self.met, LAYER_NUMBERS)
-        self.number_layers()
+        self.number_layers(self.layers)
 
     @cfunc
     def copy(self) -> Filter:
@@ -50,17 +50,19 @@ class Filter:
         return True
 
     @cfunc
-    def number_layers(self) -> None:
-        """Give numbers to the ignored layers, and find which each can meet. A number, once given, stays."""
-        for layer in self.layers:
-            if layer not in self.numbers and len(self.numbers) + 1 < LAYER_NUMBERS:
+    def number_layers(self, layers: Any) -> None:
+        """Give numbers to these layers if they are ignored, and find which each can meet. A number stays."""
+        for layer in layers:
+            if layer in self.layers and layer not in self.numbers and len(self.numbers) + 1 < LAYER_NUMBERS:
                 self.numbers[layer] = len(self.numbers) + 1
         self.met[0] = ALL_LAYERS
-        number: int
-        for layer, number in self.numbers.items():
-            self.met[number] = ALL_LAYERS
-            for other in self.numbers.keys() & self.layers.get(layer, ()):
-                self.met[number] &= ~layer_bit(self.number_of(other))
+        for layer in layers:
+            number = self.number_of(layer)
+            if number != 0:
+                self.met[number] = ALL_LAYERS
+                for other in self.numbers:
+                    if other in self.layers.get(layer, ()):
+                        self.met[number] &= ~layer_bit(self.number_of(other))
 
     @hot
     def number_of(self, layer: str) -> int:

@@ -110,7 +110,7 @@ def find_solid_neighbours(part: Proxy, mover: Proxy, margin: float, contacts: Co
     """List those near both that make one solid with the part. If the mover has few pairs, those name them soonest."""
     around = padded(part.aabb, margin)
     del contacts.neighbours[:]
-    if len(mover.pairs) <= FEW_PAIRS:
+    if len(mover.pairs) <= FEW_PAIRS and mover.body.awake:  # which pairs a sleeper still has depends on its history
         for pair in mover.pairs:
             consider_neighbour(part, mover, pair.a if pair.b is mover else pair.b, around, contacts)
     else:

@@ -297,16 +297,6 @@ class ContactManager:
             pair.a = pair.b = pair.body_a = pair.body_b = None  # type: ignore[assignment]
             self.spare.append(pair)
 
-    @cfunc
-    def all_pairs(self) -> list[ContactPair]:
-        pairs: list[ContactPair] = []
-        for proxy in self.proxies:
-            if proxy is not None:
-                for pair in proxy.pairs:
-                    if pair.a is proxy:
-                        pairs.append(pair)
-        return pairs
-
 
 @hot
 def unlink(proxy: Proxy, index: int) -> None:

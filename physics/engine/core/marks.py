@@ -1,8 +1,9 @@
-"""Writes the `transfer` method of a Record from its marked fields, for both the interpreter and the build."""
+"""Writes a Record's `transfer` and `clear_scratch` from its marked fields, for both the interpreter and the build."""
 
 from __future__ import annotations
 
-_MARKS = ("Saved[", "Cached[")
+_MARKS = ("Saved[", "Cached[", "Scratch[")
+_ZEROS = {"XY": "(0.0, 0.0)", "XYA": "(0.0, 0.0, 0.0)", "float": "0.0", "bool": "False"}
 _TAPE_METHODS = {
     "float": "real",
     "int": "integer",
@@ -31,10 +32,15 @@ def unmarked(annotation: str) -> str:
 
 def transfer_source(base: str, annotations: dict[str, str]) -> str:
     """The members to add to a class, as text. There are none if no field is marked."""
-    marked = [(name, text[:5], unmarked(text)) for name, text in annotations.items() if text.startswith(_MARKS)]
+    marked = [
+        (name, text.split("[")[0], unmarked(text)) for name, text in annotations.items() if text.startswith(_MARKS)
+    ]
     if not marked:
         return ""
     lines = [f"SAVED = {tuple(name for name, mark, _ in marked if mark == 'Saved')}"]
+    lines += ["@cfunc", "def clear_scratch(self) -> None:", f"    {base}.clear_scratch(self)"]
+    lines += [f"    self.{name} = {_ZEROS.get(kind, 0)}" for name, mark, kind in marked if mark == "Scratch"]
+    marked = [field for field in marked if field[1] != "Scratch"]
     lines += ["@cfunc", "def transfer(self, tape: Tape) -> None:", f"    {base}.transfer(self, tape)"]
     lines += [f"    tape.make_room({sum(_SIZES.get(kind, 0) for _, _, kind in marked)})"]
     for name, mark, kind in sorted(marked, key=lambda field: field[2].startswith("list[")):  # lists make their own room

@@ -45,6 +45,7 @@ Array: TypeAlias = list[_T]  # the same for the items of a `struct` class
 # Marks on the fields of a Record: see record.py.
 Saved: TypeAlias = Annotated[_T, "saved"]
 Cached: TypeAlias = Annotated[_T, "cached"]
+Scratch: TypeAlias = Annotated[_T, "scratch"]
 
 
 def cfunc(function: _T) -> _T:
@@ -80,7 +81,7 @@ def guarded(cls: _T) -> _T:
         if isinstance(member, property):
             setter = member.fset and _guard(member.fset, changes=True)
             setattr(cls, name, property(member.fget and _guard(member.fget, changes=False), setter))
-        elif hasattr(member, "__code__") and not hasattr(member, "is_cfunc"):
+        elif hasattr(member, "__code__") and not hasattr(member, "is_cfunc") and name != "__dealloc__":
             setattr(cls, name, _guard(member, hasattr(member, "edits")))
     return cls
 
@@ -109,6 +110,7 @@ def _guard(method: Callable[..., Any], changes: bool) -> Callable[..., Any]:
         finally:
             if collecting:
                 gc.enable()
+                _ = set[None]()  # the collector runs only at an allocation
             if handler is not None:
                 import signal
 
@@ -234,6 +236,8 @@ else:
         if "__init__" in vars(cls):
             __new__.__wrapped__ = cls.__init__  # for inspect.signature
         members = {name: value for name, value in vars(cls).items() if name not in ("__dict__", "__weakref__")}
+        if "__dealloc__" in members:
+            members["__del__"] = members.pop("__dealloc__")
         members |= {"__slots__": tuple(fields), "__new__": __new__, "_zeros": zeros}
         base = cls.__bases__[0]
         exec(transfer_source(base.__name__, fields), {base.__name__: base, "cfunc": cfunc, "Tape": Any}, members)

@@ -173,3 +173,16 @@ cdef object VEC2 = Vec2
 cdef inline object vec2(XY vector):
     # What Vec2(x, y) does, without the call into Python.
     return tuple.__new__(VEC2, (vector[0], vector[1]))
+
+
+class SignatureOf:
+    """A compiled class's `__signature__`. A subclass with an `__init__` of its own has the signature of that."""
+
+    def __init__(self, function):
+        self.function = function
+
+    def __get__(self, instance, owner):
+        from inspect import signature  # which is slow to import
+
+        defining = next(kind for kind in owner.__mro__ if "__init__" in vars(kind))
+        return signature(self.function) if vars(defining).get("__signature__") is self else None

@@ -1,10 +1,11 @@
 """Records, and the tape on which their fields are kept for snapshots, copies and files.
 
-A field is declared once, with a mark if it must outlast a step:
+A field is declared once, with a mark that says how long it lasts:
 
     damping: Saved[float]        defines the world. If a public property has its name, that is its key in a file.
     normal_force: Cached[Two]    the solver's memory. In a file it is in the cache, which may be discarded.
-    mass: float                  follows from the others, or belongs to one step.
+    is_pushed: Scratch[bool]     means nothing between steps. Clearing it there must change nothing.
+    mass: float                  follows from the others.
 """
 
 from __future__ import annotations
@@ -125,6 +126,10 @@ class Record:
     @cfunc
     def transfer(self, tape: Tape) -> None:
         """Write the marked fields to the tape, or read them from it. marks.py writes each subclass's."""
+
+    @cfunc
+    def clear_scratch(self) -> None:
+        """Zero the Scratch fields. marks.py writes this too."""
 
 
 @cfunc

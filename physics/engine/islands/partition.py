@@ -108,7 +108,6 @@ class Partition:
         self.has_islands = False
         del self.hard_pairs[:]
         del self.belt_pairs[:]
-        self.end()  # in case the last step was abandoned
 
     @hot
     def note(self, pair: ContactPair) -> None:

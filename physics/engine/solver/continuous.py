@@ -117,7 +117,6 @@ class Continuous:
     @hot
     def begin(self) -> None:
         del self.fast_pairs[:]
-        self.forget_swept()  # in case the last step was abandoned
 
     @hot
     def forget_swept(self) -> None:

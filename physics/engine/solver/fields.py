@@ -8,7 +8,7 @@ from __future__ import annotations
 
 from physics.engine.collision.aabb import overlaps
 from physics.engine.constraints.bodies import SolverBodies
-from physics.engine.core.native import XY, cclass, hot, kernel
+from physics.engine.core.native import XY, cclass, hot
 from physics.engine.core.vec import inverse, minus, mul_add, norm, origin_of, plus
 from physics.engine.solver.buoyancy import Buoyancy
 from physics.engine.state.body import BodyState
@@ -101,14 +101,14 @@ class ForceFields:
         center = mul_add(body.center, body.velocity, lookahead)
         pull: XY = (0.0, 0.0)
         newest: Proxy | None = None
-        kept: int = 0
+        for i in range(len(self.pulling)):
+            self.pulling[i].proxy_opposite(body).shape.field_state.has_counted = False
         for i in range(len(self.pulling)):
             region = self.pulling[i].proxy_opposite(body)
             field = region.shape.field_state
-            if norm(minus(region.closest_point(center), center)) > 0.0 or self.has_counted(region.shape, body, kept):
+            if norm(minus(region.closest_point(center), center)) > 0.0 or field.has_counted:
                 continue
-            self.pulling[kept] = self.pulling[i]
-            kept += 1
+            field.has_counted = True
             if field.kind == ATTRACTOR:
                 direction = minus(mul_add(origin_of(region.body.pose), region.body.velocity, lookahead), center)
                 nearness = field.radius / norm(direction) if field.radius < norm(direction) else 1.0
@@ -118,14 +118,6 @@ class ForceFields:
                 gravity = field.acceleration
         del self.pulling[:]
         return plus(gravity, pull)
-
-    @kernel
-    def has_counted(self, sensor: ShapeState, body: BodyState, count: int) -> bool:
-        """Whether the first `count` pairs include that sensor. One of several proxies has several pairs."""
-        for i in range(count):
-            if self.pulling[i].proxy_opposite(body).shape is sensor:
-                return True
-        return False
 
     @hot
     def note_adrift(self) -> None:

@@ -241,10 +241,8 @@ class Pipeline(NarrowPhase):
         for body in self.islands.awake:
             body.forget_last_move()
             body.floor_force = (0.0, 0.0, 0.0)
-            body.is_pushed = False
         for pair in self.resistance.rolling:
             pair.rolling_torque = 0.0
-        self.runaway = None
         raise Runaway(runaway)
 
     @hot

@@ -7,9 +7,24 @@ from typing import TYPE_CHECKING, Any
 
 from physics.engine.collision.mass_data import MassData, area_data
 from physics.engine.collision.time_of_impact import Sweep
-from physics.engine.core.native import XY, XYA, Cached, Four, Pose, Saved, Small, cclass, cfunc, hot, kernel, prefetch
+from physics.engine.core.native import (
+    XY,
+    XYA,
+    Cached,
+    Four,
+    Pose,
+    Saved,
+    Scratch,
+    Small,
+    cclass,
+    cfunc,
+    hot,
+    kernel,
+    prefetch,
+)
 from physics.engine.core.tuning import BARE_RADIUS, HEAD_BYTES, HUGE
 from physics.engine.core.vec import (
+    clamp,
     dot,
     inverse,
     left_of,
@@ -21,6 +36,7 @@ from physics.engine.core.vec import (
     rotation_of,
     world_point,
 )
+from physics.values.limits import LARGEST
 
 if TYPE_CHECKING:
     from physics.engine.state.joint import JointState
@@ -36,6 +52,7 @@ DYNAMIC = 2
 NOT_KNOWN = -1.0  # the added mass of a body that has just been put where it is
 
 NO_JOINTS: list[Any] = []  # one list for all the bodies that have none
+NO_PROXIES: list[Any] = []  # the same for all the records that have been emptied
 
 
 @cclass
@@ -51,40 +68,40 @@ class BodyState(Sweep):
     center: XY  # of mass, in the world
     inverse_mass: float
     inverse_inertia: float
-    last_move: XYA  # in the step before this one
-    may_be_on_curve: bool  # in this step: it is a ball that touches several pieces of terrain
+    last_move: Scratch[XYA]  # in the step before this one
+    may_be_on_curve: Scratch[bool]  # in this step: it is a ball that touches several pieces of terrain
     rotation_radius: float  # the greatest of its solid proxies'
     inner_radius: float  # the mean of theirs, by area
     only_proxy: Proxy | None  # if it moves and has just one: reading the list would be one more cache miss
     id: int
     node: Small  # its place in the last set of constraints that listed it
-    swept_index: Small  # its place, from 1, among the bodies that this step sweeps; otherwise 0
-    is_pushed: bool  # in this step, to undo overlap
+    swept_index: Scratch[Small]  # its place, from 1, among the bodies that this step sweeps; otherwise 0
+    is_pushed: Scratch[bool]  # in this step, to undo overlap
     is_dirty: bool  # whether it waits for its mechanism to be found
     joints: list[JointState]
-    predicted_travel: float  # in this step, along x plus along y
+    predicted_travel: Scratch[float]  # in this step, along x plus along y
     velocity: Saved[XY]
     angular_velocity: Saved[float]
     angle: Saved[float]
     force: Saved[XYA]
     pending_impulse: Saved[XYA]  # from `advance`, waiting for a step
     step_force: Saved[XYA]  # from between two of `steps`, for the whole of the next
-    acceleration: XYA  # in this step, from gravity and forces
+    acceleration: Scratch[XYA]  # in this step, from gravity and forces
     gravity_scale: Saved[float]
     damping: Saved[float]
     angular_damping: Saved[float]
-    drag: float  # 1/s, of fluids in this step
+    drag: Scratch[float]  # 1/s, of fluids in this step
     added_mass: Cached[float]  # of the fluid that it carries along, or NOT_KNOWN
-    last_added_mass: float  # what that was in the step before
-    is_in_fluid: bool
-    is_adrift: bool  # whether a fluid is still moving it
+    last_added_mass: Scratch[float]  # what that was in the step before
+    is_in_fluid: Scratch[bool]
+    is_adrift: Scratch[bool]  # whether a fluid is still moving it
     floor_friction: Saved[float]
     floor_force: Cached[XYA]  # its warm start, as accelerations
     pushed_for: Cached[float]  # s for which it has been pushed in every step
     joint_acceleration: Cached[XYA]  # the warm start of the joints that are solved directly
     rest_time: Saved[float]  # s for which it has been slow enough to sleep
     rest_drift: Cached[XYA]  # its move in that time
-    energy_gain: float  # twice the kinetic energy that the last step added, beyond a slow growth
+    energy_gain: Scratch[float]  # twice the kinetic energy that the last step added, beyond a slow growth
     extent: float  # from its centre to its furthest solid point
     alive: bool
     is_unmeasured: bool
@@ -106,7 +123,8 @@ class BodyState(Sweep):
     given_inertia: Saved[float]  # or 0
     given_center: Saved[Any]  # or None
     data: Any  # the user's, which copies and files treat in ways of their own
-    handle: Any  # the public Body
+    handle: Any  # the public Body, or None once it has been removed: see api/ownership.py
+    weak_handle: Any  # a weak reference to that, from then on
 
     @kernel
     def put(self, pose: Pose, angle: float) -> None:
@@ -177,6 +195,26 @@ class BodyState(Sweep):
             else:
                 high = middle
         return low
+
+    @cfunc
+    def has_shape(self, shape: ShapeState) -> bool:
+        at = self.find_shape(shape.serial)
+        return at < len(self.proxies) and self.proxies[at].shape is shape
+
+    @cfunc
+    def public(self) -> Any:
+        return self.weak_handle() if self.handle is None else self.handle
+
+    @cfunc
+    def empty(self) -> None:
+        """Break the cycles of a removed body that nothing can read any more. The collector may have begun on them."""
+        if self.proxies is not None:
+            for proxy in self.proxies:
+                if proxy.shape is not None:
+                    proxy.shape.empty()
+        self.proxies = NO_PROXIES
+        self.only_proxy = None
+        self.data = None
 
     @cfunc
     def replace_proxies(self, first: int, count: int, proxies: list[Proxy]) -> None:
@@ -282,7 +320,8 @@ class BodyState(Sweep):
         if self.inverse_mass > old_inverse_mass:
             self.lighten_warm_start(old_inverse_mass)
         shift = minus(self.center, old_center)
-        self.velocity = mul_add(self.velocity, left_of(shift), self.angular_velocity)
+        vx, vy = mul_add(self.velocity, left_of(shift), self.angular_velocity)
+        self.velocity = (clamp(vx, -LARGEST, LARGEST), clamp(vy, -LARGEST, LARGEST))
         # Drawing goes from `start` to the centre. Move that too, so that the body is drawn where it was.
         if lag > 0.0:
             drawn_shift = rotate(shift, rotation_of(lag * (self.start[2] - self.angle)))

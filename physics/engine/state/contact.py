@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from physics.engine.collision.manifold import ContactManifold
-from physics.engine.core.native import XY, Cached, Small, Two, cclass, hot, kernel, prefetch, sqrt, swap
+from physics.engine.core.native import XY, Cached, Scratch, Small, Two, cclass, hot, kernel, prefetch, sqrt, swap
 from physics.engine.core.tuning import HEAD_BYTES, HUGE
 from physics.engine.core.vec import dot, left_of, minus, mul_add, world_vector
 from physics.engine.state.body import DYNAMIC
@@ -47,11 +47,11 @@ class ContactPair(ContactManifold):
     body_a: BodyState
     body_b: BodyState
     state: Small
-    outcome: Small
-    load_class: Small  # in this step: how hard it is for iteration
+    outcome: Scratch[Small]
+    load_class: Scratch[Small]  # in this step: how hard it is for iteration
     side: Cached[Small]  # of a one-way shape
     touching: Cached[bool]  # as the events have told it
-    is_direct: bool  # whether this step is to solve it in a block
+    is_direct: Scratch[bool]  # whether this step is to solve it in a block
     was_direct: Cached[bool]  # whether the last step solved it in a block
 
     # From the two shapes.
@@ -66,7 +66,7 @@ class ContactPair(ContactManifold):
 
     recycle_budget: Cached[float]  # how far it may yet move before its points are made afresh
     ignored_overlap: Cached[float]  # overlap that the solver is not told of, because no load has caused it
-    toi: float  # the fraction of the step at which the points hold: 0 but for a fast pair's impact
+    toi: Scratch[float]  # the fraction of the step at which the points hold: 0 but for a fast pair's impact
 
     # The warm start. They are forces so that they suit a step of any length.
     normal_force: Cached[Two]
@@ -78,7 +78,7 @@ class ContactPair(ContactManifold):
     tangent_impulse: Cached[Two]
     end_gap: Cached[Two]
     speed: Cached[float]  # of approach
-    moment: float  # the fraction of the step at which it struck, or for a sensor began or ended
+    moment: Scratch[float]  # the fraction of the step at which it struck, or for a sensor began or ended
 
     batch: Small  # where the soft step has put it
     lane: Small
@@ -104,8 +104,8 @@ class ContactPair(ContactManifold):
         self.side = UNDECIDED
         self.touching = False
         self.is_direct = False
-        self.was_direct = False
-        self.ignored_overlap = 0.0
+        self.recycle_budget = self.toi = 0.0
+        self.forget_results()
 
     @kernel
     def is_solid(self) -> bool:
@@ -185,8 +185,15 @@ class ContactPair(ContactManifold):
             self.normal_force[i] = normal_forces[0] if as_first else normal_forces[1] if as_second else 0.0
             self.tangent_force[i] = tangent_forces[0] if as_first else tangent_forces[1] if as_second else 0.0
         if self.count == 0:
-            self.normal_impulse[0] = self.normal_impulse[1] = 0.0
-            self.drop_forces()
+            self.forget_results()
+
+    @kernel
+    def forget_results(self) -> None:
+        """Begin afresh. What is left is of an earlier contact, or of other shapes, and a copy would not have it."""
+        self.drop_forces()
+        self.speed = 0.0
+        for i in range(2):
+            self.normal_impulse[i] = self.tangent_impulse[i] = self.end_gap[i] = 0.0
 
     @kernel
     def scale_forces(self, share: float) -> None:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import Any
 
 from physics.engine.collision.aabb import padded, point_aabb, union
-from physics.engine.core.native import AABB, XY, XYA, Cached, Saved, Small, cclass, cfunc, hot, kernel
+from physics.engine.core.native import AABB, XY, XYA, Cached, Saved, Scratch, Small, cclass, cfunc, hot, kernel
 from physics.engine.core.record import Record
 from physics.engine.core.tuning import HUGE, STALLED_SHARE, TINY
 from physics.engine.core.vec import (
@@ -40,7 +40,7 @@ class JointState(Record):
     alive: bool
     id: int  # orders the joints; 0 until it is added
     data: Any  # the user's
-    handle: Any  # the public Joint
+    handle: Any  # the public Joint while it is in a world: see api/ownership.py
 
     # Settings.
     base_anchor: Saved[XY]  # in the base's frame
@@ -86,15 +86,15 @@ class JointState(Record):
     held_has_jumped: Cached[bool]
     mechanism: Any  # the Mechanism that it is in while its bodies are awake, or None
     mechanism_mass: float  # if that has a Drag
-    has_yielded: bool  # whether it has reached its strength in this step, and so lets go
+    has_yielded: Scratch[bool]  # whether it has reached its strength in this step, and so lets go
     is_retuned: bool  # whether Drives lists it
     is_direct: bool  # whether it is solved directly
     batch: Small  # of its pin, if that is solved by iteration
     lane: Small
 
     # This step.
-    impulse: XYA  # so far, on the held body at its anchor
-    motor_impulse: float
+    impulse: Scratch[XYA]  # so far, on the held body at its anchor
+    motor_impulse: Scratch[float]
     start_arm_a: XY  # from each centre of mass to its anchor, as the step began
     start_arm_b: XY
     offset: XY  # between the centres, as the step began

@@ -12,7 +12,7 @@ from physics.engine.core.native import AABB, XY, Pose, Saved, Small, cclass, cfu
 from physics.engine.core.record import Record
 from physics.engine.core.tuning import HUGE
 from physics.engine.core.vec import norm
-from physics.engine.state.body import DYNAMIC
+from physics.engine.state.body import DYNAMIC, NO_PROXIES
 from physics.values.geometry import Box, Polygon
 
 if TYPE_CHECKING:
@@ -41,7 +41,14 @@ class ShapeState(Record):
     field: Saved[Any]  # a Fluid, Gravity or Attractor, or None
     field_state: FieldState  # made from that when a step needs it
     data: Any  # as a body's
-    handle: Any  # the public Shape
+    handle: Any  # the public Shape, or None once it has been removed: see api/ownership.py
+    weak_handle: Any  # a weak reference to that, from then on
+    is_loose: bool  # whether it was removed from its body, and not with it
+
+    @cfunc
+    def empty(self) -> None:
+        self.proxies = NO_PROXIES
+        self.data = None
 
     @kernel
     def is_one_way(self) -> bool:
@@ -144,6 +151,7 @@ class FieldState:
     acceleration: XY
     strength: float
     radius: float  # or HUGE
+    has_counted: bool  # for the body in hand, with which it has a pair for each of their proxies
 
 
 @cfunc

@@ -37,6 +37,8 @@ class Joint:
 
     _record: JointState
     _world: World
+    _a: Body
+    _b: Body | None
     __weakref__: object
 
     def __init__(self) -> None:
@@ -49,6 +51,15 @@ class Joint:
         from physics.engine.api.persistence.copying import reduce_joint
 
         return reduce_joint(self)
+
+    def __deepcopy__(self, memo: Any) -> Any:
+        from physics.engine.api.persistence.copying import copy_member
+
+        return copy_member(self, memo)
+
+    def __dealloc__(self) -> None:
+        if self._record is not None and not self._record.alive:
+            self._record.data = None  # the solver's scratch lists may have the record for a while yet
 
     def __getstate__(self) -> Any:
         return subclass_state(self, Joint)
@@ -73,14 +84,12 @@ class Joint:
     @property
     def a(self) -> Body:
         """The first body."""
-        body: Body = self._record.bodies()[0].handle
-        return body
+        return self._a
 
     @property
     def b(self) -> Body | None:
         """The second body, or None for the world."""
-        body: Body | None = None if self._record.to_world else self._record.held.handle
-        return body
+        return self._b
 
     @property
     def alive(self) -> bool:
@@ -208,7 +217,8 @@ class Joint:
         joint.to_world = b is None
         joint.reference_angle = joint.held.angle - joint.base.angle
         joint.forget_pin_spring()
-        joint.handle = self
+        self._a = a
+        self._b = b
         joint.max_force = HUGE
         self._record = joint
 
@@ -268,3 +278,8 @@ def kind_of_joint(joint: Any) -> Any:
     for kind in type(joint).__mro__:
         if kind.__module__.startswith("physics.engine."):
             return kind
+
+
+@cfunc
+def ends_of(joint: Joint) -> list[Any]:
+    return [joint._a] if joint._b is None else [joint._a, joint._b]

@@ -82,7 +82,8 @@ def restore_checkpoint(simulation: Simulation, checkpoint: Checkpoint) -> list[A
 
     Returns the `data` that it has replaced. Letting go of that can run any code, so the caller does it last.
     """
-    replaced: list[Any] = []
+    replaced: list[Any] = [simulation.end_events, simulation.mentioned, simulation.registry]
+    simulation.mentioned = None
     registry = checkpoint.registry
     tape = checkpoint.tape.reader()
     contacts = simulation.contacts
@@ -131,28 +132,35 @@ def restore_members(simulation: Simulation, registry: Registry) -> None:
     """Remove what was added since, and bring back what was removed. Every pair is closed, to be found again."""
     contacts = simulation.contacts
     islands = simulation.islands
-    for pair in contacts.all_pairs():
+    for pair in simulation.all_pairs():
         contacts.close(pair)
     contacts.near = []
     contacts.active = []
     contacts.filter = registry.filter.copy()
     while islands.awake:
         islands.deactivate(islands.awake[-1])
+    filed: list[Proxy] = []
     joint: JointState
     for joint in simulation.joints.values():
         joint.alive = False
+        simulation.removed.append(joint)
         islands.mechanisms.note_joint(joint)
     body: BodyState
     for body in simulation.bodies.values():
         body.alive = False
         body.joints = NO_JOINTS
+        simulation.removed.append(body)
         for proxy in body.proxies:
             proxy.shape.alive = False
+            simulation.removed.append(proxy.shape)
+            filed.append(proxy)
 
     simulation.bodies = {}
     simulation.joints = {}
-    simulation.handles = None
+    simulation.handles = simulation.by_layer = None
+    handles = iter(registry.handles)
     for body in registry.bodies:
+        body.handle = next(handles)
         body.alive = True
         body.proxies = []
         simulation.bodies[body.id] = body
@@ -162,17 +170,19 @@ def restore_members(simulation: Simulation, registry: Registry) -> None:
             for proxy in shape.proxies:
                 if proxy.key != NO_KEY:
                     contacts.remove_proxy(proxy)
+        shape.handle = next(handles)
         shape.alive = True
         shape.geometry = registry.geometries[i]
         shape.proxies = registry.proxies[i]
         shape.body.proxies.extend(shape.proxies)
     for joint in registry.joints:
+        joint.handle = next(handles)
         joint.alive = True
         simulation.joints[joint.id] = joint
         for body in joint.bodies():
             body.add_joint(joint)
-    for proxy in contacts.proxies:
-        if proxy is not None and not proxy.shape.alive:
+    for proxy in filed:
+        if proxy.key != NO_KEY and not proxy.shape.alive:
             contacts.remove_proxy(proxy)
 
 

@@ -10,9 +10,10 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from physics.engine.api.body import Body, new_body
-from physics.engine.api.joints.joint import Joint, joint_kinds, kind_of_joint
+from physics.engine.api.joints.joint import Joint, ends_of, joint_kinds, kind_of_joint
+from physics.engine.api.ownership import disown_removed
 from physics.engine.api.persistence.checkpoint import Checkpoint, contents, restore_checkpoint, take_checkpoint
-from physics.engine.api.shape import Shape, new_shape
+from physics.engine.api.shape import Shape, handle_of, new_shape
 from physics.engine.api.world import World, new_world
 from physics.engine.contacts.events import EndEvent
 from physics.engine.contacts.filters import Filter
@@ -72,25 +73,21 @@ def body_from_outline(world: World, outline: Any, shapes: dict[int, ShapeState])
 
 
 @cfunc
-def outline_joint(joint: JointState) -> Any:
+def outline_joint(joint: Joint) -> Any:
     """Describe a joint's class, id and bodies. Our own classes go by name: the other build may read the pickle."""
-    kind = kind_of_joint(joint.handle)
-    own_class = type(joint.handle)
-    return kind.__name__, (None if own_class is kind else own_class), joint.id, [body.id for body in ends_of(joint)]
+    kind = kind_of_joint(joint)
+    own_class = type(joint)
+    ids = [body.id for body in ends_of(joint)]
+    return kind.__name__, (None if own_class is kind else own_class), joint._record.id, ids
 
 
 @cfunc
-def ends_of(joint: JointState) -> list[Any]:
-    return [body.handle for body in joint.bodies()]
-
-
-@cfunc
-def joint_from_outline(outline: Any, ends: list[Any], kinds: dict[str, Any]) -> JointState:
+def joint_from_outline(outline: Any, ends: list[Any], kinds: dict[str, Any]) -> Joint:
     kind = kinds[outline[0]]
     joint: Joint = kind.__new__(outline[1] or kind)
     joint._adopt(ends[0], ends[1] if len(ends) == 2 else None)
     joint._record.id = outline[2]
-    return joint._record
+    return joint
 
 
 @cfunc
@@ -104,7 +101,7 @@ def image_of(world: World) -> tuple[Any, Any]:
         simulation.state.meter,
         simulation.serial,
         [outline_body(body, shapes) for body, shapes in members.items()],
-        [outline_joint(joint) for joint in registry.joints],
+        [outline_joint(joint.handle) for joint in registry.joints],
         (registry.filter.layers, registry.filter.bodies, registry.filter.mixes),
         [(proxy.shape.serial, proxy.index) for proxy in checkpoint.paired],
         [(end_event.a.serial, end_event.b.serial) for end_event in checkpoint.end_events],
@@ -122,9 +119,9 @@ def handles_among(members: dict[BodyState, list[ShapeState]]) -> list[Any]:
     body: BodyState
     shape: ShapeState
     for body in members:
-        handles.append(body.handle)
+        handles.append(body.public())
         for shape in members[body]:
-            handles.append(shape.handle)
+            handles.append(handle_of(shape))
     return handles
 
 
@@ -153,10 +150,14 @@ def world_from_image(fields: Any, subclass: Any) -> World:
     bodies: list[BodyState] = [body_from_outline(world, outline, shapes) for outline in image.bodies]
     registry.bodies = [bodies[i] for i in range(len(bodies)) if image.bodies[i][1]]
     registry.filter = Filter(*image.filter)
-    registry.list_shapes()
     handles = {body.id: body.handle for body in registry.bodies}
     kinds = joint_kinds()
-    registry.joints = [joint_from_outline(joint, [handles[id] for id in joint[3]], kinds) for joint in image.joints]
+    registry.joints = []
+    for outline in image.joints:
+        joint = joint_from_outline(outline, [handles[id] for id in outline[3]], kinds)
+        joint._record.handle = joint
+        registry.joints.append(joint._record)
+    registry.list_shapes()
 
     checkpoint.registry = registry
     checkpoint.data = [None] * (len(registry.bodies) + len(registry.shapes) + len(registry.joints))
@@ -171,6 +172,8 @@ def world_from_image(fields: Any, subclass: Any) -> World:
     unpack(removed_among(contents(simulation)) + checkpoint.end_events, image.removed_tape)
     for body in bodies[len(registry.bodies) :]:
         body.compute_mass(image.meter)
+    simulation.removed += removed_among(contents(simulation))
+    disown_removed(simulation)
     return world
 
 
@@ -221,13 +224,28 @@ def copy_world(world: World, memo: Any) -> Any:
 
 
 @cfunc
-def mentioned_shapes(simulation: Simulation) -> dict[int, Any]:
-    """List by serial the shapes that the next events will mention, which a copy has even if they were removed."""
-    found = {}
-    for end_event in simulation.end_events:
-        for shape in [end_event.a, end_event.b]:
-            found[shape.serial] = shape.handle
-    return found
+def copy_member(member: Any, memo: Any) -> Any:
+    """Copy a body, shape or joint deeply. Copying its world may already do so, if some `data` there refers to it."""
+    from copy import deepcopy
+
+    make, arguments, *state = member.__reduce__()
+    arguments = deepcopy(arguments, memo)
+    if id(member) not in memo:
+        memo[id(member)] = make(*arguments)
+        finish_handle(memo[id(member)], deepcopy(state[0], memo) if state else None)
+    return memo[id(member)]
+
+
+@cfunc
+def mentioned_shapes(simulation: Simulation) -> Any:
+    """Index the shapes that the next events will mention, by serial and by body. A copy has them, even if removed."""
+    if simulation.mentioned is None:
+        found = {}
+        for end_event in simulation.end_events:
+            found[end_event.a.serial] = end_event.handle_a
+            found[end_event.b.serial] = end_event.handle_b
+        simulation.mentioned = found | {shape.body: shape for shape in found.values()}
+    return simulation.mentioned
 
 
 @cfunc
@@ -236,9 +254,8 @@ def reduce_body(body: Body) -> tuple[Any, ...]:
     world = body._world
     if record.alive:
         return find_member, (world, "body", record.id)
-    for shape in mentioned_shapes(world._simulation).values():
-        if shape.body is body:
-            return getattr, (shape, "body")
+    if body in mentioned_shapes(world._simulation):
+        return getattr, (mentioned_shapes(world._simulation)[body], "body")
     shapes = record.shapes()
     outline = outline_body(record, shapes)
     data = [record.data, *[shape.data for shape in shapes]]
@@ -251,10 +268,9 @@ def reduce_shape(shape: Shape) -> tuple[Any, ...]:
     body = shape._body
     if not record.alive and record.serial in mentioned_shapes(body._world._simulation):
         return find_member, (body._world, "mentioned", record.serial)
-    at = record.body.find_shape(record.serial)
-    if at < len(record.body.proxies) and record.body.proxies[at].shape is record:
-        return find_member, (body, "shape", at)
-    return removed_shape, (body, record.serial, record.geometry, packed([record])), (None, {"data": record.data})
+    if record.body.has_shape(record):
+        return find_member, (body, "shape", record.body.find_shape(record.serial))
+    return removed_shape, (body, record.serial, record.geometry, packed([record])), [record.data]
 
 
 @cfunc
@@ -262,14 +278,14 @@ def reduce_joint(handle: Joint) -> tuple[Any, ...]:
     joint = handle._record
     if joint.alive:
         return find_member, (handle._world, "joint", joint.id)
-    return loose_joint, (outline_joint(joint), ends_of(joint), packed([joint]), joint.data), handle.__getstate__()
+    return loose_joint, (outline_joint(handle), ends_of(handle), packed([joint]), joint.data), handle.__getstate__()
 
 
 @portable
 def find_member(owner: Any, what: str, number: int) -> Any:
     if what == "shape":
         body: Body = owner
-        return body._record.proxies[number].shape.handle
+        return handle_of(body._record.proxies[number].shape)
     world: World = owner
     if what == "body":
         record: BodyState = world._simulation.bodies[number]
@@ -302,6 +318,6 @@ def removed_shape(body: Body, serial: int, geometry: Any, fields: Any) -> Shape:
 def loose_joint(outline: Any, ends: list[Any], fields: Any, data: Any) -> Any:
     """One that has not been added yet, or has been removed."""
     joint = joint_from_outline(outline, ends, joint_kinds())
-    unpack([joint], fields)
-    joint.data = data
-    return joint.handle
+    unpack([joint._record], fields)
+    joint._record.data = data
+    return joint

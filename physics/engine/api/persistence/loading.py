@@ -8,12 +8,14 @@ from typing import Any
 
 from physics.engine.api.body import Body
 from physics.engine.api.joints.joint import Joint, joint_kinds
-from physics.engine.api.persistence.copying import proxy_of
+from physics.engine.api.ownership import disown_removed
 from physics.engine.api.persistence.saving import PLACING, cached_numbers, cached_records, touching_shapes
 from physics.engine.api.shape import SHAPE_SETTINGS, new_shapes, with_mass
 from physics.engine.api.world import World
+from physics.engine.collision.aabb import padded
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import find_manifold
+from physics.engine.collision.tree import ALL_LAYERS
 from physics.engine.contacts.events import EndEvent
 from physics.engine.contacts.manager import ContactManager
 from physics.engine.core.force_fields import Attractor, Fluid, Gravity
@@ -23,7 +25,7 @@ from physics.engine.core.settings import LiteSolver, Motor, SoftSolver, Spring
 from physics.engine.core.tuning import HUGE, SLOP
 from physics.engine.core.vec import norm, unit
 from physics.engine.simulation import Simulation
-from physics.engine.state.body import DYNAMIC
+from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.state.contact import HOLDING, PASSING, UNDECIDED, ContactPair
 from physics.engine.state.joint import JointState
 from physics.engine.state.shape import Proxy, ShapeState
@@ -81,8 +83,8 @@ def load(path: str | PathLike[str]) -> World:
     return world
 
 
-def rebuild(document: Any) -> World:
-    """Make the world that a document describes."""
+def rebuild(document: Any, is_edited: Any) -> World:
+    """Make the world that a document describes. One that was edited after it was saved is awake, as a new one is."""
     world = build_world(document)
     found = build_bodies(world, document)
     bodies = [body for body, _ in found]
@@ -91,8 +93,9 @@ def rebuild(document: Any) -> World:
     # Sleep comes after the edits above, which wake bodies.
     for (place, entry), body in zip(each(document, "bodies"), bodies, strict=True):
         with place:
-            set_hidden_state(body, entry)
+            set_hidden_state(body, entry | {"awake": True, "rest_time": 0.0} if is_edited else entry)
     set_pairs(world._simulation, document, found)
+    disown_removed(world._simulation)
     return world
 
 
@@ -186,10 +189,12 @@ def build_body(world: World, entry: Any, id: int, pieces: dict[int, Any]) -> Any
             shapes += more
             own += more if alive else []
     simulation.add_shapes(body._record, own)
+    simulation.weigh()
     for shape in shapes:
         if shape.serial == 0:
             simulation.serial += 1
             shape.serial = simulation.serial
+            simulation.removed.append(shape)
     if not flag(entry.get("alive", True), "alive"):
         simulation.remove_body(body._record)
     return body, shapes
@@ -309,7 +314,7 @@ def set_pairs(simulation: Simulation, document: dict[str, Any], found: list[Any]
                 raise ValueError("its pairs are not those that the world lists; it is safe to delete the whole cache")
     elif listed:
         with Place("pairs"):
-            set_touching(simulation.contacts, listed)
+            set_touching(simulation, listed)
 
 
 @cfunc
@@ -320,20 +325,68 @@ def pair_between(contacts: ContactManager, a: Proxy, b: Proxy) -> ContactPair:
 
 
 @cfunc
-def set_touching(contacts: ContactManager, listed: dict[Any, list[Any]]) -> None:
-    """Work out which proxies are meant, for a world that has no cache."""
-    contacts.find_new_pairs()
+def set_touching(simulation: Simulation, listed: dict[Any, list[Any]]) -> None:
+    """Work out which proxies are meant, for a world that has no cache. End the contacts that an edit has undone."""
+    contacts = simulation.contacts
     manifold = ContactManifold()
-    unplaced = dict(listed)
-    for pair in contacts.all_pairs():
-        key = pair.a.shape, pair.b.shape
-        if key in listed:
-            find_manifold(manifold, pair.a, pair.b, SLOP * contacts.meter, 0.0)
-            if manifold.count > 0:
-                unplaced.pop(key, None)
-                start_cold(pair, manifold, listed[key])
-    for a, b in unplaced:
-        start_cold(pair_between(contacts, proxy_of(a, 0), proxy_of(b, 0)), manifold, listed[a, b])
+    a: ShapeState
+    b: ShapeState
+    for (a, b), entry in listed.items():
+        if a.body is b.body or not (a.alive and b.alive):
+            raise ValueError(f"{a.handle!r} and {b.handle!r} cannot touch")
+        if not contacts.filter.allows(a.proxies[0], b.proxies[0]):
+            end_listed_contact(simulation, a, b, was_touching=entry[0])
+            continue
+        near = meeting_parts(contacts, a, b)
+        for one, other in near or [(a.proxies[0], b.proxies[0])]:
+            start_cold(contacts.find_or_open(one, other), manifold, entry)
+        if not near:  # the next step will end it, unless the two are only a fast step's move apart
+            simulation.islands.disturb(a.body)
+            simulation.islands.disturb(b.body)
+    for a, b in listed:
+        for shape in [a, b]:
+            if a.field is None and b.field is None and is_unsupported(shape.body, simulation.state):
+                simulation.islands.disturb(shape.body)  # what it lay on has been made a sensor
+
+
+@cfunc
+def is_unsupported(body: BodyState, world: WorldState) -> bool:
+    """Whether it is a sleeper that nothing holds against its weight."""
+    if body.awake or body.kind != DYNAMIC or norm(world.gravity) * body.gravity_scale == 0.0 or len(body.joints) > 0:
+        return False
+    for proxy in body.proxies:
+        for pair in proxy.pairs:
+            if pair.is_solid() or pair.proxy_opposite(body).shape.field is not None:
+                return False
+    return True
+
+
+@cfunc
+def meeting_parts(contacts: ContactManager, a: ShapeState, b: ShapeState) -> list[Any]:
+    """List the pairs of proxies by which two shapes touch."""
+    if len(a.proxies) > len(b.proxies):
+        return meeting_parts(contacts, b, a)
+    manifold = ContactManifold()
+    found = []
+    for one in a.proxies:
+        around = padded(one.aabb, SLOP * contacts.meter)
+        for other in b.proxies if len(b.proxies) == 1 else contacts.proxies_near(around, a.body.id, ALL_LAYERS):
+            if other.shape is b:
+                find_manifold(manifold, one, other, SLOP * contacts.meter, 0.0)
+                if manifold.count > 0:
+                    found.append((one, other))
+    return found
+
+
+@cfunc
+def end_listed_contact(simulation: Simulation, a: ShapeState, b: ShapeState, was_touching: bool) -> None:
+    """End a contact between shapes that may no longer touch."""
+    simulation.islands.disturb(a.body)
+    simulation.islands.disturb(b.body)
+    if was_touching:
+        manifold = ContactManifold()
+        find_manifold(manifold, a.proxies[0], b.proxies[0], HUGE, 0.0)
+        simulation.end_events.append(EndEvent().filled(a, b, manifold.point(0), manifold.normal))
 
 
 @cfunc
@@ -362,8 +415,8 @@ def set_cache(simulation: Simulation, cache: Any, found: list[Any]) -> None:
         with place:
             if not isinstance(row, list) or len(row) != 7:
                 raise ValueError(f"this is not the row of a pair: {brief(row)}")
-            a = pick(shape_at(found, row[:2], "a").proxies, row[2], "a's part")
-            b = pick(shape_at(found, row[3:5], "b").proxies, row[5], "b's part")
+            a = pick(shape_at(found, row[:2], "a").proxies, row[2], "a's end_listed_contact")
+            b = pick(shape_at(found, row[3:5], "b").proxies, row[5], "b's end_listed_contact")
             pair = pair_between(simulation.contacts, a, b)
             read_cached(pair, row[6])
             if pair.count not in (0, 1, 2) or pair.side not in (UNDECIDED, HOLDING, PASSING):

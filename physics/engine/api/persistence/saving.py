@@ -11,7 +11,7 @@ from typing import Any
 from physics.engine.api.body import Body
 from physics.engine.api.joints.joint import kind_of_joint
 from physics.engine.api.persistence.checkpoint import contents
-from physics.engine.api.shape import SHAPE_SETTINGS
+from physics.engine.api.shape import SHAPE_SETTINGS, handle_of
 from physics.engine.api.world import World
 from physics.engine.core.native import cfunc
 from physics.engine.core.record import Record, Tape, public_attributes
@@ -73,7 +73,7 @@ def describe(world: World, blank: Body) -> dict[str, Any]:
 def describe_body(body: BodyState, shapes: list[ShapeState], blank: Body) -> dict[str, Any]:
     entry = {"id": body.id, "position": origin_of(body.pose), "angle": body.angle}
     entry |= {"velocity": body.velocity, "angular_velocity": body.angular_velocity}
-    entry |= changed(body.handle, blank, public_attributes(BodyState, Body))
+    entry |= changed(body.public(), blank, public_attributes(BodyState, Body))
     hidden = {
         "mass": body.given_mass,
         "inertia": body.given_inertia,
@@ -99,7 +99,7 @@ def describe_body(body: BodyState, shapes: list[ShapeState], blank: Body) -> dic
     plain = blank.shapes[0]
     document["shapes"] = [
         {"geometry": shape.geometry}
-        | changed(shape.handle, plain, SHAPE_SETTINGS)
+        | changed(handle_of(shape), plain, SHAPE_SETTINGS)
         | ({} if shape.data is None else {"data": shape.data})
         | ({} if shape in own else {"alive": False})
         for shape in shapes
@@ -132,7 +132,7 @@ def describe_joint(joint: JointState, index_of: dict[BodyState, int]) -> dict[st
 def touching_shapes(simulation: Simulation) -> dict[Any, list[Any]]:
     """Tell for each pair of shapes whether it touches, and what it has decided about a one-way shape."""
     found: dict[Any, list[Any]] = {}
-    for pair in in_order(simulation.contacts.all_pairs()):
+    for pair in in_order(simulation.all_pairs()):
         if pair.touching or pair.side != UNDECIDED:
             entry = found.setdefault((pair.a.shape, pair.b.shape), [False, None])
             entry[0] = entry[0] or bool(pair.touching)
@@ -158,7 +158,7 @@ def cached_numbers(record: Record) -> list[float]:
 def describe_cache(simulation: Simulation, places: dict[ShapeState, list[int]]) -> dict[str, Any]:
     pairs = [
         [*places[pair.a.shape], pair.a.index, *places[pair.b.shape], pair.b.index, cached_numbers(pair)]
-        for pair in in_order(simulation.contacts.all_pairs())
+        for pair in in_order(simulation.all_pairs())
         if not pair.is_blank()
     ]
     # Another release of earcut, or another processor, might cut a concave polygon differently.
