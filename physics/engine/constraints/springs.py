@@ -23,10 +23,9 @@ from physics.engine.core.tuning import HUGE, LARGEST_PENALTY, TAU
 from physics.engine.core.vec import clamp, inverse
 from physics.engine.state.axis import AxisConstraint
 
-STIFF_TURN = 1.0  # rad of swing in a substep, between its own two bodies, from which a spring is stiff
-LIGHT_END_WEIGHT = (
-    0.08  # it takes 15% a substep from the trembling of a light end, and 3% a second from a swing of 14 Hz
-)
+# A spring is stiff if its own two bodies swing by this in a substep. Corrections of position can pump one from here on.
+STIFF_TURN = 0.2  # rad
+LIGHT_END_WEIGHT = 0.08  # it takes 15% a substep from a light end's trembling, and 3% a second from a swing of 14 Hz
 KEPT_SWING_MARGIN = 1.05  # so that a spring of just half the rate of the steps is on the undamped side
 SUBSTEPS_PER_KEPT_STEP = 4.0  # a step of more substeps than this keeps the swings that one of this many would
 

@@ -31,11 +31,11 @@ from physics.engine.state.shape import Proxy
 
 SLEEP_RATE = 0.2  # 1/s; a small body must also be slower than this times its own radius
 SLEEP_TIME = 0.5  # s that a whole island must stay that slow
-REST_DRIFT = 0.001  # m that a body may get from where it began to rest, for each contact that bears it
+REST_DRIFT = 0.001  # m that a body may get from where it began to rest, for each support that it has
 REST_DRIFT_SHARE = 0.01  # of a small body's radius, which stands in for REST_DRIFT
 DAMPED_DRIFT_TIME = 4.0  # s; times its damping, the further drifts that a body may have, since that will stop it soon
 FREE_DRIFT = 1e-6  # m, for a body that nothing holds or slows: it must be still but for rounding
-WEDGED = 3  # loaded contacts; a body with so many only creeps as its heap settles, or goes with one that has fewer
+WEDGED = 3  # supports; a body with so many only creeps as its heap settles, or goes with one that has fewer
 AWAKE_ISLAND = 0  # the island of all that must stay awake
 
 
@@ -298,9 +298,10 @@ def has_drifted(body: BodyState, meter: float) -> bool:
 
 @hot
 def count_supports(body: BodyState) -> int:
+    """Count its loaded contacts. A flat one with friction counts twice, since nothing rolls or glides on it."""
     count = 0
     for proxy in body.proxies:
         for pair in proxy.pairs:
             if pair.is_solid() and pair.impulse() > 0.0:
-                count += 1
+                count += pair.count if pair.friction > 0.0 else 1
     return count

@@ -166,6 +166,15 @@ class ContactPasses:
             energies[pair.body_a.slot if pair.body_a.kind == DYNAMIC else pair.body_b.slot] -= max(work, 0.0)
 
     @hot
+    def take_off_spring_work(self, energies: Floats, dt: float) -> None:
+        """Subtract from each slot's energy what soft contacts have given back in this step, by becoming less sunk."""
+        for batch in self.batches:
+            for k in range(batch.count):
+                work = batch.total1[k] * max(min(batch.gap1[k], 0.0) - batch.start_gap1[k], 0.0)
+                work += batch.total2[k] * max(min(batch.gap2[k], 0.0) - batch.start_gap2[k], 0.0)
+                energies[batch.slots_a[k] if batch.inverse_mass_a[k] > 0.0 else batch.slots_b[k]] -= work / dt
+
+    @hot
     def scale_impulses(self, shares: Floats, whole_step: bool) -> None:
         """Scale each soft contact's impulses by the lesser share of its two slots."""
         for batch in self.batches:

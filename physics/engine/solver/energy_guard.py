@@ -2,7 +2,8 @@
 
 Contacts and joints are passive. But their impulses are found from a warm start and in a bounded number of passes, so
 an answer can be wrong by any amount. SolverBodies keeps an account of the energy that each body may have: what it began
-the step with, and the work of gravity, forces, bounces, motors and springs. Moving terrain's work is added here.
+the step with, and the work of gravity, forces, bounces, motors and springs. The work of moving
+terrain and of soft contacts, which are springs too, is added here.
 
 The constraints have changed an island's velocities from a free v by some Δv. With only a share s of that, the energy
 beyond the account is a quadratic:
@@ -82,6 +83,15 @@ class EnergyGuard:
             return False
 
         self.contacts.take_off_terrain_work(excesses, is_solving)
+        if not self.has_suspect_island():
+            return False
+        self.contacts.take_off_spring_work(excesses, bodies.dt)  # only now, since it goes through every contact
+        return self.has_suspect_island()
+
+    @hot
+    def has_suspect_island(self) -> bool:
+        count = self.bodies.count
+        excesses = self.excesses
         parents = self.partition.find_islands()
         sums = self.rough_sums = more_floats(self.rough_sums, count)
         for slot in range(count):  # a root comes before the rest of its island
