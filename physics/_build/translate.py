@@ -30,7 +30,6 @@ DECORATORS = {
     "vectorized": ["cfunc", "exceptval(check=False)", *CHECKS_OFF],
 }
 SMALL_FUNCTION = 420  # nodes of syntax; a hot function under this is offered for inlining, which is worth 6%
-MAKERS_OF_CYCLES = ("__init__", "copy", "__copy__", "__deepcopy__", "add_body", "step", "advance")
 C_TYPES = {"int": "Index", "bool": "Flag", "tuple[float, float]": "XY"}
 
 PREFETCHING_LOOP = """
@@ -69,12 +68,12 @@ finally:
 def guard(method: ast.FunctionDef) -> None:
     """Wrap the method's body as `guarded` does in the interpreter."""
     marks = [ast.unparse(decorator) for decorator in method.decorator_list]
-    if not any(mark in DECORATORS for mark in marks) and method.name != "__dealloc__":
+    if not any(mark in DECORATORS for mark in marks):
         pause, attempt = ast.parse(GUARD).body
         assert isinstance(attempt, ast.Try)
         if not any(mark == "edits" or mark.endswith(".setter") for mark in marks):
             attempt.handlers = []
-        if method.name in MAKERS_OF_CYCLES:
+        if method.name in MARKS["COLLECTING_METHODS"]:
             attempt.finalbody += ast.parse("if collecting: set()").body  # the collector runs only at an allocation
         first = 1 if ast.get_docstring(method) else 0
         attempt.body = method.body[first:]
@@ -219,8 +218,12 @@ class Translator(ast.NodeTransformer):
         node.body += ast.parse(MARKS["transfer_source"](base, fields)).body
         if arrays := [f"free_array(self.{name})" for name, kind in fields.items() if "Array" in kind]:
             node.body += ast.parse(f"def __dealloc__(self): {'; '.join(arrays)}").body
+        is_untracked = "untracked" in map(ast.unparse, node.decorator_list)
+        node.decorator_list = [mark for mark in node.decorator_list if ast.unparse(mark) != "untracked"]
         if node.name not in self.open_classes:
             node.decorator_list = [ast.Name("final"), ast.Name("cclass")]  # so that its methods can be inlined
+        if is_untracked:
+            node.decorator_list.insert(0, ast.parse("cython.no_gc", mode="eval").body)
         self.in_class = node.name
         self.generic_visit(node)
         self.in_class = ""

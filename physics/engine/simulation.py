@@ -25,6 +25,7 @@ from physics.engine.state.body import DYNAMIC, KINEMATIC, NOT_KNOWN, STATIC, Bod
 from physics.engine.state.contact import HOLDING, PASSING, UNDECIDED, ContactPair
 from physics.engine.state.joint import JointState
 from physics.engine.state.joint_kinds import DragState
+from physics.engine.state.owner import Owner, owner_of
 from physics.engine.state.shape import Proxy, ShapeState
 from physics.engine.state.world import WorldState
 
@@ -44,15 +45,17 @@ class Registry:
     handles: list[Any]  # of the bodies, then the shapes, then the joints, which keep them whole after a removal
 
     @cfunc
-    def list_shapes(self) -> None:
+    def list_shapes(self, handles: dict[Any, Any]) -> None:
         self.shapes = []
         for body in self.bodies:
             self.shapes.extend(body.shapes())
         self.geometries = [shape.geometry for shape in self.shapes]
         self.proxies = [shape.proxies for shape in self.shapes]
-        self.handles = [body.handle for body in self.bodies]
-        self.handles += [shape.handle for shape in self.shapes]
-        self.handles += [joint.handle for joint in self.joints]
+        self.handles = [handles[record] for record in self.records()]
+
+    @cfunc
+    def records(self) -> list[Any]:
+        return [*self.bodies, *self.shapes, *self.joints]
 
 
 @cclass
@@ -61,10 +64,11 @@ class Simulation:
     world_body: BodyState  # what a joint to the world is fixed to
     bodies: dict[int, BodyState]  # by id, oldest first
     joints: dict[int, JointState]  # by id
+    holes: int  # that removals have left in those two
     serial: int  # the last that was given to a shape
     end_events: list[EndEvent]  # contacts that edits have ended, for the next step to report
     mentioned: Any  # the public shapes of those by serial, or None until a copy asks
-    removed: list[Any]  # records that still own their handles, until the public call ends
+    removed: list[Any]  # records whose handles are let go as the public call ends
     by_layer: Any  # the shapes of each layer by serial, or None until `ignore` or `mix` asks
 
     contacts: ContactManager
@@ -81,7 +85,9 @@ class Simulation:
     unmeasured: list[BodyState]  # that have gained shapes, and whose radii `measure_bodies` has yet to find
     unweighed: BodyState | None  # one of many shapes that has been edited, and whose mass `weigh` has yet to find
     registry: Registry | None
-    handles: Any  # the public bodies as a tuple, or None
+    handles: dict[Any, Any]  # the public Body, Shape or Joint of each record: see api/ownership.py
+    body_tuple: Any  # the public bodies, or None
+    owner: Owner  # of the `world_body`
     stopwatch: Stopwatch
 
     def __init__(self, meter: float) -> None:
@@ -93,6 +99,8 @@ class Simulation:
         self.joints = {}
         self.end_events = []
         self.removed = []
+        self.handles = {}
+        self.owner = owner_of(self.world_body, None)
         self.contacts = ContactManager(meter)
         self.sensors = SensorPhase(self.contacts)
         self.islands = Islands(self.contacts)
@@ -116,7 +124,7 @@ class Simulation:
         body.alive = True
         self.state.next_id += 1
         self.bodies[body.id] = body
-        self.handles = None
+        self.body_tuple = None
         if body.kind != STATIC:
             self.islands.activate(body)
         self.add_shapes(body, shapes)
@@ -175,8 +183,9 @@ class Simulation:
             self.measure_bodies()
         body.alive = False
         self.removed.append(body)
-        self.handles = None
+        self.body_tuple = None
         del self.bodies[body.id]
+        self.compact()
 
     @cfunc
     def remove_shape(self, shape: ShapeState) -> None:
@@ -216,9 +225,19 @@ class Simulation:
         joint.alive = False
         self.removed.append(joint)
         del self.joints[joint.id]
+        self.compact()
         for body in joint.bodies():
             del body.joints[body.find_joint(joint.id)]
         self.rejoin(joint)
+
+    @cfunc
+    def compact(self) -> None:
+        """Count a removal. Going through a dict takes time for all that it has held, so copy them now and then."""
+        self.holes += 1
+        if self.holes > 4 * (len(self.bodies) + len(self.joints)):
+            self.bodies = dict(self.bodies.items())
+            self.joints = dict(self.joints.items())
+            self.holes = 0
 
     @cfunc
     def rejoin(self, joint: JointState) -> None:
@@ -408,6 +427,17 @@ class Simulation:
             self.islands.disturb(body)
 
     @cfunc
+    def change_solver(self, solver: Any) -> None:
+        """Take other settings. Stiffer contacts sink less. The rest is overlap, to be undone with no speed."""
+        kept = stiffness_of(self.state.solver) / stiffness_of(solver) if isinstance(solver, SoftSolver) else 1.0
+        self.state.solver = solver
+        self.disturb_all()
+        for pair in self.all_pairs():
+            if pair.is_solid() and kept < 1.0:
+                pair.ignored_overlap += (1.0 - kept) * max(-pair.least_end_gap() - pair.ignored_overlap, 0.0)
+                pair.recycle_budget = 0.0
+
+    @cfunc
     def close_pairs(self, proxies: list[Proxy], every: bool) -> None:
         """Close the proxies' pairs: every one, or those that are no longer allowed. Contacts among them end."""
         ended: list[ContactPair] = []
@@ -425,7 +455,7 @@ class Simulation:
             if not every:
                 self.contacts.broad_phase.renew(proxy.key)
         if ended:
-            self.end_events.extend(end_events_of(ended))
+            self.end_events.extend(end_events_of(ended, self.handles))
             self.mentioned = None
 
     @cfunc
@@ -573,3 +603,9 @@ def has_fewer_pairs(a: BodyState, b: BodyState) -> bool:
                 return False
             cost_b += 1 + len(b.proxies[in_b].pairs)
             in_b += 1
+
+
+@cfunc
+def stiffness_of(solver: Any) -> float:
+    """Give how stiff a solver's contacts are, in proportion. LiteSolver's overlap is no spring at all."""
+    return float(solver.substeps**2) if isinstance(solver, SoftSolver) else 0.0

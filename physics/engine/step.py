@@ -70,7 +70,9 @@ def events_stage(simulation: Simulation, pipeline: Pipeline, log: EventLog) -> N
     islands = simulation.islands
     report_end_events(simulation.end_events, log)
     simulation.mentioned = None
-    record_events(contacts.active if contacts.has_sensors else pipeline.changed_pairs, log, state.meter)
+    record_events(
+        contacts.active if contacts.has_sensors else pipeline.changed_pairs, log, state.meter, simulation.handles
+    )
 
     any_rested = state.allow_sleep and islands.time_rest(pipeline.dt, state.meter)
     if contacts.has_fields and state.allow_sleep:
@@ -106,5 +108,5 @@ def break_joints(simulation: Simulation, log: EventLog) -> None:
     for joint in broken:
         joint.has_yielded = False
         simulation.remove_joint(joint)
-        log.note_broken(joint)
+        log.note_broken(simulation.handles[joint])
     del broken[:]

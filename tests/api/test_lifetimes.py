@@ -3,10 +3,13 @@
 import copy
 import gc
 import pickle
+import random
+import sys
 import weakref
 
 import pytest
 from helpers import ELL, floor, run
+from test_state_machine import edit, mishap, play
 
 from physics import Box, Circle, Hinge, Polygon, World
 
@@ -121,3 +124,37 @@ def test_a_copy_that_starts_at_something_removed_makes_one_of_it(way, index):
     twin = way(member)
     body = [twin, getattr(twin, "body", None), getattr(twin, "a", None)][index]
     assert body.world.bodies[1].data is twin
+
+
+def blocks_kept_by(job):
+    """How many blocks of memory each call leaves allocated. That counts what the collector cannot see."""
+    counts = []
+    for _ in range(2):
+        for _ in range(40):
+            job()
+        gc.collect()
+        (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
+        counts.append(sys.getallocatedblocks())
+    return (counts[1] - counts[0]) / 40
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("seed", range(12))
+def test_a_dropped_world_leaves_no_memory_behind(seed):
+    def job():
+        chance = random.Random(seed)
+        world, hero = landed()
+        snapshot = world.snapshot()
+        for _ in range(3):
+            play(world, [(chance.choice([edit, edit, edit, mishap])(chance), chance.randrange(3)) for _ in range(12)])
+            for member in add_creature(world, world.add_body(Circle(1))):
+                member.data.member = member
+            world.copy()
+            pickle.loads(pickle.dumps((world, hero)))
+        if hero.alive:
+            hero.add_shape(Circle(1))
+            world.remove(hero)
+        if seed % 2:
+            world.restore(snapshot)
+
+    assert blocks_kept_by(job) < 1

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any
 from physics.engine.api.events import contacts_among, ground_of, pairs_of
 from physics.engine.api.queries import checked_geometry
 from physics.engine.api.results import Contacts
-from physics.engine.api.shape import handle_of, new_shapes, with_mass
+from physics.engine.api.shape import entered, handle_of, new_shapes, with_mass
 from physics.engine.collision.aabb import EMPTY_AABB, union
 from physics.engine.core.force_fields import Attractor, Fluid, Gravity
 from physics.engine.core.native import AABB, XY, XYA, Four, cclass, cfunc, edits, final, guarded, hot, vec2
@@ -29,6 +29,7 @@ from physics.engine.core.vec import (
     world_point,
 )
 from physics.engine.state.body import DYNAMIC, KINEMATIC, STATIC, BodyState, new_body_state
+from physics.engine.state.owner import Owner, owner_of
 from physics.values.checks import flag, in_range, not_negative, number, vector, vector_within
 from physics.values.geometry import Chain, Geometry
 from physics.values.limits import HEAVIEST, LARGEST
@@ -62,6 +63,9 @@ class Body:
 
     _record: BodyState
     _world: World
+    _owner: Owner
+    _data: Any
+    _left: Any  # once it has been removed: for the record of each of its shapes, a weak reference and the `data`
     __weakref__: object
 
     def __init__(self) -> None:
@@ -72,10 +76,6 @@ class Body:
         layer = self._record.proxies[0].shape.layer if len(self._record.proxies) > 0 else "default"
         named = "" if layer == "default" else f" {layer!r}"
         return f"<Body {self.id}{named}, {self.kind if self.alive else 'removed'}, at ({x:g}, {y:g})>"
-
-    def __dealloc__(self) -> None:
-        if self._record is not None and not self._record.alive:
-            self._record.empty()
 
     def __deepcopy__(self, memo: Any) -> Any:
         from physics.engine.api.persistence.copying import copy_member
@@ -111,11 +111,11 @@ class Body:
     @property
     def data(self) -> Any:
         """Anything of yours, such as a sprite."""
-        return self._record.data
+        return self._data
 
     @data.setter
     def data(self, data: Any) -> None:
-        self._record.data = data
+        self._data = data
 
     @property
     def kind(self) -> str:
@@ -339,17 +339,17 @@ class Body:
     @property
     def shapes(self) -> tuple[Shape, ...]:
         """Its shapes, oldest first."""
-        return tuple([handle_of(shape) for shape in self._record.shapes()])
+        return tuple([handle_of(self, shape) for shape in self._record.shapes()])
 
     @property
     def joints(self) -> tuple[Joint, ...]:
         """Its joints, oldest first."""
-        return tuple([joint.handle for joint in self._record.joints])
+        return tuple([self._world._simulation.handles[joint] for joint in self._record.joints])
 
     @property
     def contacts(self) -> Contacts:
         """What touched it in the last step, sensors too. In each contact, `a` is this body."""
-        return Contacts(contacts_among(pairs_of(self._record), self, self._world._idle().state.meter))
+        return Contacts(contacts_among(pairs_of(self._record), self, self._world._idle()))
 
     @property
     def ground(self) -> Contact | None:
@@ -358,7 +358,7 @@ class Body:
         gravity = simulation.state.gravity
         if simulation.contacts.has_fields and self._record.alive:
             gravity = simulation.current_pipeline().fields.felt_gravity(self._record)
-        ground: Contact | None = ground_of(self._record, gravity, simulation.state.meter)
+        ground: Contact | None = ground_of(self._record, gravity, simulation)
         return ground
 
     @edits
@@ -380,11 +380,10 @@ class Body:
         """Add one geometry, given in the body's frame. The keywords are the attributes of `Shape`."""
         keywords = locals()
         shapes = new_shapes(self, with_mass(self._editable().kind, [checked_geometry(geometry, "geometry")]), keywords)
-        shapes[0].data = data
+        shapes[0]._data = data
         self._editable()
-        self._world._simulation.add_shapes(self._record, shapes)
-        shape: Shape = shapes[0].handle
-        return shape
+        self._world._simulation.add_shapes(self._record, entered(shapes))
+        return shapes[0]
 
     @edits
     def apply_force(self, force: Point, at: Point | None = None) -> None:
@@ -505,7 +504,7 @@ def new_body(world: World, kind: int, origin: XY, angle: float) -> Body:
     body: Body = Body.__new__(Body)
     body._world = world
     body._record = new_body_state(kind, origin, angle, world._simulation.state.meter)
-    body._record.handle = body
+    body._owner = owner_of(body._record, None)
     body._record.id = NO_ID
     return body
 

@@ -11,6 +11,7 @@ from physics.engine.core.portable import portable
 from physics.engine.core.record import Tape
 from physics.engine.core.tuning import SLOP
 from physics.engine.core.vec import dot, norm, plus, scaled, unit
+from physics.engine.simulation import Simulation
 from physics.engine.state.body import BodyState
 from physics.engine.state.contact import ContactPair, in_order
 
@@ -112,7 +113,7 @@ def read_contacts(written: Tape) -> list[Any]:
 
 
 @cfunc
-def contacts_among(pairs: list[ContactPair], viewer: Any, meter: float) -> list[Any]:
+def contacts_among(pairs: list[ContactPair], viewer: Any, simulation: Simulation) -> list[Any]:
     """The contacts of the pairs that touch. In those of the body `viewer`, it is `a`."""
     touching = in_order([pair for pair in pairs if pair.touching])
     tape = Tape()
@@ -120,7 +121,7 @@ def contacts_among(pairs: list[ContactPair], viewer: Any, meter: float) -> list[
     while start < len(touching):
         end = end_of_run(touching, start)
         tape.write(0.0)
-        write_contact(tape, touching, start, end, meter)
+        write_contact(tape, touching, start, end, simulation.state.meter, simulation.handles)
         start = end
     return [contact._flipped() if contact.b is viewer else contact for contact in read_contacts(tape)]
 
@@ -135,7 +136,7 @@ def pairs_of(body: BodyState) -> list[ContactPair]:
 
 
 @cfunc
-def ground_of(body: BodyState, felt: XY, meter: float) -> Any:
+def ground_of(body: BodyState, felt: XY, simulation: Simulation) -> Any:
     gravity = scaled(felt, body.gravity_scale or 1.0)
     if norm(gravity) == 0.0:
         return None
@@ -143,9 +144,9 @@ def ground_of(body: BodyState, felt: XY, meter: float) -> Any:
     best_slope = GROUND_SLOPE
     for pair in in_order(pairs_of(body)):
         # The gap at the end of the step, so that a body that has just jumped is already off the ground.
-        if pair.touching and pair.is_solid() and pair.least_end_gap() <= SLOP * meter:
+        if pair.touching and pair.is_solid() and pair.least_end_gap() <= SLOP * simulation.state.meter:
             slope = dot(pair.normal, unit(gravity)) * (1.0 if pair.body_a is body else -1.0)
             if slope > best_slope:
                 best = [pair]
                 best_slope = slope
-    return contacts_among(best, body.handle, meter)[0] if best else None
+    return contacts_among(best, simulation.handles[body], simulation)[0] if best else None

@@ -1,17 +1,21 @@
-"""Who owns whom. A world owns its records, and each record its public handle. Removal turns that round.
+"""Who owns whom. Ownership runs one way, and no record refers to a handle or to anything of the user's.
 
-    in a world:   world --> record --> handle
-    removed:      the program, an event or a snapshot --> handle --> record - - > handle, weakly
+    world --> `Simulation.handles` --> handle --> `data`
+                                       handle --> Owner --> record
 
-So reference counting frees what has been removed, and whatever may outlive a removal must hold the handle. When that
-goes, it empties its record, which breaks the cycles between a body, its shapes and their proxies.
+A handle also keeps its world alive, so a dropped world is the collector's to free. Removal takes a handle out of
+`handles`, and reference counting frees it once the program, events and snapshots have let go. So whatever may outlive
+a removal must hold the handle, and not just the record.
+
+The compiled records of bodies and shapes are hidden from the collector. Their Owner empties them as the handle goes.
 """
 
 from __future__ import annotations
 
 from typing import Any
-from weakref import ref
 
+from physics.engine.api.body import Body
+from physics.engine.api.shape import Shape
 from physics.engine.core.native import cfunc
 from physics.engine.simulation import Simulation
 from physics.engine.state.body import BodyState
@@ -22,35 +26,30 @@ from physics.engine.state.shape import ShapeState
 @cfunc
 def disown_removed(simulation: Simulation) -> None:
     """Let go of what has been removed. That can run finalizers, so it is the last thing that a public call does."""
-    while len(simulation.removed) > 0:
-        member: Any = simulation.removed.pop()
-        if isinstance(member, BodyState):
-            disown_body(member)
-        elif isinstance(member, ShapeState):
-            disown_shape(member)
-        else:
-            disown_joint(member)
+    if len(simulation.removed) == 0:
+        return
+    handles = simulation.handles
+    going = [handles.pop(record, None) for record in simulation.removed if not is_alive(record)]
+    del simulation.removed[:]
+    for handle in going[:]:
+        if isinstance(handle, Body):
+            body: Body = handle
+            for record in body._record.shapes():
+                if record in handles:
+                    going.append(handles.pop(record))
+    for handle in going:
+        if isinstance(handle, Shape):
+            shape: Shape = handle
+            shape._leave_with_body()
 
 
 @cfunc
-def disown_body(body: BodyState) -> None:
-    handle = body.handle
-    if not body.alive and handle is not None:
-        body.weak_handle = ref(handle)
-        body.handle = None
-        for shape in body.shapes():
-            disown_shape(shape)
-
-
-@cfunc
-def disown_shape(shape: ShapeState) -> None:
-    if not shape.alive and shape.handle is not None:
-        shape.is_loose = not shape.body.has_shape(shape)
-        shape.weak_handle = ref(shape.handle)
-        shape.handle = None
-
-
-@cfunc
-def disown_joint(joint: JointState) -> None:
-    if not joint.alive and joint.handle is not None:
-        joint.handle = None
+def is_alive(record: Any) -> bool:
+    if isinstance(record, BodyState):
+        body: BodyState = record
+        return body.alive
+    if isinstance(record, ShapeState):
+        shape: ShapeState = record
+        return shape.alive
+    joint: JointState = record
+    return joint.alive

@@ -68,17 +68,19 @@ def collide(a: Geometry, b: Geometry, pose_a: Point = (0, 0, 0), pose_b: Point =
 @cclass
 class Queries:
     contacts: ContactManager
+    handles: dict[Any, Any]
     ray: Ray
     layers: Any  # a set of names, or None for all but sensors
-    ignored: Any  # a set of bodies and shapes, or None
+    ignored: Any  # a set of the records of bodies and shapes, or None
     enclosing: set[ShapeState]  # that the ray starts inside
     cast_before: dict[int, Any]  # by id, a few geometries with their parts: a game casts the same ones in every step
     stack: IntArray
     nearest: Proxy | None
     nearest_fraction: float
 
-    def __init__(self, contacts: ContactManager) -> None:
+    def __init__(self, contacts: ContactManager, handles: dict[Any, Any]) -> None:
         self.contacts = contacts
+        self.handles = handles
         self.enclosing = set()
         self.cast_before = {}
         self.ray = Ray(self.contacts.meter)
@@ -96,7 +98,7 @@ class Queries:
 
     @hot
     def wants(self, shape: ShapeState) -> bool:
-        if self.ignored is not None and (shape.body.handle in self.ignored or shape.handle in self.ignored):
+        if self.ignored is not None and (shape.body in self.ignored or shape in self.ignored):
             return False
         return not shape.sensor if self.layers is None else shape.layer in self.layers
 
@@ -111,7 +113,7 @@ class Queries:
                 if overlaps(proxy.aabb, part.compute_aabb()) and self.wants(proxy.shape):
                     find_manifold(manifold, proxy, part, 0.0, 0.0)
                     if manifold.separation <= 0.0:
-                        bodies.add(proxy.body.handle)
+                        bodies.add(self.handles[proxy.body])
         return sorted(bodies, key=attrgetter("id"))
 
     @cfunc
@@ -119,9 +121,9 @@ class Queries:
         shapes: dict[int, Any] = {}
         links: dict[Any, list[int]] = {}
         for proxy in self.contacts.proxies_near(box, NO_OWNER, ALL_LAYERS):
-            shapes[proxy.shape.serial] = proxy.shape.handle
+            shapes[proxy.shape.serial] = self.handles[proxy.shape]
             if proxy.count == 2 and proxy.radius == 0.0:
-                links.setdefault(proxy.shape.handle, []).append(proxy.index)
+                links.setdefault(self.handles[proxy.shape], []).append(proxy.index)
         return [shapes[serial] for serial in sorted(shapes)], links
 
     @hot
@@ -209,7 +211,7 @@ class Queries:
         fraction = ray.cast(proxy)
         self.meets_outside(proxy)
         return tuple.__new__(
-            RayHit, (proxy.body.handle, proxy.shape.handle, vec2(ray.point), vec2(ray.normal), fraction)
+            RayHit, (self.handles[proxy.body], self.handles[proxy.shape], vec2(ray.point), vec2(ray.normal), fraction)
         )
 
     @hot
@@ -336,4 +338,6 @@ def find_nearest(queries: Queries, point: XY, within: float) -> Any:
                     least = distance
                     place = found
     queries.forget()
-    return None if best is None else Nearest(best.body.handle, best.shape.handle, vec2(place), least)
+    return (
+        None if best is None else Nearest(queries.handles[best.body], queries.handles[best.shape], vec2(place), least)
+    )

@@ -6,7 +6,6 @@ from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any
 from weakref import ref
 
-from physics.engine.api.ownership import disown_shape
 from physics.engine.api.queries import checked_geometry
 from physics.engine.core.force_fields import Attractor, Fluid, Gravity
 from physics.engine.core.native import XY, cclass, cfunc, final, guarded, vec2
@@ -14,6 +13,7 @@ from physics.engine.core.record import public_attributes
 from physics.engine.core.tuning import DEFAULT_FRICTION
 from physics.engine.simulation import Simulation
 from physics.engine.state.body import DYNAMIC
+from physics.engine.state.owner import Owner, owner_of
 from physics.engine.state.shape import Proxy, ShapeState, new_proxies, new_shape_state
 from physics.values.checks import direction, flag, layer_name, not_negative, positive, vector
 from physics.values.geometry import Chain, Circle, Geometry
@@ -32,6 +32,8 @@ class Shape:
 
     _record: ShapeState
     _body: Body
+    _owner: Owner
+    _data: Any
     __weakref__: object
 
     def __init__(self) -> None:
@@ -53,10 +55,6 @@ class Shape:
     def __setstate__(self, data: list[Any]) -> None:
         """Give a removed shape its `data`."""
         [self.data] = data
-
-    def __dealloc__(self) -> None:
-        if self._record is not None and not self._record.alive and self._record.is_loose:
-            self._record.empty()
 
     @property
     def body(self) -> Body:
@@ -80,11 +78,12 @@ class Shape:
     @property
     def data(self) -> Any:
         """Anything of yours. Copies and files treat it as they do a body's."""
-        return self._record.data
+        return self._data
 
     @data.setter
     def data(self, data: Any) -> None:
-        self._record.data = data
+        self._data = data
+        self._leave_with_body()
 
     @property
     def alive(self) -> bool:
@@ -256,6 +255,13 @@ class Shape:
                 raise ValueError(f"density {density:g} would give it {mass:g} kg, and the limit is {HEAVIEST:g}")
 
     @cfunc
+    def _leave_with_body(self) -> None:
+        """Let a removed body keep what makes this handle again. It cannot keep the handle, which keeps the body."""
+        if not self._record.alive and self._record.body.has_shape(self._record):
+            self._body._left = self._body._left or {}
+            self._body._left[self._record] = ref(self), self._data
+
+    @cfunc
     def _resurfaced(self) -> None:
         if self._record.alive:
             self._simulation().resurface(self._record)
@@ -273,28 +279,40 @@ class Shape:
 @cfunc
 def new_shape(body: Body, geometry: Any) -> Shape:
     """A shape of the default material, which its body does not know of yet."""
-    shape: Shape = Shape.__new__(Shape)
     record = new_shape_state(body._record, geometry)
-    shape._body = body
-    shape._record = record
-    record.handle = shape
     record.density = 1.0
     record.friction = DEFAULT_FRICTION
     record.layer = "default"
+    return new_handle(body, record)
+
+
+@cfunc
+def new_handle(body: Body, record: ShapeState) -> Shape:
+    shape: Shape = Shape.__new__(Shape)
+    shape._body = body
+    shape._record = record
+    shape._owner = owner_of(body._record, record)
     return shape
 
 
 @cfunc
-def handle_of(record: ShapeState) -> Any:
-    """Give a shape's handle. That of a removed body's shape is made again if the program has dropped it."""
-    handle = record.weak_handle() if record.handle is None else record.handle
+def handle_of(body: Body, record: ShapeState) -> Any:
+    """Give the handle of one of a body's shapes. That of a removed body is made again if it has been dropped."""
+    handle = body._world._simulation.handles.get(record) or body._left[record][0]()
     if handle is None:
-        shape: Shape = Shape.__new__(Shape)
-        shape._body = record.body.public()
-        shape._record = record
-        record.weak_handle = ref(shape)
-        return shape
+        handle = new_handle(body, record)
+        handle.data = body._left[record][1]
     return handle
+
+
+@cfunc
+def entered(shapes: list[Shape]) -> list[ShapeState]:
+    """Let their world own new shapes, and give their records."""
+    records: list[ShapeState] = []
+    for shape in shapes:
+        shape._simulation().handles[shape._record] = shape
+        records.append(shape._record)
+    return records
 
 
 @cfunc
@@ -317,15 +335,13 @@ SHAPE_SETTINGS = public_attributes(ShapeState, Shape)
 
 
 @cfunc
-def new_shapes(body: Body, geometries: list[Any], settings: dict[str, Any]) -> list[ShapeState]:
+def new_shapes(body: Body, geometries: list[Any], settings: dict[str, Any]) -> list[Shape]:
     """A shape for each geometry, with those of its settings that are given. Neither the body nor its world changes."""
-    shapes: list[ShapeState] = []
+    shapes: list[Shape] = []
     for geometry in geometries or [Circle(1.0)]:  # with none, the settings are still checked
         shape = new_shape(body, geometry)
         for name in SHAPE_SETTINGS:
             if name in settings and (name != "density" or settings[name] is not None):
                 setattr(shape, name, settings[name])
-        shapes.append(shape._record)
-    if not geometries:
-        disown_shape(shapes.pop())
-    return shapes
+        shapes.append(shape)
+    return shapes if geometries else []

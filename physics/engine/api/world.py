@@ -17,7 +17,7 @@ from physics.engine.api.ownership import disown_removed
 from physics.engine.api.persistence.checkpoint import restore_checkpoint, take_checkpoint
 from physics.engine.api.queries import Queries, checked_layers, find_nearest, query_parts
 from physics.engine.api.results import Contacts
-from physics.engine.api.shape import Shape, new_shapes, with_mass
+from physics.engine.api.shape import Shape, entered, new_shapes, with_mass
 from physics.engine.api.snapshot import Snapshot
 from physics.engine.api.steps import Steps
 from physics.engine.collision.aabb import overlaps
@@ -143,8 +143,7 @@ class World:
             raise TypeError(f"solver must be a SoftSolver() or a LiteSolver(), not {brief(solver)}")
         self._idle()
         if solver != self._simulation.state.solver:
-            self._simulation.state.solver = solver
-            self._simulation.disturb_all()
+            self._simulation.change_solver(solver)
 
     @property
     def dt(self) -> float:
@@ -220,29 +219,27 @@ class World:
     def bodies(self) -> tuple[Body, ...]:
         """Its bodies, oldest first. Bodies may be added and removed while going through them."""
         simulation = self._simulation
-        if simulation.handles is None:
-            records: list[BodyState] = list(simulation.bodies.values())
-            simulation.handles = tuple([record.handle for record in records])
-        bodies: tuple[Body, ...] = simulation.handles
+        if simulation.body_tuple is None:
+            simulation.body_tuple = tuple([simulation.handles[record] for record in simulation.bodies.values()])
+        bodies: tuple[Body, ...] = simulation.body_tuple
         return bodies
 
     @property
     def joints(self) -> tuple[Joint, ...]:
         """Its joints, oldest first."""
-        records: list[JointState] = list(self._simulation.joints.values())
-        return tuple([record.handle for record in records])
+        return tuple([self._simulation.handles[record] for record in self._simulation.joints.values()])
 
     @property
     def contacts(self) -> Contacts:
         """All that has begun to touch and not yet ended, sensors too, as the last step found it."""
-        return Contacts(contacts_among(self._idle().all_pairs(), None, self._simulation.state.meter))
+        return Contacts(contacts_among(self._idle().all_pairs(), None, self._simulation))
 
     def body(self, id: int) -> Body:
         """The body with this id."""
         found: BodyState | None = self._simulation.bodies.get(whole(id, "id", 0, 2**53))
         if found is None:
             raise ValueError(f"id {id} is that of no body in this world")
-        body: Body = found.handle
+        body: Body = self._simulation.handles[found]
         return body
 
     def joint(self, id: int) -> Joint:
@@ -250,7 +247,7 @@ class World:
         found: JointState | None = self._simulation.joints.get(whole(id, "id", 0, 2**53))
         if found is None:
             raise ValueError(f"id {id} is that of no joint in this world")
-        joint: Joint = found.handle
+        joint: Joint = self._simulation.handles[found]
         return joint
 
     @edits
@@ -298,7 +295,8 @@ class World:
         for name in BODY_SETTINGS:
             setattr(body, name, keywords[name])
         shapes = new_shapes(body, with_mass(body._record.kind, geometries), keywords)
-        self._idle().add_body(body._record, shapes)
+        self._idle().handles[body._record] = body
+        self._simulation.add_body(body._record, entered(shapes))
         body._set_motion(linear, angular)  # last, because its shapes have moved its centre
         return body
 
@@ -541,13 +539,13 @@ class World:
         near = []
         for joint in joints:
             if overlaps(joint.bounds(), (left, bottom, right, top)):
-                near.append(joint.handle)
+                near.append(self._simulation.handles[joint])
         return near
 
     @cfunc
     def _set_up(self, meter: float) -> None:
         self._simulation = Simulation(meter)
-        self._queries = Queries(self._simulation.contacts)
+        self._queries = Queries(self._simulation.contacts, self._simulation.handles)
 
     @cfunc
     def _ran_out_of_memory(self) -> None:
@@ -590,7 +588,7 @@ class World:
                 time.take(simulation, index, events._log)
         except Runaway as runaway:
             simulation.abandon_step()
-            raise blow_up(runaway.args[0], events) from None
+            raise blow_up(simulation.handles[runaway.args[0]], events) from None
         finally:
             simulation.jumps.end()
             simulation.is_stepping = False
@@ -620,7 +618,7 @@ class World:
             self._own(body, "joint")._editable()
         if joint.id != 0:
             raise ValueError(f"joint {handle!r} has been added before: make a new one")
-        joint.handle = handle
+        self._simulation.handles[joint] = handle
         self._simulation.add_joint(joint)
 
     @cfunc
@@ -653,7 +651,9 @@ class World:
         names = checked_layers(layers)
         ignored = None
         if type(ignore) is not tuple or len(ignore) > 0:
-            ignored = set(one_or_many(ignore, "ignore", (Body, Shape), "a body or a shape,"))
+            ignored = {
+                record_of(member) for member in one_or_many(ignore, "ignore", (Body, Shape), "a body or a shape,")
+            }
         self._idle()
         self._queries.layers = names
         self._queries.ignored = ignored
@@ -666,6 +666,15 @@ class World:
         replaced = restore_checkpoint(self._idle(), snapshot._checkpoint)
         disown_removed(self._simulation)
         replaced.clear()
+
+
+@cfunc
+def record_of(member: Any) -> Any:
+    if isinstance(member, Body):
+        body: Body = member
+        return body._record
+    shape: Shape = member
+    return shape._record
 
 
 @cfunc
@@ -682,11 +691,11 @@ def new_world(kind: Any, meter: float) -> World:
 
 
 @cfunc
-def blow_up(body: BodyState, events: Events) -> Any:
+def blow_up(body: Body, events: Events) -> Any:
     error = SimulationError(
-        f"the simulation blew up: {body.handle!r} would pass the limit of {LARGEST:g} on speeds and coordinates. "
+        f"the simulation blew up: {body!r} would pass the limit of {LARGEST:g} on speeds and coordinates. "
         "Look for a huge force or velocity, a restitution over 1, or joints that fight each other"
     )
-    error.body = body.handle
+    error.body = body
     error.events = events
     return error

@@ -9,7 +9,7 @@ from __future__ import annotations
 from physics.engine.collision.convex import Convex
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.collision.narrow_phase import find_manifold
-from physics.engine.core.native import XY, XYA, Cached, Pose, Saved, cclass, kernel
+from physics.engine.core.native import XY, XYA, Cached, Pose, Saved, cclass, kernel, untracked
 from physics.engine.core.record import Record
 from physics.engine.core.tuning import SPECULATIVE, SWEEP_ITERATIONS, TOUCH
 from physics.engine.core.vec import dot, minus, mul_add, norm, rotate, rotation_of
@@ -42,6 +42,7 @@ class Sweep(Record):
 
 
 @cclass
+@untracked
 class ConvexPart(Convex):
     """A Convex that is fixed to a moving frame."""
 

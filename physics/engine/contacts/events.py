@@ -12,7 +12,6 @@ from physics.engine.core.native import XY, Saved, cclass, cfunc, hot, kernel, pr
 from physics.engine.core.record import Record, Tape
 from physics.engine.core.tuning import SLOWEST_BOUNCE, SPECULATIVE
 from physics.engine.state.contact import APART, HIT, TOUCHING, ContactPair, in_order
-from physics.engine.state.joint import JointState
 from physics.engine.state.shape import ShapeState
 
 BEGAN_EVENT = 0
@@ -27,9 +26,9 @@ class EventLog:
     steps: float  # that it has logged; each counts 2, so that no moment of one ties with the next
 
     @hot
-    def note_broken(self, joint: JointState) -> None:
+    def note_broken(self, joint: Any) -> None:
         self.broken = self.broken or []
-        self.broken.append(joint.handle)
+        self.broken.append(joint)
 
     @hot
     def entry(self, kind: int, moment: float) -> Tape:
@@ -55,9 +54,9 @@ class EndEvent(Record):
     normal: Saved[XY]
 
     @cfunc
-    def filled(self, a: ShapeState, b: ShapeState, point: XY, normal: XY) -> EndEvent:
-        self.handle_a = a.handle
-        self.handle_b = b.handle
+    def filled(self, a: ShapeState, b: ShapeState, point: XY, normal: XY, handles: dict[Any, Any]) -> EndEvent:
+        self.handle_a = handles[a]
+        self.handle_b = handles[b]
         self.a = a
         self.b = b
         self.point = point
@@ -66,11 +65,11 @@ class EndEvent(Record):
 
 
 @cfunc
-def end_events_of(touching: list[ContactPair]) -> list[EndEvent]:
+def end_events_of(touching: list[ContactPair], handles: dict[Any, Any]) -> list[EndEvent]:
     end_events: list[EndEvent] = []
     for pair in in_order(touching):
         if not end_events or not pair.joins(end_events[-1].a, end_events[-1].b):
-            end_events.append(EndEvent().filled(pair.a.shape, pair.b.shape, pair.point(0), pair.normal))
+            end_events.append(EndEvent().filled(pair.a.shape, pair.b.shape, pair.point(0), pair.normal, handles))
     return end_events
 
 
@@ -109,7 +108,7 @@ def end_of_run(pairs: list[ContactPair], member: int) -> int:
 
 
 @hot
-def record_events(pairs: list[ContactPair], log: EventLog, meter: float) -> None:
+def record_events(pairs: list[ContactPair], log: EventLog, meter: float, handles: dict[Any, Any]) -> None:
     """Log what has changed among the active pairs, and bring their `touching` up to date."""
     end: int = 0
     i: int = -1
@@ -136,16 +135,18 @@ def record_events(pairs: list[ContactPair], log: EventLog, meter: float) -> None
         if touched >= 0 and outcome == APART:
             last = pairs[touched]
             tape = log.entry(ENDED_EVENT, ended)
-            write_summary(tape, last.a.shape.handle, last.b.shape.handle, last.point(0), last.normal, (0.0, 0.0))
+            write_summary(tape, handles[last.a.shape], handles[last.b.shape], last.point(0), last.normal, (0.0, 0.0))
         if touched < 0 and outcome != APART:
-            write_contact(log.entry(BEGAN_EVENT, began), pairs, start, end, meter)
+            write_contact(log.entry(BEGAN_EVENT, began), pairs, start, end, meter, handles)
         if outcome == HIT:
-            write_contact(log.entry(HIT_EVENT, hit), pairs, start, end, meter)
+            write_contact(log.entry(HIT_EVENT, hit), pairs, start, end, meter, handles)
     log.steps += 2.0
 
 
 @hot
-def write_contact(tape: Tape, pairs: list[ContactPair], start: int, end: int, meter: float) -> None:
+def write_contact(
+    tape: Tape, pairs: list[ContactPair], start: int, end: int, meter: float, handles: dict[Any, Any]
+) -> None:
     """Write one contact from the touching pairs of a run. Its normal is that of the one that pushed hardest."""
     strongest = pairs[start]
     speed = 0.0
@@ -168,7 +169,12 @@ def write_contact(tape: Tape, pairs: list[ContactPair], start: int, end: int, me
                     tape.xya((pair.gap[i], pair.normal_impulse[i], pair.tangent_impulse[i]))
 
     write_summary(
-        tape, strongest.a.shape.handle, strongest.b.shape.handle, strongest.point(0), strongest.normal, (speed, impulse)
+        tape,
+        handles[strongest.a.shape],
+        handles[strongest.b.shape],
+        strongest.point(0),
+        strongest.normal,
+        (speed, impulse),
     )
 
 

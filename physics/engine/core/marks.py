@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 _MARKS = ("Saved[", "Cached[", "Scratch[")
+# A guarded method ends by giving the garbage collector its chance, if a loop of it alone could pile up dropped worlds.
+COLLECTING_METHODS = ("__init__", "copy", "__copy__", "__deepcopy__", "add_body")
 _ZEROS = {"XY": "(0.0, 0.0)", "XYA": "(0.0, 0.0, 0.0)", "float": "0.0", "bool": "False"}
 _TAPE_METHODS = {
     "float": "real",

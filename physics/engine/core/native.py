@@ -12,7 +12,7 @@ from time import perf_counter as perf_counter
 from typing import TYPE_CHECKING, Annotated, Any, TypeAlias, TypeVar
 from typing import final as final
 
-from physics.engine.core.marks import transfer_source, unmarked
+from physics.engine.core.marks import COLLECTING_METHODS, transfer_source, unmarked
 from physics.engine.core.tuning import LANES
 from physics.values.vec2 import Vec2
 
@@ -72,6 +72,14 @@ def vectorized(function: _T) -> _T:
     return function
 
 
+def untracked(cls: _T) -> _T:
+    """Hide a cclass from the garbage collector, which visits every other object in a full collection.
+
+    Its objects must lead to nothing of the user's, and their cycles must be broken by hand: see api/ownership.py.
+    """
+    return cls
+
+
 def guarded(cls: _T) -> _T:
     """Keep finalizers out of a public class's methods: the garbage collector waits until they return.
 
@@ -81,7 +89,7 @@ def guarded(cls: _T) -> _T:
         if isinstance(member, property):
             setter = member.fset and _guard(member.fset, changes=True)
             setattr(cls, name, property(member.fget and _guard(member.fget, changes=False), setter))
-        elif hasattr(member, "__code__") and not hasattr(member, "is_cfunc") and name != "__dealloc__":
+        elif hasattr(member, "__code__") and not hasattr(member, "is_cfunc"):
             setattr(cls, name, _guard(member, hasattr(member, "edits")))
     return cls
 
@@ -110,7 +118,8 @@ def _guard(method: Callable[..., Any], changes: bool) -> Callable[..., Any]:
         finally:
             if collecting:
                 gc.enable()
-                _ = set[None]()  # the collector runs only at an allocation
+                if method.__name__ in COLLECTING_METHODS:
+                    set[None]()  # the collector runs only at an allocation
             if handler is not None:
                 import signal
 
@@ -236,8 +245,8 @@ else:
         if "__init__" in vars(cls):
             __new__.__wrapped__ = cls.__init__  # for inspect.signature
         members = {name: value for name, value in vars(cls).items() if name not in ("__dict__", "__weakref__")}
-        if "__dealloc__" in members:
-            members["__del__"] = members.pop("__dealloc__")
+        if "_as_finalizer" in members:
+            members["__del__"] = members.pop("_as_finalizer")
         members |= {"__slots__": tuple(fields), "__new__": __new__, "_zeros": zeros}
         base = cls.__bases__[0]
         exec(transfer_source(base.__name__, fields), {base.__name__: base, "cfunc": cfunc, "Tape": Any}, members)

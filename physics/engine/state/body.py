@@ -21,6 +21,7 @@ from physics.engine.core.native import (
     hot,
     kernel,
     prefetch,
+    untracked,
 )
 from physics.engine.core.tuning import BARE_RADIUS, HEAD_BYTES, HUGE
 from physics.engine.core.vec import (
@@ -56,6 +57,7 @@ NO_PROXIES: list[Any] = []  # the same for all the records that have been emptie
 
 
 @cclass
+@untracked
 class BodyState(Sweep):
     """A rigid body. Its pose and angle say where it is, and the centre follows from them.
 
@@ -122,9 +124,6 @@ class BodyState(Sweep):
     given_mass: Saved[float]  # or 0
     given_inertia: Saved[float]  # or 0
     given_center: Saved[Any]  # or None
-    data: Any  # the user's, which copies and files treat in ways of their own
-    handle: Any  # the public Body, or None once it has been removed: see api/ownership.py
-    weak_handle: Any  # a weak reference to that, from then on
 
     @kernel
     def put(self, pose: Pose, angle: float) -> None:
@@ -202,19 +201,14 @@ class BodyState(Sweep):
         return at < len(self.proxies) and self.proxies[at].shape is shape
 
     @cfunc
-    def public(self) -> Any:
-        return self.weak_handle() if self.handle is None else self.handle
-
-    @cfunc
     def empty(self) -> None:
-        """Break the cycles of a removed body that nothing can read any more. The collector may have begun on them."""
-        if self.proxies is not None:
-            for proxy in self.proxies:
-                if proxy.shape is not None:
-                    proxy.shape.empty()
+        for proxy in self.proxies:
+            proxy.shape.empty()
+        for joint in self.joints:
+            joint.mechanism = None
         self.proxies = NO_PROXIES
+        self.joints = NO_JOINTS
         self.only_proxy = None
-        self.data = None
 
     @cfunc
     def replace_proxies(self, first: int, count: int, proxies: list[Proxy]) -> None:

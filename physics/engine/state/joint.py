@@ -39,8 +39,6 @@ class JointState(Record):
     to_world: bool
     alive: bool
     id: int  # orders the joints; 0 until it is added
-    data: Any  # the user's
-    handle: Any  # the public Joint while it is in a world: see api/ownership.py
 
     # Settings.
     base_anchor: Saved[XY]  # in the base's frame

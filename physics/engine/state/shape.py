@@ -8,7 +8,7 @@ from physics.engine.collision.convex import convex_parts
 from physics.engine.collision.mass_data import area_data
 from physics.engine.collision.time_of_impact import ConvexPart
 from physics.engine.core.force_fields import Attractor, Fluid
-from physics.engine.core.native import AABB, XY, Pose, Saved, Small, cclass, cfunc, kernel
+from physics.engine.core.native import AABB, XY, Pose, Saved, Small, cclass, cfunc, kernel, untracked
 from physics.engine.core.record import Record
 from physics.engine.core.tuning import HUGE
 from physics.engine.core.vec import norm
@@ -24,6 +24,7 @@ NO_KEY = -1
 
 
 @cclass
+@untracked
 class ShapeState(Record):
     body: BodyState
     geometry: Any
@@ -40,15 +41,12 @@ class ShapeState(Record):
     rolling_resistance: Saved[float]
     field: Saved[Any]  # a Fluid, Gravity or Attractor, or None
     field_state: FieldState  # made from that when a step needs it
-    data: Any  # as a body's
-    handle: Any  # the public Shape, or None once it has been removed: see api/ownership.py
-    weak_handle: Any  # a weak reference to that, from then on
-    is_loose: bool  # whether it was removed from its body, and not with it
 
     @cfunc
     def empty(self) -> None:
+        for proxy in self.proxies:
+            del proxy.pairs[:]
         self.proxies = NO_PROXIES
-        self.data = None
 
     @kernel
     def is_one_way(self) -> bool:
@@ -56,6 +54,7 @@ class ShapeState(Record):
 
 
 @cclass
+@untracked
 class Proxy(ConvexPart):
     """A convex part of a shape. Contacts form between proxies."""
 

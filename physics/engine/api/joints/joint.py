@@ -37,6 +37,7 @@ class Joint:
 
     _record: JointState
     _world: World
+    _data: Any
     _a: Body
     _b: Body | None
     __weakref__: object
@@ -57,10 +58,6 @@ class Joint:
 
         return copy_member(self, memo)
 
-    def __dealloc__(self) -> None:
-        if self._record is not None and not self._record.alive:
-            self._record.data = None  # the solver's scratch lists may have the record for a while yet
-
     def __getstate__(self) -> Any:
         return subclass_state(self, Joint)
 
@@ -75,11 +72,11 @@ class Joint:
     @property
     def data(self) -> Any:
         """Anything of yours. Copies and files treat it as they do a body's."""
-        return self._record.data
+        return self._data
 
     @data.setter
     def data(self, data: Any) -> None:
-        self._record.data = data
+        self._data = data
 
     @property
     def a(self) -> Body:
@@ -204,7 +201,7 @@ class Joint:
         torque = checked_force(break_torque, "break_torque")
         self._adopt(first, second)
         self._record.break_torque = torque
-        self._record.data = data
+        self._data = data
         self._record.collide = collides
         self._record.break_force = strength
 

@@ -7,6 +7,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from physics.engine.api.body import Body
+from physics.engine.api.joints.joint import Joint
+from physics.engine.api.shape import Shape
 from physics.engine.contacts.events import EndEvent
 from physics.engine.contacts.manager import ContactManager
 from physics.engine.core.native import cclass, cfunc, hot
@@ -35,7 +38,7 @@ def registry_of(simulation: Simulation) -> Registry:
         registry.bodies = list(simulation.bodies.values())
         registry.joints = list(simulation.joints.values())
         registry.filter = simulation.contacts.filter.copy()
-        registry.list_shapes()
+        registry.list_shapes(simulation.handles)
         simulation.registry = registry
     return registry
 
@@ -49,20 +52,41 @@ def take_checkpoint(simulation: Simulation) -> Checkpoint:
     checkpoint.registry = registry
     checkpoint.tape = tape
     checkpoint.end_events = simulation.end_events[:]
-    checkpoint.data = [body.data for body in registry.bodies]
+    checkpoint.data = exchange_data(registry, None)
     checkpoint.paired = []
     transfer_members(simulation.state, registry, tape)
     for shape in registry.shapes:
-        checkpoint.data.append(shape.data)
         for proxy in shape.proxies:
             for pair in proxy.pairs:
                 if pair.a is proxy and not pair.is_blank():
                     checkpoint.paired.append(pair.a)
                     checkpoint.paired.append(pair.b)
                     pair.transfer(tape)
-    for joint in registry.joints:
-        checkpoint.data.append(joint.data)
     return checkpoint
+
+
+@hot
+def exchange_data(registry: Registry, new: list[Any] | None) -> list[Any]:
+    """List the `data` of the members, in the order of `Registry.handles`. If `new` is given, they then get that."""
+    old: list[Any] = []
+    first_shape = len(registry.bodies)
+    first_joint = first_shape + len(registry.shapes)
+    for i in range(first_shape):
+        body: Body = registry.handles[i]
+        old.append(body._data)
+        if new is not None:
+            body._data = new[i]
+    for i in range(first_shape, first_joint):
+        shape: Shape = registry.handles[i]
+        old.append(shape._data)
+        if new is not None:
+            shape._data = new[i]
+    for i in range(first_joint, len(registry.handles)):
+        joint: Joint = registry.handles[i]
+        old.append(joint._data)
+        if new is not None:
+            joint._data = new[i]
+    return old
 
 
 @hot
@@ -83,6 +107,7 @@ def restore_checkpoint(simulation: Simulation, checkpoint: Checkpoint) -> list[A
     Returns the `data` that it has replaced. Letting go of that can run any code, so the caller does it last.
     """
     replaced: list[Any] = [simulation.end_events, simulation.mentioned, simulation.registry]
+    replaced.append(exchange_data(checkpoint.registry, checkpoint.data))
     simulation.mentioned = None
     registry = checkpoint.registry
     tape = checkpoint.tape.reader()
@@ -90,12 +115,14 @@ def restore_checkpoint(simulation: Simulation, checkpoint: Checkpoint) -> list[A
     simulation.measure_bodies()
     edited = simulation.registry is not registry
     if edited:
+        for i in range(len(registry.bodies)):
+            revived: Body = registry.handles[i]
+            if revived._left is not None:  # a shape that it does not bring back needs a handle to be freed by
+                replaced.append((revived.shapes, revived._left))
+                revived._left = None
         restore_members(simulation, registry)
     transfer_members(simulation.state, registry, tape)
-    for i in range(len(registry.bodies)):
-        body = registry.bodies[i]
-        replaced.append(body.data)
-        body.data = checkpoint.data[i]
+    for body in registry.bodies:
         body.put(body.pose, body.angle)
         if body.awake and body.slot == 0:
             simulation.islands.activate(body)
@@ -105,16 +132,10 @@ def restore_checkpoint(simulation: Simulation, checkpoint: Checkpoint) -> list[A
             body.compute_mass(simulation.state.meter)
             restore_proxies(contacts, body)
         simulation.place_at_rest(body)
-    for i in range(len(registry.joints)):
-        joint = registry.joints[i]
-        replaced.append(joint.data)
-        joint.data = checkpoint.data[len(registry.bodies) + len(registry.shapes) + i]
+    for joint in registry.joints:
         simulation.retune(joint)
 
-    for i in range(len(registry.shapes)):
-        shape = registry.shapes[i]
-        replaced.append(shape.data)
-        shape.data = checkpoint.data[len(registry.bodies) + i]
+    for shape in registry.shapes:
         for proxy in shape.proxies:
             for pair in proxy.pairs:
                 if pair.a is proxy:
@@ -157,10 +178,9 @@ def restore_members(simulation: Simulation, registry: Registry) -> None:
 
     simulation.bodies = {}
     simulation.joints = {}
-    simulation.handles = simulation.by_layer = None
-    handles = iter(registry.handles)
+    simulation.body_tuple = simulation.by_layer = None
+    simulation.handles.update(zip(registry.records(), registry.handles, strict=True))
     for body in registry.bodies:
-        body.handle = next(handles)
         body.alive = True
         body.proxies = []
         simulation.bodies[body.id] = body
@@ -170,13 +190,11 @@ def restore_members(simulation: Simulation, registry: Registry) -> None:
             for proxy in shape.proxies:
                 if proxy.key != NO_KEY:
                     contacts.remove_proxy(proxy)
-        shape.handle = next(handles)
         shape.alive = True
         shape.geometry = registry.geometries[i]
         shape.proxies = registry.proxies[i]
         shape.body.proxies.extend(shape.proxies)
     for joint in registry.joints:
-        joint.handle = next(handles)
         joint.alive = True
         simulation.joints[joint.id] = joint
         for body in joint.bodies():
@@ -208,3 +226,17 @@ def contents(simulation: Simulation) -> dict[BodyState, list[ShapeState]]:
                 found[shape.body] = dict.fromkeys(shape.body.shapes())
             found[shape.body][shape] = None
     return {key: list(shapes) for key, shapes in found.items()}
+
+
+@cfunc
+def handles_of_contents(simulation: Simulation) -> dict[Any, Any]:
+    """Give the handle of each record in `contents`, and of each joint."""
+    found = dict(simulation.handles)
+    record: ShapeState
+    for end_event in simulation.end_events:
+        for record, shape in [(end_event.a, end_event.handle_a), (end_event.b, end_event.handle_b)]:
+            found[record] = shape
+            if record.body not in found:
+                found[record.body] = shape.body
+                found.update(zip(record.body.shapes(), shape.body.shapes, strict=True))
+    return found

@@ -12,8 +12,14 @@ from typing import Any, NamedTuple
 from physics.engine.api.body import Body, new_body
 from physics.engine.api.joints.joint import Joint, ends_of, joint_kinds, kind_of_joint
 from physics.engine.api.ownership import disown_removed
-from physics.engine.api.persistence.checkpoint import Checkpoint, contents, restore_checkpoint, take_checkpoint
-from physics.engine.api.shape import Shape, handle_of, new_shape
+from physics.engine.api.persistence.checkpoint import (
+    Checkpoint,
+    contents,
+    handles_of_contents,
+    restore_checkpoint,
+    take_checkpoint,
+)
+from physics.engine.api.shape import Shape, entered, handle_of, new_shape
 from physics.engine.api.world import World, new_world
 from physics.engine.contacts.events import EndEvent
 from physics.engine.contacts.filters import Filter
@@ -22,7 +28,6 @@ from physics.engine.core.portable import portable
 from physics.engine.core.record import Record, Tape, tape_of
 from physics.engine.simulation import Registry, Simulation
 from physics.engine.state.body import STATIC, BodyState
-from physics.engine.state.joint import JointState
 from physics.engine.state.shape import Proxy, ShapeState
 
 
@@ -61,11 +66,13 @@ def outline_body(body: BodyState, shapes: list[ShapeState]) -> Any:
 
 @cfunc
 def body_from_outline(world: World, outline: Any, shapes: dict[int, ShapeState]) -> BodyState:
-    """A body that is in no simulation, and has none of its marked fields yet. Its shapes are added to `shapes`."""
-    body = new_body(world, STATIC, (0.0, 0.0), 0.0)._record
+    """A body that is not alive yet, and has none of its marked fields. Its shapes are added to `shapes`."""
+    handle = new_body(world, STATIC, (0.0, 0.0), 0.0)
+    body = handle._record
     body.id = outline[0]
+    world._simulation.handles[body] = handle
     for serial, geometry, is_own in outline[2]:
-        shape = shapes[serial] = new_shape(body.handle, geometry)._record
+        shape = shapes[serial] = entered([new_shape(handle, geometry)])[0]
         shape.serial = serial
         if is_own:
             body.proxies.extend(shape.proxies)
@@ -97,32 +104,27 @@ def image_of(world: World) -> tuple[Any, Any]:
     members = contents(simulation)
     checkpoint = take_checkpoint(simulation)
     registry = checkpoint.registry
+    joints: list[Joint] = [simulation.handles[record] for record in registry.joints]
     image = Image(
         simulation.state.meter,
         simulation.serial,
         [outline_body(body, shapes) for body, shapes in members.items()],
-        [outline_joint(joint.handle) for joint in registry.joints],
+        [outline_joint(joint) for joint in joints],
         (registry.filter.layers, registry.filter.bodies, registry.filter.mixes),
         [(proxy.shape.serial, proxy.index) for proxy in checkpoint.paired],
         [(end_event.a.serial, end_event.b.serial) for end_event in checkpoint.end_events],
         (checkpoint.tape.written(), checkpoint.tape.objects),
         packed(removed_among(members) + checkpoint.end_events),
     )
-    states = [joint.handle.__getstate__() for joint in registry.joints]
-    data = [handle.data for handle in handles_among(members)] + [joint.data for joint in registry.joints]
+    states = [joint.__getstate__() for joint in joints]
+    data = [handle.data for handle in handles_among(members, simulation)] + [joint._data for joint in joints]
     return tuple(image), (data, states, world.__getstate__())
 
 
 @cfunc
-def handles_among(members: dict[BodyState, list[ShapeState]]) -> list[Any]:
-    handles = []
-    body: BodyState
-    shape: ShapeState
-    for body in members:
-        handles.append(body.public())
-        for shape in members[body]:
-            handles.append(handle_of(shape))
-    return handles
+def handles_among(members: dict[BodyState, list[ShapeState]], simulation: Simulation) -> list[Any]:
+    handles = handles_of_contents(simulation)
+    return [handles[record] for body, shapes in members.items() for record in [body, *shapes]]
 
 
 @cfunc
@@ -150,21 +152,21 @@ def world_from_image(fields: Any, subclass: Any) -> World:
     bodies: list[BodyState] = [body_from_outline(world, outline, shapes) for outline in image.bodies]
     registry.bodies = [bodies[i] for i in range(len(bodies)) if image.bodies[i][1]]
     registry.filter = Filter(*image.filter)
-    handles = {body.id: body.handle for body in registry.bodies}
+    handles = {body.id: simulation.handles[body] for body in registry.bodies}
     kinds = joint_kinds()
     registry.joints = []
     for outline in image.joints:
         joint = joint_from_outline(outline, [handles[id] for id in outline[3]], kinds)
-        joint._record.handle = joint
+        simulation.handles[joint._record] = joint
         registry.joints.append(joint._record)
-    registry.list_shapes()
+    registry.list_shapes(simulation.handles)
 
     checkpoint.registry = registry
     checkpoint.data = [None] * (len(registry.bodies) + len(registry.shapes) + len(registry.joints))
     checkpoint.tape = tape_of(image.tape[0], image.tape[1], cache_only=False)
     checkpoint.paired = [proxy_of(shapes[serial], index) for serial, index in image.paired]
     checkpoint.end_events = [
-        EndEvent().filled(shapes[a], shapes[b], (0.0, 0.0), (0.0, 0.0)) for a, b in image.end_events
+        EndEvent().filled(shapes[a], shapes[b], (0.0, 0.0), (0.0, 0.0), simulation.handles) for a, b in image.end_events
     ]
     restore_checkpoint(simulation, checkpoint)
     simulation.serial = image.serial
@@ -186,14 +188,14 @@ def proxy_of(shape: ShapeState, index: int) -> Proxy:
 def finish_world(world: World, users: Any) -> None:
     twin: World = world
     data, joint_states, state = users
-    handles = handles_among(contents(twin._simulation))
+    handles = handles_among(contents(twin._simulation), twin._simulation)
     for handle, value in zip(handles, data, strict=False):
         handle.data = value
-    joint: JointState
-    joints = list(twin._simulation.joints.values())
+    joint: Joint
+    joints = [twin._simulation.handles[record] for record in twin._simulation.joints.values()]
     for joint, value, joint_state in zip(joints, data[len(handles) :], joint_states, strict=True):
-        joint.data = value
-        finish_handle(joint.handle, joint_state)
+        joint._data = value
+        finish_handle(joint, joint_state)
     finish_handle(world, state)
 
 
@@ -258,7 +260,7 @@ def reduce_body(body: Body) -> tuple[Any, ...]:
         return getattr, (mentioned_shapes(world._simulation)[body], "body")
     shapes = record.shapes()
     outline = outline_body(record, shapes)
-    data = [record.data, *[shape.data for shape in shapes]]
+    data = [body._data, *[shape.data for shape in body.shapes]]
     return removed_body, (world, outline, packed([record, *shapes])), data
 
 
@@ -270,7 +272,7 @@ def reduce_shape(shape: Shape) -> tuple[Any, ...]:
         return find_member, (body._world, "mentioned", record.serial)
     if record.body.has_shape(record):
         return find_member, (body, "shape", record.body.find_shape(record.serial))
-    return removed_shape, (body, record.serial, record.geometry, packed([record])), [record.data]
+    return removed_shape, (body, record.serial, record.geometry, packed([record])), [shape._data]
 
 
 @cfunc
@@ -278,21 +280,19 @@ def reduce_joint(handle: Joint) -> tuple[Any, ...]:
     joint = handle._record
     if joint.alive:
         return find_member, (handle._world, "joint", joint.id)
-    return loose_joint, (outline_joint(handle), ends_of(handle), packed([joint]), joint.data), handle.__getstate__()
+    return loose_joint, (outline_joint(handle), ends_of(handle), packed([joint]), handle._data), handle.__getstate__()
 
 
 @portable
 def find_member(owner: Any, what: str, number: int) -> Any:
     if what == "shape":
         body: Body = owner
-        return handle_of(body._record.proxies[number].shape)
+        return handle_of(body, body._record.proxies[number].shape)
     world: World = owner
     if what == "body":
-        record: BodyState = world._simulation.bodies[number]
-        return record.handle
+        return world._simulation.handles[world._simulation.bodies[number]]
     if what == "joint":
-        joint: JointState = world._simulation.joints[number]
-        return joint.handle
+        return world._simulation.handles[world._simulation.joints[number]]
     return mentioned_shapes(world._simulation)[number]
 
 
@@ -303,7 +303,10 @@ def removed_body(owner: World, outline: Any, fields: Any) -> Any:
     body = body_from_outline(world, outline, shapes)
     unpack([body, *shapes.values()], fields)
     body.compute_mass(world._simulation.state.meter)
-    return body.handle
+    handle = world._simulation.handles[body]
+    world._simulation.removed.append(body)
+    disown_removed(world._simulation)
+    return handle
 
 
 @portable
@@ -319,5 +322,5 @@ def loose_joint(outline: Any, ends: list[Any], fields: Any, data: Any) -> Any:
     """One that has not been added yet, or has been removed."""
     joint = joint_from_outline(outline, ends, joint_kinds())
     unpack([joint._record], fields)
-    joint._record.data = data
+    joint._data = data
     return joint

@@ -10,7 +10,7 @@ from physics.engine.api.body import Body
 from physics.engine.api.joints.joint import Joint, joint_kinds
 from physics.engine.api.ownership import disown_removed
 from physics.engine.api.persistence.saving import PLACING, cached_numbers, cached_records, touching_shapes
-from physics.engine.api.shape import SHAPE_SETTINGS, new_shapes, with_mass
+from physics.engine.api.shape import SHAPE_SETTINGS, entered, new_shapes, with_mass
 from physics.engine.api.world import World
 from physics.engine.collision.aabb import padded
 from physics.engine.collision.manifold import ContactManifold
@@ -185,7 +185,7 @@ def build_body(world: World, entry: Any, id: int, pieces: dict[int, Any]) -> Any
             # What the body says of its shapes holds for these too, unless they say otherwise.
             more = build_shapes(body, shape_entry["geometry"], entry | shape_entry, alive, pieces.get(len(shapes)))
             for shape in more:
-                shape.data = shape_entry.get("data")
+                simulation.handles[shape].data = shape_entry.get("data")
             shapes += more
             own += more if alive else []
     simulation.add_shapes(body._record, own)
@@ -208,7 +208,7 @@ def build_shapes(body: Body, geometry: Any, entry: dict[str, Any], alive: bool, 
         recut(item, pieces)
     if "field" in entry:
         entry = entry | {"field": made(entry["field"], "field", Fluid, Gravity, Attractor)}
-    return new_shapes(body, with_mass(body._record.kind, geometries) if alive else geometries, entry)
+    return entered(new_shapes(body, with_mass(body._record.kind, geometries) if alive else geometries, entry))
 
 
 @cfunc
@@ -295,7 +295,7 @@ def set_pairs(simulation: Simulation, document: dict[str, Any], found: list[Any]
             a, b = shape_at(found, entry["a"], "a"), shape_at(found, entry["b"], "b")
             normal = vector(entry["normal"], "normal")
             point = vector(entry["point"], "point")
-            simulation.end_events.append(EndEvent().filled(a, b, point, normal))
+            simulation.end_events.append(EndEvent().filled(a, b, point, normal, simulation.handles))
 
     listed = {}
     for place, entry in each(document, "pairs"):
@@ -320,7 +320,7 @@ def set_pairs(simulation: Simulation, document: dict[str, Any], found: list[Any]
 @cfunc
 def pair_between(contacts: ContactManager, a: Proxy, b: Proxy) -> ContactPair:
     if a.body.id >= b.body.id or not (a.shape.alive and b.shape.alive and contacts.filter.allows(a, b)):
-        raise ValueError(f"{a.shape.handle!r} and {b.shape.handle!r} cannot touch, or are in the wrong order")
+        raise ValueError(f"bodies {a.body.id} and {b.body.id} cannot touch, or are in the wrong order")
     return contacts.find_or_open(a, b)
 
 
@@ -333,7 +333,7 @@ def set_touching(simulation: Simulation, listed: dict[Any, list[Any]]) -> None:
     b: ShapeState
     for (a, b), entry in listed.items():
         if a.body is b.body or not (a.alive and b.alive):
-            raise ValueError(f"{a.handle!r} and {b.handle!r} cannot touch")
+            raise ValueError(f"bodies {a.body.id} and {b.body.id} cannot touch")
         if not contacts.filter.allows(a.proxies[0], b.proxies[0]):
             end_listed_contact(simulation, a, b, was_touching=entry[0])
             continue
@@ -386,7 +386,7 @@ def end_listed_contact(simulation: Simulation, a: ShapeState, b: ShapeState, was
     if was_touching:
         manifold = ContactManifold()
         find_manifold(manifold, a.proxies[0], b.proxies[0], HUGE, 0.0)
-        simulation.end_events.append(EndEvent().filled(a, b, manifold.point(0), manifold.normal))
+        simulation.end_events.append(EndEvent().filled(a, b, manifold.point(0), manifold.normal, simulation.handles))
 
 
 @cfunc

@@ -9,9 +9,9 @@ from operator import itemgetter
 from typing import Any
 
 from physics.engine.api.body import Body
-from physics.engine.api.joints.joint import kind_of_joint
-from physics.engine.api.persistence.checkpoint import contents
-from physics.engine.api.shape import SHAPE_SETTINGS, handle_of
+from physics.engine.api.joints.joint import Joint, kind_of_joint
+from physics.engine.api.persistence.checkpoint import contents, handles_of_contents
+from physics.engine.api.shape import SHAPE_SETTINGS
 from physics.engine.api.world import World
 from physics.engine.core.native import cfunc
 from physics.engine.core.record import Record, Tape, public_attributes
@@ -19,7 +19,6 @@ from physics.engine.core.vec import origin_of
 from physics.engine.simulation import Simulation
 from physics.engine.state.body import STATIC, BodyState
 from physics.engine.state.contact import PASSING, UNDECIDED, in_order
-from physics.engine.state.joint import JointState
 from physics.engine.state.shape import ShapeState
 from physics.engine.state.world import WorldState
 from physics.values.documents import keywords_of
@@ -40,6 +39,7 @@ def describe(world: World, blank: Body) -> dict[str, Any]:
     simulation = world._idle()
     simulation.measure_bodies()
     members = contents(simulation)
+    handles = handles_of_contents(simulation)
     filter = simulation.contacts.filter
     index_of = {body: index for index, body in enumerate(members)}
     places = {shape: [index_of[body], index] for body in members for index, shape in enumerate(members[body])}
@@ -52,8 +52,8 @@ def describe(world: World, blank: Body) -> dict[str, Any]:
         "unstepped_time": simulation.state.unstepped_time,
         "next_id": simulation.state.next_id,
         "next_joint_id": simulation.state.last_joint_id + 1,
-        "bodies": [describe_body(body, shapes, blank) for body, shapes in members.items()],
-        "joints": [describe_joint(joint, index_of) for joint in simulation.joints.values()],
+        "bodies": [describe_body(body, shapes, handles, blank) for body, shapes in members.items()],
+        "joints": [describe_joint(handles[joint], index_of) for joint in simulation.joints.values()],
         "ignore": layers + [[index_of[simulation.bodies[id]] for id in pair] for pair in ids],
         "mix": [{"layers": key, "friction": mix[0], "restitution": mix[1]} for key, mix in mixes],
         "pairs": [
@@ -70,10 +70,10 @@ def describe(world: World, blank: Body) -> dict[str, Any]:
 
 
 @cfunc
-def describe_body(body: BodyState, shapes: list[ShapeState], blank: Body) -> dict[str, Any]:
+def describe_body(body: BodyState, shapes: list[ShapeState], handles: dict[Any, Any], blank: Body) -> dict[str, Any]:
     entry = {"id": body.id, "position": origin_of(body.pose), "angle": body.angle}
     entry |= {"velocity": body.velocity, "angular_velocity": body.angular_velocity}
-    entry |= changed(body.public(), blank, public_attributes(BodyState, Body))
+    entry |= changed(handles[body], blank, public_attributes(BodyState, Body))
     hidden = {
         "mass": body.given_mass,
         "inertia": body.given_inertia,
@@ -93,14 +93,14 @@ def describe_body(body: BodyState, shapes: list[ShapeState], blank: Body) -> dic
         document["awake"] = False
     if body.given_center is not None:
         document["local_center"] = body.given_center
-    if body.data is not None:
-        document["data"] = body.data
+    if handles[body].data is not None:
+        document["data"] = handles[body].data
     own = set(body.shapes())
     plain = blank.shapes[0]
     document["shapes"] = [
         {"geometry": shape.geometry}
-        | changed(handle_of(shape), plain, SHAPE_SETTINGS)
-        | ({} if shape.data is None else {"data": shape.data})
+        | changed(handles[shape], plain, SHAPE_SETTINGS)
+        | ({} if handles[shape].data is None else {"data": handles[shape].data})
         | ({} if shape in own else {"alive": False})
         for shape in shapes
     ]
@@ -108,8 +108,9 @@ def describe_body(body: BodyState, shapes: list[ShapeState], blank: Body) -> dic
 
 
 @cfunc
-def describe_joint(joint: JointState, index_of: dict[BodyState, int]) -> dict[str, Any]:
-    kind = kind_of_joint(joint.handle)
+def describe_joint(handle: Joint, index_of: dict[BodyState, int]) -> dict[str, Any]:
+    joint = handle._record
+    kind = kind_of_joint(handle)
     entry: dict[str, Any] = {"id": joint.id, "type": kind.__name__}
     for name in keywords_of(kind):
         if name in ("a", "body"):
@@ -117,7 +118,7 @@ def describe_joint(joint: JointState, index_of: dict[BodyState, int]) -> dict[st
         elif name == "b":
             entry[name] = None if joint.to_world else index_of[joint.held]
         elif name not in PLACING:
-            entry[name] = getattr(kind, name).__get__(joint.handle)
+            entry[name] = getattr(kind, name).__get__(handle)
     entry["local"] = {
         "anchor_a": joint.held_anchor if joint.to_world else joint.base_anchor,
         "anchor_b": joint.base_anchor if joint.to_world else joint.held_anchor,
