@@ -3,6 +3,7 @@
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
+from physics import batch as batch
 from physics.character import Character
 from physics.engine import (
     COMPILED,

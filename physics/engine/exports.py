@@ -1,5 +1,6 @@
 """The names that the rest of the package, and pickles, may take from the engine."""
 
+from physics.engine.api.batch import Batch
 from physics.engine.api.body import Body
 from physics.engine.api.errors import SimulationError
 from physics.engine.api.events import Events, events_from
@@ -17,6 +18,7 @@ from physics.engine.api.persistence.copying import (
     loose_joint,
     removed_body,
     removed_shape,
+    snapshot_from,
     world_from_image,
 )
 from physics.engine.api.persistence.loading import load
@@ -30,6 +32,7 @@ from physics.engine.core.settings import LiteSolver, Motor, SoftSolver, Spring
 
 __all__ = [
     "Attractor",
+    "Batch",
     "Body",
     "Contact",
     "ContactPoint",
@@ -64,5 +67,6 @@ __all__ = [
     "loose_joint",
     "removed_body",
     "removed_shape",
+    "snapshot_from",
     "world_from_image",
 ]

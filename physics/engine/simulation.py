@@ -7,8 +7,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from physics.engine.collision.broad_phase import layer_bit
 from physics.engine.contacts.events import EndEvent, end_events_of
-from physics.engine.contacts.filters import Filter, set_ignored
+from physics.engine.contacts.filters import set_ignored
 from physics.engine.contacts.manager import ContactManager
 from physics.engine.contacts.sensors import SensorPhase
 from physics.engine.core.native import XY, XYA, cclass, cfunc, hot
@@ -18,6 +19,7 @@ from physics.engine.core.tuning import SPECULATIVE
 from physics.engine.core.vec import mul_add, norm, origin_of, pose_at
 from physics.engine.islands.jumps import Jumps
 from physics.engine.islands.sleep import Islands
+from physics.engine.registry import Registry
 from physics.engine.solver.lite import LitePipeline
 from physics.engine.solver.pipeline import Pipeline
 from physics.engine.solver.soft import SoftPipeline
@@ -29,33 +31,8 @@ from physics.engine.state.owner import Owner, owner_of
 from physics.engine.state.shape import Proxy, ShapeState
 from physics.engine.state.world import WorldState
 
+MOST_NUMBERS_FOR_QUERIES = 30  # of layers; the other half is kept for `ignore`
 FEW_PROXIES = 32  # weighing a body of this many takes about as long as the rest of an edit
-
-
-@cclass
-class Registry:
-    """What is in a world at one time. Checkpoints share one until an edit outdates it."""
-
-    bodies: list[BodyState]
-    shapes: list[ShapeState]  # body after body
-    geometries: list[Any]  # of each shape
-    proxies: list[list[Proxy]]
-    joints: list[JointState]
-    filter: Filter
-    handles: list[Any]  # of the bodies, then the shapes, then the joints, which keep them whole after a removal
-
-    @cfunc
-    def list_shapes(self, handles: dict[Any, Any]) -> None:
-        self.shapes = []
-        for body in self.bodies:
-            self.shapes.extend(body.shapes())
-        self.geometries = [shape.geometry for shape in self.shapes]
-        self.proxies = [shape.proxies for shape in self.shapes]
-        self.handles = [handles[record] for record in self.records()]
-
-    @cfunc
-    def records(self) -> list[Any]:
-        return [*self.bodies, *self.shapes, *self.joints]
 
 
 @cclass
@@ -484,9 +461,7 @@ class Simulation:
         self.registry = None
         unnumbered = {a, b} - filter.numbers.keys()
         filter.number_layers([a, b])
-        for shape in self.shapes_in(unnumbered & filter.numbers.keys()):
-            for proxy in shape.proxies:
-                self.contacts.refile_proxy(proxy)
+        self.refile_layers(unnumbered & filter.numbers.keys())
         shapes = self.shapes_in({self.rarer_layer(a, b)})
         if not on and STATIC in [shape.body.kind for shape in shapes]:
             shapes = self.shapes_in({a, b})  # only what moves searches for new pairs
@@ -499,6 +474,30 @@ class Simulation:
     @cfunc
     def rarer_layer(self, a: str, b: str) -> str:
         return a if len(self.layers().get(a, ())) <= len(self.layers().get(b, ())) else b
+
+    @cfunc
+    def bits_of_layers(self, layers: set[str]) -> int:
+        """Give the bits by which the trees know these layers. One that a query names gets its own, if it can."""
+        filter = self.contacts.filter
+        bits: int = 0
+        for layer in layers:
+            if filter.number_of(layer) == 0 and len(filter.numbers) < MOST_NUMBERS_FOR_QUERIES:
+                filter.give_number(layer)
+                self.refile_layers({layer})
+            bits |= layer_bit(filter.number_of(layer))
+        return bits
+
+    @cfunc
+    def refile_layers(self, layers: set[str]) -> None:
+        for shape in self.shapes_in(layers):
+            for proxy in shape.proxies:
+                self.contacts.refile_proxy(proxy)
+
+    @hot
+    def note_edit(self, body: BodyState) -> None:
+        """Take in that a body or one of its shapes is about to change. The registry has a record of the static ones."""
+        if body.kind == STATIC:
+            self.registry = None
 
     @cfunc
     def ignore_bodies(self, a: BodyState, b: BodyState, on: bool) -> None:

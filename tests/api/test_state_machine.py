@@ -386,5 +386,7 @@ def test_every_kind_of_copy_follows_a_random_program(seed, tmp_path):
         twins = [world.copy(), pickle.loads(pickle.dumps(world)), physics.load(tmp_path / "world.json")]
         snapshot = world.snapshot()
         wanted = play(world, future)
+        travelled, its_snapshot = pickle.loads(pickle.dumps((world, snapshot)))
+        travelled.restore(its_snapshot)
         world.restore(snapshot)
-        assert [play(twin, future) == wanted for twin in [*twins, world]] == [True] * 4
+        assert [play(twin, future) == wanted for twin in [travelled, *twins, world]] == [True] * 5

@@ -52,7 +52,7 @@ def test_links_and_paths_lead_somewhere(page):
     assert [path for path in engine_paths if not (ROOT / "physics/engine" / path).exists()] == []
 
 
-@pytest.mark.parametrize("module", [physics, physics.pygame, physics.tiled])
+@pytest.mark.parametrize("module", [physics, physics.batch, physics.pygame, physics.tiled])
 def test_every_public_name_has_a_docstring_and_a_place_in_the_reference(module):
     reference = (ROOT / "docs/reference.md").read_text("utf-8")
     for name in module.__all__:

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from importlib import import_module
 from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any
 
-from physics.engine.core.native import Buffer, cfunc, hot
+from physics.engine.core.native import XY, Buffer, cfunc, hot
 from physics.engine.simulation import Simulation
-from physics.values.checks import number
+from physics.values.checks import in_range
 from physics.values.limits import LARGEST
 
 if TYPE_CHECKING:
@@ -15,12 +16,26 @@ if TYPE_CHECKING:
     from physics.engine.api.queries import Queries
 
 
+LOADED: list[Any] = []
+
+
+@cfunc
+def loaded_numpy() -> Any:
+    """Import numpy when it is first needed, since that is slow. An import statement would cost as much as two rays."""
+    if len(LOADED) == 0:
+        LOADED.append(import_module("numpy"))
+    return LOADED[0]
+
+
+@cfunc
+def new_array(count: int) -> Any:
+    return loaded_numpy().empty(count)
+
+
 @hot
 def state_array(bodies: list[Body]) -> Any:
-    import numpy
-
-    array = numpy.empty(6 * len(bodies))
-    numbers: Buffer = array.data  # type: ignore[assignment]
+    array = new_array(6 * len(bodies))
+    numbers: Buffer = array
     at: int = 0
     for handle in bodies:
         body = handle._record
@@ -36,10 +51,8 @@ def state_array(bodies: list[Body]) -> Any:
 
 @cfunc
 def checked_array(given: Any, name: str) -> Any:
-    import numpy
-
     try:
-        array = numpy.asarray(given)
+        array = loaded_numpy().asarray(given)
     except ValueError:
         raise ValueError(f"{name} must have rows of one length, not {brief(given)}") from None
     if array.dtype.kind not in "fiu":
@@ -48,22 +61,34 @@ def checked_array(given: Any, name: str) -> Any:
 
 
 @cfunc
-def checked_numbers(array: Any, name: str, width: int) -> Any:
-    """A flat copy, as doubles."""
-    flat = array.astype(float, order="C").reshape(-1)
-    numbers: Buffer = flat.data
-    for i in range(len(flat)):
-        if not abs(numbers[i]) <= LARGEST:
-            number(numbers[i], f"{name}[{i // width}, {i % width}]")
+def checked_table(given: Any, name: str, shape: Any, low: float, high: float) -> Any:
+    """Give the numbers of an array of that shape, as flat doubles. It may be the caller's own array."""
+    array = checked_array(given, name)
+    if array.shape != shape and (shape[0] > 0 or array.size > 0):
+        raise ValueError(f"{name} must have shape {shape}, not {array.shape}")
+    flat = flattened(array)
+    require_in_range(flat, name, array, low, high)
     return flat
+
+
+@cfunc
+def flattened(array: Any) -> Any:
+    flat = loaded_numpy().ascontiguousarray(array, "d").ravel()
+    return flat if flat.flags.behaved else flat.copy()  # a buffer must be aligned, and writable
+
+
+@hot
+def require_in_range(numbers: Buffer, name: str, array: Any, low: float, high: float) -> None:
+    for i in range(len(numbers)):
+        if not low <= numbers[i] <= high:
+            index = loaded_numpy().unravel_index(i, array.shape)
+            in_range(numbers[i], f"{name}[{', '.join(map(str, index))}]", low, high)
 
 
 @cfunc
 def apply_state(simulation: Simulation, given: Any, bodies: list[Body]) -> None:
     array = checked_array(given, "array")
-    if array.shape != (len(bodies), 6) and (len(bodies) > 0 or array.size > 0):
-        raise ValueError(f"array must have shape ({len(bodies)}, 6), a row for each body, not {array.shape}")
-    numbers: Buffer = checked_numbers(array, "array", 6).data
+    numbers: Buffer = checked_table(array, "array", (len(bodies), 6), -LARGEST, LARGEST)
     for i in range(len(bodies)):
         bodies[i]._editable()
         bodies[i]._require_movable((numbers[6 * i + 3], numbers[6 * i + 4]), numbers[6 * i + 5])
@@ -73,32 +98,30 @@ def apply_state(simulation: Simulation, given: Any, bodies: list[Body]) -> None:
 
 
 @cfunc
-def ray_ends(starts: Any, ends: Any) -> Any:
-    """Check the starts and ends of rays, and give both as flat arrays of one length."""
-    import numpy
-
-    arrays = {"starts": checked_array(starts, "starts"), "ends": checked_array(ends, "ends")}
-    for name, array in arrays.items():
-        if (array.shape[-1:] != (2,) and array.shape != (0,)) or array.ndim > 2:
-            raise ValueError(f"{name} must be a point or rows of x and y, but has shape {array.shape}")
-    counts = {len(array) for array in arrays.values() if array.shape != (2,)} or {1}
-    if len(counts) > 1:
-        raise ValueError(f"starts has {len(arrays['starts'])} rows, but ends has {len(arrays['ends'])}")
-    shape = counts.pop(), 2
-    return [checked_numbers(numpy.broadcast_to(array.reshape(-1, 2), shape), name, 2) for name, array in arrays.items()]
+def checked_points(array: Any, name: str) -> Any:
+    shape = array.shape
+    if len(shape) > 2 or (shape[-1:] != (2,) and shape != (0,)):
+        raise ValueError(f"{name} must be a point or rows of x and y, but has shape {shape}")
+    return flattened(array)
 
 
-@hot
+@cfunc
 def cast_rays(queries: Queries, starts: Any, ends: Any) -> Any:
-    import numpy
-
-    array = numpy.empty(len(starts) // 2)
-    first: Buffer = starts.data
-    last: Buffer = ends.data
-    fractions: Buffer = array.data  # type: ignore[assignment]
-    for i in range(len(array)):
-        queries.set_segment((first[2 * i], first[2 * i + 1]), (last[2 * i], last[2 * i + 1]), 0.0)
-        queries.find_first()
-        fractions[i] = queries.nearest_fraction
+    """Cast a ray for each row of two arrays, of which either may be one point for all."""
+    first: Buffer = checked_points(starts, "starts")
+    last: Buffer = checked_points(ends, "ends")
+    require_in_range(first, "starts", starts, -LARGEST, LARGEST)
+    require_in_range(last, "ends", ends, -LARGEST, LARGEST)
+    first_stride: int = 0 if len(first) == 2 and starts.ndim == 1 else 2
+    last_stride: int = 0 if len(last) == 2 and ends.ndim == 1 else 2
+    if first_stride > 0 and last_stride > 0 and len(first) != len(last):
+        raise ValueError(f"starts has {len(starts)} rows, but ends has {len(ends)}")
+    count: int = (len(first) if first_stride > 0 else len(last)) // 2
+    array = new_array(count)
+    fractions: Buffer = array
+    for i in range(count):
+        start: XY = (first[first_stride * i], first[first_stride * i + 1])
+        end: XY = (last[last_stride * i], last[last_stride * i + 1])
+        fractions[i] = queries.first_fraction(start, end, is_new_start=i == 0 or first_stride > 0)
     queries.forget()
     return array

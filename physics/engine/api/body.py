@@ -116,6 +116,7 @@ class Body:
     @data.setter
     def data(self, data: Any) -> None:
         self._data = data
+        self._world._simulation.note_edit(self._record)
 
     @property
     def kind(self) -> str:
@@ -379,7 +380,9 @@ class Body:
     ) -> Shape:
         """Add one geometry, given in the body's frame. The keywords are the attributes of `Shape`."""
         keywords = locals()
-        shapes = new_shapes(self, with_mass(self._editable().kind, [checked_geometry(geometry, "geometry")]), keywords)
+        shapes = new_shapes(
+            self, with_mass(self._editable().kind, [checked_geometry(geometry, "geometry")]), keywords, {}
+        )
         shapes[0]._data = data
         self._editable()
         self._world._simulation.add_shapes(self._record, entered(shapes))
@@ -442,7 +445,7 @@ class Body:
     def _editable(self) -> BodyState:
         if not self._record.alive and self._record.id != NO_ID:
             raise ValueError(f"{self!r} has been removed, so it cannot be changed or joined")
-        self._world._idle()
+        self._world._idle().note_edit(self._record)
         return self._record
 
     @hot

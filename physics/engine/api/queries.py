@@ -18,10 +18,23 @@ from physics.engine.collision.time_of_impact import NO_HIT
 from physics.engine.collision.tree import ALL_LAYERS, NO_OWNER, Tree
 from physics.engine.contacts.ghosts import make_one_solid
 from physics.engine.contacts.manager import ContactManager
-from physics.engine.core.native import AABB, XY, IntArray, Pose, cclass, cfunc, hot, more_ints, vec2
+from physics.engine.core.native import (
+    AABB,
+    XY,
+    FloatArray,
+    IntArray,
+    Pose,
+    cclass,
+    cfunc,
+    hot,
+    more_floats,
+    more_ints,
+    vec2,
+)
 from physics.engine.core.tuning import RAY_TOLERANCE
 from physics.engine.core.vec import dot, minus, mul_add, norm, opposite, pose_at
-from physics.engine.state.body import DYNAMIC
+from physics.engine.simulation import Simulation
+from physics.engine.state.body import DYNAMIC, BodyState
 from physics.engine.state.shape import Proxy, ShapeState
 from physics.values.checks import layer_name, number, one_or_many, require_length, vector
 from physics.values.geometry import Geometry
@@ -67,20 +80,27 @@ def collide(a: Geometry, b: Geometry, pose_a: Point = (0, 0, 0), pose_b: Point =
 
 @cclass
 class Queries:
+    simulation: Simulation
     contacts: ContactManager
     handles: dict[Any, Any]
     ray: Ray
     layers: Any  # a set of names, or None for all but sensors
     ignored: Any  # a set of the records of bodies and shapes, or None
+    layer_bits: int  # of those layers in the trees, which may be more
+    unseen: BodyState | None  # one more that is ignored
+    others: list[Convex]  # scratch
     enclosing: set[ShapeState]  # that the ray starts inside
     cast_before: dict[int, Any]  # by id, a few geometries with their parts: a game casts the same ones in every step
     stack: IntArray
+    entries: FloatArray  # the fraction at which the ray enters each node on the stack
     nearest: Proxy | None
     nearest_fraction: float
 
-    def __init__(self, contacts: ContactManager, handles: dict[Any, Any]) -> None:
-        self.contacts = contacts
-        self.handles = handles
+    def __init__(self, simulation: Simulation) -> None:
+        self.simulation = simulation
+        self.contacts = self.simulation.contacts
+        self.handles = self.simulation.handles
+        self.others = []
         self.enclosing = set()
         self.cast_before = {}
         self.ray = Ray(self.contacts.meter)
@@ -97,19 +117,26 @@ class Queries:
         return parts
 
     @hot
+    def set_filter(self, layers: Any, ignored: Any) -> None:
+        self.layers = layers
+        self.ignored = ignored
+        self.layer_bits = ALL_LAYERS if layers is None else self.simulation.bits_of_layers(layers)
+
+    @hot
     def wants(self, shape: ShapeState) -> bool:
+        if shape.body is self.unseen:
+            return False
         if self.ignored is not None and (shape.body in self.ignored or shape in self.ignored):
             return False
         return not shape.sensor if self.layers is None else shape.layer in self.layers
 
     @cfunc
     def overlapping(self, parts: list[Convex], layers: Any) -> list[Body]:
-        self.layers = layers
-        self.ignored = None
+        self.set_filter(layers, None)
         manifold = self.ray.manifold
         bodies = set()
         for part in parts:
-            for proxy in self.contacts.proxies_near(part.compute_aabb(), NO_OWNER, ALL_LAYERS):
+            for proxy in self.contacts.proxies_near(part.compute_aabb(), NO_OWNER, self.layer_bits):
                 if overlaps(proxy.aabb, part.compute_aabb()) and self.wants(proxy.shape):
                     find_manifold(manifold, proxy, part, 0.0, 0.0)
                     if manifold.separation <= 0.0:
@@ -140,6 +167,25 @@ class Queries:
         self.nearest_fraction = 1.0
         self.trace(self.contacts.broad_phase.moving_tree, None)
         self.trace(self.contacts.broad_phase.static_tree, None)
+
+    @hot
+    def first_fraction(self, start: XY, end: XY, is_new_start: bool) -> float:
+        """Cast one of many thin rays. Those from one start are inside the same shapes."""
+        if is_new_start:
+            self.set_segment(start, end, 0.0)
+        else:
+            self.ray.set_segment(start, end, 0.0)
+        self.find_first()
+        return self.nearest_fraction
+
+    @hot
+    def is_touched(self, body: BodyState) -> bool:
+        if body.alive:
+            for proxy in body.proxies:
+                for pair in proxy.pairs:
+                    if pair.touching and self.wants(pair.proxy_opposite(body).shape):
+                        return True
+        return False
 
     @cfunc
     def first_hit(self) -> Any:
@@ -187,7 +233,8 @@ class Queries:
     @hot
     def forget(self) -> None:
         """Drop the references to the caller's objects."""
-        self.nearest = self.ignored = None
+        self.nearest = self.ignored = self.unseen = None
+        del self.others[:]
         if self.enclosing:
             self.enclosing.clear()
 
@@ -222,20 +269,26 @@ class Queries:
         self.stack = more_ints(self.stack, tree.size)
         ray = self.ray
         stack = self.stack
+        entries = self.entries = more_floats(self.entries, tree.size)
         stack[0] = tree.root
+        entries[0] = ray.enters(tree.aabb(tree.root))
         depth: int = 1
         while depth > 0:
             depth -= 1
             node = stack[depth]
-            if ray.enters(tree.aabb(node)) > self.nearest_fraction:
+            if entries[depth] > self.nearest_fraction or not tree.is_wanted(node, NO_OWNER, self.layer_bits):
                 continue
             left, right = tree.left(node), tree.right(node)
             if left == 0:
                 self.consider(self.contacts.proxies[tree.key(node)], every)
-            else:
-                left_first = ray.enters(tree.aabb(left)) < ray.enters(tree.aabb(right))
-                stack[depth], stack[depth + 1] = (right if left_first else left), (left if left_first else right)
-                depth += 2
+                continue
+            to_left, to_right = ray.enters(tree.aabb(left)), ray.enters(tree.aabb(right))
+            stack[depth] = right if to_left < to_right else left
+            entries[depth] = max(to_left, to_right)
+            depth += 1 if entries[depth] <= self.nearest_fraction else 0
+            stack[depth] = left if to_left < to_right else right
+            entries[depth] = min(to_left, to_right)
+            depth += 1
 
     @hot
     def consider(self, proxy: Proxy, every: list[Proxy] | None) -> None:
@@ -261,10 +314,10 @@ class Queries:
         if proxy.body.kind == DYNAMIC and len(proxy.body.proxies) == 1:
             return True
         point = ray.point
-        others: list[Convex] = []
-        for other in self.contacts.proxies_near(
-            padded((point[0], point[1], point[0], point[1]), 2.0 * tolerance), NO_OWNER, ALL_LAYERS
-        ):
+        others = self.others
+        del others[:]
+        for i in range(self.search(padded((point[0], point[1], point[0], point[1]), 2.0 * tolerance))):
+            other = self.contacts.proxies[self.contacts.broad_phase.found[i]]
             if other is not proxy and make_one_solid(proxy, other) and self.wants(other.shape):
                 if ray.carried is not None or other.shape not in self.enclosing:
                     others.append(other)
@@ -285,9 +338,14 @@ class Queries:
         return False
 
     @hot
+    def search(self, aabb: AABB) -> int:
+        return self.contacts.broad_phase.search(aabb, NO_OWNER, self.layer_bits, moving=True, static=True)
+
+    @hot
     def find_enclosing(self) -> None:
         """Note the shapes that the ray starts in, so that it does not hit their other proxies."""
-        for proxy in self.contacts.proxies_near(self.ray.start_aabb(), NO_OWNER, ALL_LAYERS):
+        for i in range(self.search(self.ray.start_aabb())):
+            proxy = self.contacts.proxies[self.contacts.broad_phase.found[i]]
             if (len(proxy.shape.proxies) > 1 or self.ray.carried is not None) and self.ray.starts_in(proxy):
                 self.enclosing.add(proxy.shape)
 
@@ -296,6 +354,8 @@ class Queries:
 def checked_layers(layers: Any) -> Any:
     if layers is None:
         return None
+    if type(layers) is str:
+        return {layer_name(layers, "layers")}
     return {layer_name(name, "layers") for name in one_or_many(layers, "layers", str, "a layer name")}
 
 
@@ -323,7 +383,9 @@ def find_nearest(queries: Queries, point: XY, within: float) -> Any:
         while len(waiting) > 0:
             node: int = waiting.pop()
             left, right = tree.left(node), tree.right(node)
-            if distance_to_aabb(tree.aabb(node), point) > least:
+            if distance_to_aabb(tree.aabb(node), point) > least or not tree.is_wanted(
+                node, NO_OWNER, queries.layer_bits
+            ):
                 continue
             if left != 0:
                 left_first = distance_to_aabb(tree.aabb(left), point) < distance_to_aabb(tree.aabb(right), point)

@@ -84,6 +84,7 @@ class Shape:
     def data(self, data: Any) -> None:
         self._data = data
         self._leave_with_body()
+        self._simulation().note_edit(self._record.body)
 
     @property
     def alive(self) -> bool:
@@ -241,7 +242,7 @@ class Shape:
     def _editable(self) -> ShapeState:
         if self._record.serial != 0 and not self._record.alive:
             raise ValueError(f"{self!r} has been removed, so it cannot be changed")
-        self._body._world._unweighed()
+        self._body._world._unweighed().note_edit(self._record.body)
         return self._record
 
     @cfunc
@@ -335,13 +336,19 @@ SHAPE_SETTINGS = public_attributes(ShapeState, Shape)
 
 
 @cfunc
-def new_shapes(body: Body, geometries: list[Any], settings: dict[str, Any]) -> list[Shape]:
+def new_shapes(body: Body, geometries: list[Any], settings: dict[str, Any], defaults: dict[str, Any]) -> list[Shape]:
     """A shape for each geometry, with those of its settings that are given. Neither the body nor its world changes."""
     shapes: list[Shape] = []
     for geometry in geometries or [Circle(1.0)]:  # with none, the settings are still checked
         shape = new_shape(body, geometry)
         for name in SHAPE_SETTINGS:
-            if name in settings and (name != "density" or settings[name] is not None):
-                setattr(shape, name, settings[name])
+            value = settings.get(name, shape)
+            if (
+                value is not shape
+                and value is not defaults.get(name, shape)
+                and (value is not None or name != "density")
+            ):
+                setattr(shape, name, value)
+        shape._require_mass_in_range(shape._record.proxies, shape._record.density)
         shapes.append(shape)
     return shapes if geometries else []

@@ -8,7 +8,7 @@ from reprlib import repr as brief
 from typing import TYPE_CHECKING, Any, TypeVar
 
 from physics.engine.advance import ElapsedTime, advance_by, begin_steps, step_once
-from physics.engine.api.arrays import apply_state, cast_rays, ray_ends, state_array
+from physics.engine.api.arrays import apply_state, cast_rays, checked_array, state_array
 from physics.engine.api.body import BODY_SETTINGS, Body, checked_body, checked_kind, new_body
 from physics.engine.api.errors import SimulationError
 from physics.engine.api.events import Events, contacts_among
@@ -293,8 +293,9 @@ class World:
         angular = number(angular_velocity, "angular_velocity")
         body._require_movable(linear, angular)
         for name in BODY_SETTINGS:
-            setattr(body, name, keywords[name])
-        shapes = new_shapes(body, with_mass(body._record.kind, geometries), keywords)
+            if keywords[name] is not ADD_BODY_DEFAULTS[name]:
+                setattr(body, name, keywords[name])
+        shapes = new_shapes(body, with_mass(body._record.kind, geometries), keywords, ADD_BODY_DEFAULTS)
         self._idle().handles[body._record] = body
         self._simulation.add_body(body._record, entered(shapes))
         body._set_motion(linear, angular)  # last, because its shapes have moved its centre
@@ -423,7 +424,8 @@ class World:
 
         `starts` and `ends` have a row of x and y for each ray. Either may be one point, for all of them.
         """
-        first, last = ray_ends(starts, ends)
+        first = checked_array(starts, "starts")
+        last = checked_array(ends, "ends")
         fractions: NDArray[float64] = cast_rays(self._ask(layers, ignore), first, last)
         return fractions
 
@@ -545,7 +547,7 @@ class World:
     @cfunc
     def _set_up(self, meter: float) -> None:
         self._simulation = Simulation(meter)
-        self._queries = Queries(self._simulation.contacts, self._simulation.handles)
+        self._queries = Queries(self._simulation)
 
     @cfunc
     def _ran_out_of_memory(self) -> None:
@@ -655,8 +657,7 @@ class World:
                 record_of(member) for member in one_or_many(ignore, "ignore", (Body, Shape), "a body or a shape,")
             }
         self._idle()
-        self._queries.layers = names
-        self._queries.ignored = ignored
+        self._queries.set_filter(names, ignored)
         return self._queries
 
     @cfunc
@@ -668,13 +669,20 @@ class World:
         replaced.clear()
 
 
+# A new body has these already, and a keyword that is left out is the very same object.
+ADD_BODY_DEFAULTS: Any = getattr(World.add_body, "__wrapped__", World.add_body).__kwdefaults__
+
+
 @cfunc
 def record_of(member: Any) -> Any:
     if isinstance(member, Body):
         body: Body = member
         return body._record
-    shape: Shape = member
-    return shape._record
+    if isinstance(member, Shape):
+        shape: Shape = member
+        return shape._record
+    joint: Joint = member
+    return joint._record
 
 
 @cfunc

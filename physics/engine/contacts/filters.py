@@ -64,6 +64,12 @@ class Filter:
                     if other in self.layers.get(layer, ()):
                         self.met[number] &= ~layer_bit(self.number_of(other))
 
+    @cfunc
+    def give_number(self, layer: str) -> None:
+        """Give a layer that is not ignored a number of its own."""
+        self.numbers[layer] = len(self.numbers) + 1
+        self.met[len(self.numbers)] = ALL_LAYERS
+
     @hot
     def number_of(self, layer: str) -> int:
         number: int = self.numbers.get(layer, 0) if self.numbers else 0

@@ -67,11 +67,15 @@ class ContactManager:
         self.neighbours = []
 
     @cfunc
-    def add_proxy(self, proxy: Proxy) -> None:
+    def note_features(self, proxy: Proxy) -> None:
         self.has_compounds |= proxy.index > 0
         self.has_sensors |= proxy.shape.sensor
         self.has_fields |= proxy.shape.field is not None
         self.has_kinematic |= proxy.body.kind == KINEMATIC
+
+    @cfunc
+    def add_proxy(self, proxy: Proxy) -> None:
+        self.note_features(proxy)
         proxy.follow(proxy.body.pose)
         proxy.swept_aabb = padded(proxy.aabb, 0.5 * SPECULATIVE * self.meter)
         proxy.key = self.broad_phase.add(

@@ -343,6 +343,7 @@ def id_of(given: JointState) -> int:
 def new_body_state(kind: int, origin: XY, angle: float, meter: float) -> BodyState:
     body: BodyState = BodyState.__new__(BodyState)
     body.kind = kind
+    body.gravity_scale = 1.0
     body.proxies = []
     body.joints = NO_JOINTS
     body.start = (origin[0], origin[1], angle)

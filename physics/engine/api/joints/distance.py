@@ -6,10 +6,10 @@ from typing import Any
 
 from physics.engine.api.body import Body
 from physics.engine.api.joints.options import DrivenJoint
-from physics.engine.core.native import cclass, cfunc, guarded
+from physics.engine.core.native import XY, cclass, cfunc, guarded
 from physics.engine.core.settings import Motor, Spring
 from physics.engine.core.tuning import PULLEY_STOP
-from physics.engine.core.vec import minus, norm
+from physics.engine.core.vec import dot, inverse, minus, norm, world_point
 from physics.engine.state.joint import JointState
 from physics.engine.state.joint_kinds import DistanceState
 from physics.values.checks import not_negative, vector
@@ -65,6 +65,14 @@ class Distance(DrivenJoint):
     def _check_limits(self, limits: Any) -> None:
         if min(limits[0] or 0.0, limits[1] or 0.0) < 0.0:
             raise ValueError(f"limits on a length cannot be negative, but are {limits}")
+
+    @cfunc
+    def _place_and_speed(self) -> XY:
+        base, held = self._record.base, self._record.held
+        on_base = world_point(base.pose, self._record.base_anchor)
+        on_held = world_point(held.pose, self._record.held_anchor)
+        gap = minus(on_held, on_base)
+        return norm(gap), dot(minus(held.velocity_at(on_held), base.velocity_at(on_base)), gap) * inverse(norm(gap))
 
     @cfunc
     def _new_record(self) -> JointState:

@@ -6,7 +6,7 @@ from typing import Any
 
 from physics.engine.api.body import Body
 from physics.engine.api.joints.options import ServoJoint
-from physics.engine.core.native import cclass, cfunc, guarded
+from physics.engine.core.native import XY, cclass, cfunc, guarded
 from physics.engine.core.settings import Motor, Spring
 from physics.engine.state.joint import JointState
 from physics.engine.state.joint_kinds import HingeState
@@ -59,12 +59,12 @@ class Hinge(ServoJoint):
     @property
     def angle(self) -> float:
         """How far it has turned since it was built, in radians."""
-        return self._record.held.angle - self._record.base.angle - self._record.reference_angle
+        return self._place_and_speed()[0]
 
     @property
     def speed(self) -> float:
         """How fast its angle is changing, in rad/s."""
-        return self._record.held.angular_velocity - self._record.base.angular_velocity
+        return self._place_and_speed()[1]
 
     @property
     def stiffness(self) -> float | None:
@@ -89,3 +89,8 @@ class Hinge(ServoJoint):
     @cfunc
     def _new_record(self) -> JointState:
         return HingeState()
+
+    @cfunc
+    def _place_and_speed(self) -> XY:
+        base, held = self._record.base, self._record.held
+        return held.angle - base.angle - self._record.reference_angle, held.angular_velocity - base.angular_velocity

@@ -152,10 +152,9 @@ class Joint:
     @motor_speed.setter
     def motor_speed(self, motor_speed: float) -> None:
         checked = number(motor_speed, "motor_speed")
-        axis = self._motor("motor_speed")
+        self._motor("motor_speed")
         self._editable()
-        if checked != axis.motor_speed:
-            self._world._simulation.set_motor_speed(self._record, checked)
+        self._set_motor_speed(checked)
 
     @property
     def max_motor_force(self) -> float | None:
@@ -166,11 +165,9 @@ class Joint:
     @max_motor_force.setter
     def max_motor_force(self, max_motor_force: float | None) -> None:
         checked = checked_force(max_motor_force, "max_motor_force")
-        axis = self._motor("max_motor_force")
+        self._motor("max_motor_force")
         self._editable()
-        if checked != axis.motor_force:
-            axis.motor_force = checked
-            self._retune()
+        self._set_motor_force(checked)
 
     @property
     def motor_force(self) -> float:
@@ -182,6 +179,22 @@ class Joint:
         if self._record.motor is None:
             raise ValueError(f"{self!r} has no motor, and so no {name}")
         return self._record.motor_axis
+
+    @cfunc
+    def _set_motor_speed(self, speed: float) -> None:
+        if speed != self._record.motor_axis.motor_speed:
+            self._world._simulation.set_motor_speed(self._record, speed)
+
+    @cfunc
+    def _set_motor_force(self, force: float) -> None:
+        axis = self._record.motor_axis
+        if force != axis.motor_force:
+            is_switched: bool = force == 0.0 or axis.motor_force == 0.0
+            axis.motor_force = force
+            if is_switched:
+                self._retune()
+            else:
+                self._world._simulation.set_motor_speed(self._record, axis.motor_speed)
 
     @cfunc
     def _join(self, a: Any, b: Any, collide: Any, break_force: Any, break_torque: Any, data: Any) -> None:

@@ -62,6 +62,11 @@ class LimitedJoint(SprungJoint):
     def _check_limits(self, limits: Any) -> None:
         """Refuse limits that make no sense for this kind of joint."""
 
+    @cfunc
+    def _place_and_speed(self) -> XY:
+        """Give what its limits act on, and how fast that is changing."""
+        raise NotImplementedError
+
 
 @cclass
 @guarded

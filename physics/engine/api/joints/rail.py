@@ -6,7 +6,7 @@ from typing import Any
 
 from physics.engine.api.body import Body
 from physics.engine.api.joints.options import ServoJoint
-from physics.engine.core.native import cclass, cfunc, guarded, vec2
+from physics.engine.core.native import XY, cclass, cfunc, guarded, vec2
 from physics.engine.core.settings import Motor, Spring
 from physics.engine.core.vec import dot, local_vector, minus, unit, world_point, world_vector
 from physics.engine.state.joint import JointState
@@ -31,16 +31,21 @@ class RailJoint(ServoJoint):
     @property
     def translation(self) -> float:
         """How far it has travelled along its axis since it was built, in units."""
-        base, held = self._record.base.pose, self._record.held.pose
-        gap = minus(world_point(held, self._record.held_anchor), world_point(base, self._record.base_anchor))
-        return dot(gap, world_vector(base, self._record.axis))
+        return self._place_and_speed()[0]
 
     @property
     def speed(self) -> float:
         """How fast its translation is changing, in units/s."""
+        self._world._simulation.weigh()
+        return self._place_and_speed()[1]
+
+    @cfunc
+    def _place_and_speed(self) -> XY:
         base, held = self._record.base, self._record.held
+        axis = world_vector(base.pose, self._record.axis)
         point = world_point(held.pose, self._record.held_anchor)
-        return dot(minus(held.velocity_at(point), base.velocity_at(point)), world_vector(base.pose, self._record.axis))
+        gap = minus(point, world_point(base.pose, self._record.base_anchor))
+        return dot(gap, axis), dot(minus(held.velocity_at(point), base.velocity_at(point)), axis)
 
     @cfunc
     def _lay(self, anchor: Any, axis: Any) -> None:

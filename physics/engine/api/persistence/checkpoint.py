@@ -12,33 +12,36 @@ from physics.engine.api.joints.joint import Joint
 from physics.engine.api.shape import Shape
 from physics.engine.contacts.events import EndEvent
 from physics.engine.contacts.manager import ContactManager
-from physics.engine.core.native import cclass, cfunc, hot
+from physics.engine.core.native import cclass, cfunc, hot, kernel
 from physics.engine.core.record import Tape
-from physics.engine.simulation import Registry, Simulation
-from physics.engine.state.body import KINEMATIC, NO_JOINTS, STATIC, BodyState
+from physics.engine.registry import Members, Registry, new_registry, shapes_of
+from physics.engine.simulation import Simulation
+from physics.engine.state.body import NO_JOINTS, STATIC, BodyState
+from physics.engine.state.contact import ContactPair
 from physics.engine.state.joint import JointState
 from physics.engine.state.shape import NO_KEY, Proxy, ShapeState
-from physics.engine.state.world import WorldState
 
 
 @cclass
 class Checkpoint:
     registry: Registry
-    tape: Tape  # the marked fields of the world, the bodies, the shapes, the joints and the pairs
+    tape: Tape  # the marked fields of the world, its moving members and the pairs
     paired: list[Proxy]  # two for each pair that is not blank, in the order of the tape
     end_events: list[EndEvent]
-    data: list[Any]  # of each body, then of each shape, and then of each joint
+    data: list[Any]  # of the moving members
 
 
 @cfunc
 def registry_of(simulation: Simulation) -> Registry:
     registry = simulation.registry
     if registry is None:
-        registry = Registry()
-        registry.bodies = list(simulation.bodies.values())
-        registry.joints = list(simulation.joints.values())
-        registry.filter = simulation.contacts.filter.copy()
-        registry.list_shapes(simulation.handles)
+        bodies: list[BodyState] = list(simulation.bodies.values())
+        members = Members(bodies, shapes_of(bodies), list(simulation.joints.values()), simulation.handles)
+        static_ids = {body.id for body in bodies if body.kind == STATIC}
+        registry = new_registry(members, static_ids, simulation.contacts.filter.copy())
+        registry.scenery_tape = Tape()
+        registry.scenery.transfer(registry.scenery_tape)
+        registry.scenery_data = exchange_data(registry.scenery, None)
         simulation.registry = registry
     return registry
 
@@ -52,52 +55,48 @@ def take_checkpoint(simulation: Simulation) -> Checkpoint:
     checkpoint.registry = registry
     checkpoint.tape = tape
     checkpoint.end_events = simulation.end_events[:]
-    checkpoint.data = exchange_data(registry, None)
+    checkpoint.data = exchange_data(registry.moving, None)
     checkpoint.paired = []
-    transfer_members(simulation.state, registry, tape)
-    for shape in registry.shapes:
+    simulation.state.transfer(tape)
+    registry.moving.transfer(tape)
+    for shape in registry.moving.shapes:
         for proxy in shape.proxies:
             for pair in proxy.pairs:
-                if pair.a is proxy and not pair.is_blank():
+                if is_first_mover(proxy, pair) and not pair.is_blank():
                     checkpoint.paired.append(pair.a)
                     checkpoint.paired.append(pair.b)
                     pair.transfer(tape)
     return checkpoint
 
 
+@kernel
+def is_first_mover(proxy: Proxy, pair: ContactPair) -> bool:
+    """Whether the proxy is the first of the pair that is not static. Every pair has one."""
+    return pair.a is proxy or pair.body_a.kind == STATIC
+
+
 @hot
-def exchange_data(registry: Registry, new: list[Any] | None) -> list[Any]:
-    """List the `data` of the members, in the order of `Registry.handles`. If `new` is given, they then get that."""
+def exchange_data(members: Members, new: list[Any] | None) -> list[Any]:
+    """List the `data` of the members, in the order of their handles. If `new` is given, they then get that."""
     old: list[Any] = []
-    first_shape = len(registry.bodies)
-    first_joint = first_shape + len(registry.shapes)
+    first_shape = len(members.bodies)
+    first_joint = first_shape + len(members.shapes)
     for i in range(first_shape):
-        body: Body = registry.handles[i]
+        body: Body = members.handles[i]
         old.append(body._data)
         if new is not None:
             body._data = new[i]
     for i in range(first_shape, first_joint):
-        shape: Shape = registry.handles[i]
+        shape: Shape = members.handles[i]
         old.append(shape._data)
         if new is not None:
             shape._data = new[i]
-    for i in range(first_joint, len(registry.handles)):
-        joint: Joint = registry.handles[i]
+    for i in range(first_joint, len(members.handles)):
+        joint: Joint = members.handles[i]
         old.append(joint._data)
         if new is not None:
             joint._data = new[i]
     return old
-
-
-@hot
-def transfer_members(state: WorldState, registry: Registry, tape: Tape) -> None:
-    state.transfer(tape)
-    for body in registry.bodies:
-        body.transfer(tape)
-    for shape in registry.shapes:
-        shape.transfer(tape)
-    for joint in registry.joints:
-        joint.transfer(tape)
 
 
 @hot
@@ -107,7 +106,6 @@ def restore_checkpoint(simulation: Simulation, checkpoint: Checkpoint) -> list[A
     Returns the `data` that it has replaced. Letting go of that can run any code, so the caller does it last.
     """
     replaced: list[Any] = [simulation.end_events, simulation.mentioned, simulation.registry]
-    replaced.append(exchange_data(checkpoint.registry, checkpoint.data))
     simulation.mentioned = None
     registry = checkpoint.registry
     tape = checkpoint.tape.reader()
@@ -115,14 +113,13 @@ def restore_checkpoint(simulation: Simulation, checkpoint: Checkpoint) -> list[A
     simulation.measure_bodies()
     edited = simulation.registry is not registry
     if edited:
-        for i in range(len(registry.bodies)):
-            revived: Body = registry.handles[i]
-            if revived._left is not None:  # a shape that it does not bring back needs a handle to be freed by
-                replaced.append((revived.shapes, revived._left))
-                revived._left = None
-        restore_members(simulation, registry)
-    transfer_members(simulation.state, registry, tape)
-    for body in registry.bodies:
+        replaced.append(restore_members(simulation, registry))
+        replaced.append(exchange_data(registry.scenery, registry.scenery_data))
+        registry.scenery.transfer(registry.scenery_tape.reader())
+    replaced.append(exchange_data(registry.moving, checkpoint.data))
+    simulation.state.transfer(tape)
+    registry.moving.transfer(tape)
+    for body in registry.members.bodies if edited else registry.moving.bodies:
         body.put(body.pose, body.angle)
         if body.awake and body.slot == 0:
             simulation.islands.activate(body)
@@ -132,13 +129,13 @@ def restore_checkpoint(simulation: Simulation, checkpoint: Checkpoint) -> list[A
             body.compute_mass(simulation.state.meter)
             restore_proxies(contacts, body)
         simulation.place_at_rest(body)
-    for joint in registry.joints:
+    for joint in registry.moving.joints:
         simulation.retune(joint)
 
-    for shape in registry.shapes:
+    for shape in registry.moving.shapes:
         for proxy in shape.proxies:
             for pair in proxy.pairs:
-                if pair.a is proxy:
+                if is_first_mover(proxy, pair):
                     pair.clear()
                     contacts.mix(pair)
     for i in range(0, len(checkpoint.paired), 2):
@@ -149,8 +146,18 @@ def restore_checkpoint(simulation: Simulation, checkpoint: Checkpoint) -> list[A
 
 
 @cfunc
-def restore_members(simulation: Simulation, registry: Registry) -> None:
-    """Remove what was added since, and bring back what was removed. Every pair is closed, to be found again."""
+def restore_members(simulation: Simulation, registry: Registry) -> list[Any]:
+    """Remove what was added since, and bring back what was removed. Every pair is closed, to be found again.
+
+    Returns what the caller must let go of last.
+    """
+    members = registry.members
+    replaced: list[Any] = []
+    for i in range(len(members.bodies)):
+        revived: Body = members.handles[i]
+        if revived._left is not None:  # a shape that it does not bring back needs a handle to be freed by
+            replaced.append((revived.shapes, revived._left))
+            revived._left = None
     contacts = simulation.contacts
     islands = simulation.islands
     for pair in simulation.all_pairs():
@@ -179,13 +186,13 @@ def restore_members(simulation: Simulation, registry: Registry) -> None:
     simulation.bodies = {}
     simulation.joints = {}
     simulation.body_tuple = simulation.by_layer = None
-    simulation.handles.update(zip(registry.records(), registry.handles, strict=True))
-    for body in registry.bodies:
+    simulation.handles.update(zip(members.records(), members.handles, strict=True))
+    for body in members.bodies:
         body.alive = True
         body.proxies = []
         simulation.bodies[body.id] = body
-    for i in range(len(registry.shapes)):
-        shape = registry.shapes[i]
+    for i in range(len(members.shapes)):
+        shape = members.shapes[i]
         if shape.proxies is not registry.proxies[i]:
             for proxy in shape.proxies:
                 if proxy.key != NO_KEY:
@@ -194,7 +201,7 @@ def restore_members(simulation: Simulation, registry: Registry) -> None:
         shape.geometry = registry.geometries[i]
         shape.proxies = registry.proxies[i]
         shape.body.proxies.extend(shape.proxies)
-    for joint in registry.joints:
+    for joint in members.joints:
         joint.alive = True
         simulation.joints[joint.id] = joint
         for body in joint.bodies():
@@ -202,13 +209,14 @@ def restore_members(simulation: Simulation, registry: Registry) -> None:
     for proxy in filed:
         if proxy.key != NO_KEY and not proxy.shape.alive:
             contacts.remove_proxy(proxy)
+    return replaced
 
 
 @cfunc
 def restore_proxies(contacts: ContactManager, body: BodyState) -> None:
     for proxy in body.proxies:
         contacts.refile_proxy(proxy)
-        contacts.has_kinematic |= body.kind == KINEMATIC
+        contacts.note_features(proxy)
         if body.kind != STATIC:
             contacts.broad_phase.renew(proxy.key)
 

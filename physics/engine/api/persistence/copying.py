@@ -20,15 +20,18 @@ from physics.engine.api.persistence.checkpoint import (
     take_checkpoint,
 )
 from physics.engine.api.shape import Shape, entered, handle_of, new_shape
-from physics.engine.api.world import World, new_world
+from physics.engine.api.snapshot import Snapshot
+from physics.engine.api.world import World, new_world, record_of
 from physics.engine.contacts.events import EndEvent
 from physics.engine.contacts.filters import Filter
 from physics.engine.core.native import cfunc
 from physics.engine.core.portable import portable
 from physics.engine.core.record import Record, Tape, tape_of
-from physics.engine.simulation import Registry, Simulation
+from physics.engine.registry import Members, new_registry, shapes_of
+from physics.engine.simulation import Simulation
 from physics.engine.state.body import STATIC, BodyState
-from physics.engine.state.shape import Proxy, ShapeState
+from physics.engine.state.joint import JointState
+from physics.engine.state.shape import ShapeState, new_proxies
 
 
 class Image(NamedTuple):
@@ -36,10 +39,8 @@ class Image(NamedTuple):
     serial: Any
     bodies: Any  # as from `outline_body`
     joints: Any  # as from `outline_joint`
-    filter: Any
-    paired: Any  # for each proxy of the checkpoint, its shape's serial and its index
+    state: Any  # as from `packed_checkpoint`
     end_events: Any  # the serials of their shapes
-    tape: Any  # as from `packed`
     removed_tape: Any  # of the removed bodies and shapes, and the end events
 
 
@@ -104,16 +105,14 @@ def image_of(world: World) -> tuple[Any, Any]:
     members = contents(simulation)
     checkpoint = take_checkpoint(simulation)
     registry = checkpoint.registry
-    joints: list[Joint] = [simulation.handles[record] for record in registry.joints]
+    joints: list[Joint] = [simulation.handles[record] for record in registry.members.joints]
     image = Image(
         simulation.state.meter,
         simulation.serial,
         [outline_body(body, shapes) for body, shapes in members.items()],
         [outline_joint(joint) for joint in joints],
-        (registry.filter.layers, registry.filter.bodies, registry.filter.mixes),
-        [(proxy.shape.serial, proxy.index) for proxy in checkpoint.paired],
+        packed_checkpoint(checkpoint),
         [(end_event.a.serial, end_event.b.serial) for end_event in checkpoint.end_events],
-        (checkpoint.tape.written(), checkpoint.tape.objects),
         packed(removed_among(members) + checkpoint.end_events),
     )
     states = [joint.__getstate__() for joint in joints]
@@ -146,25 +145,17 @@ def world_from_image(fields: Any, subclass: Any) -> World:
     image = Image(*fields)
     world = new_world(subclass or World, fields[0])
     simulation = world._simulation
-    checkpoint = Checkpoint()
-    registry = Registry()
     shapes: dict[int, ShapeState] = {}
     bodies: list[BodyState] = [body_from_outline(world, outline, shapes) for outline in image.bodies]
-    registry.bodies = [bodies[i] for i in range(len(bodies)) if image.bodies[i][1]]
-    registry.filter = Filter(*image.filter)
-    handles = {body.id: simulation.handles[body] for body in registry.bodies}
+    live: list[BodyState] = [bodies[i] for i in range(len(bodies)) if image.bodies[i][1]]
+    handles = {body.id: simulation.handles[body] for body in live}
     kinds = joint_kinds()
-    registry.joints = []
+    joints: list[JointState] = []
     for outline in image.joints:
         joint = joint_from_outline(outline, [handles[id] for id in outline[3]], kinds)
         simulation.handles[joint._record] = joint
-        registry.joints.append(joint._record)
-    registry.list_shapes(simulation.handles)
-
-    checkpoint.registry = registry
-    checkpoint.data = [None] * (len(registry.bodies) + len(registry.shapes) + len(registry.joints))
-    checkpoint.tape = tape_of(image.tape[0], image.tape[1], cache_only=False)
-    checkpoint.paired = [proxy_of(shapes[serial], index) for serial, index in image.paired]
+        joints.append(joint._record)
+    checkpoint = unpacked_checkpoint(Members(live, shapes_of(live), joints, simulation.handles), {}, image.state)
     checkpoint.end_events = [
         EndEvent().filled(shapes[a], shapes[b], (0.0, 0.0), (0.0, 0.0), simulation.handles) for a, b in image.end_events
     ]
@@ -172,7 +163,7 @@ def world_from_image(fields: Any, subclass: Any) -> World:
     simulation.serial = image.serial
 
     unpack(removed_among(contents(simulation)) + checkpoint.end_events, image.removed_tape)
-    for body in bodies[len(registry.bodies) :]:
+    for body in bodies[len(live) :]:
         body.compute_mass(image.meter)
     simulation.removed += removed_among(contents(simulation))
     disown_removed(simulation)
@@ -180,8 +171,63 @@ def world_from_image(fields: Any, subclass: Any) -> World:
 
 
 @cfunc
-def proxy_of(shape: ShapeState, index: int) -> Proxy:
-    return shape.proxies[index]
+def packed_checkpoint(checkpoint: Checkpoint) -> Any:
+    """Give as plain values all of a checkpoint but its members, their `data` and its end events."""
+    registry = checkpoint.registry
+    return (
+        (registry.filter.layers, registry.filter.bodies, registry.filter.mixes),
+        {body.id for body in registry.scenery.bodies},
+        (registry.scenery_tape.written(), registry.scenery_tape.objects),
+        (checkpoint.tape.written(), checkpoint.tape.objects),
+        [(proxy.shape.serial, proxy.index) for proxy in checkpoint.paired],
+    )
+
+
+@cfunc
+def unpacked_checkpoint(members: Members, geometries: dict[int, Any], state: Any) -> Checkpoint:
+    """The reverse. `geometries` has, by the index of the shape, those that have been replaced since."""
+    filter, static_ids, scenery_tape, tape, paired = state
+    registry = new_registry(members, static_ids, Filter(*filter))
+    for index, geometry in geometries.items():
+        registry.geometries[index] = geometry
+        registry.proxies[index] = new_proxies(members.shapes[index], geometry)
+    registry.scenery_tape = tape_of(scenery_tape[0], scenery_tape[1], cache_only=False)
+    registry.scenery_data = [None] * len(registry.scenery.handles)
+    proxies = {members.shapes[i].serial: registry.proxies[i] for i in range(len(members.shapes))}
+    checkpoint = Checkpoint()
+    checkpoint.registry = registry
+    checkpoint.data = [None] * len(registry.moving.handles)
+    checkpoint.tape = tape_of(tape[0], tape[1], cache_only=False)
+    checkpoint.paired = [proxies[serial][index] for serial, index in paired]
+    return checkpoint
+
+
+@cfunc
+def reduce_snapshot(snapshot: Snapshot) -> tuple[Any, ...]:
+    """A snapshot goes as its world and its members, whether or not they are still in that, and its state."""
+    checkpoint = snapshot._checkpoint
+    registry = checkpoint.registry
+    shapes = registry.members.shapes
+    geometries = {i: registry.geometries[i] for i in range(len(shapes)) if shapes[i].proxies is not registry.proxies[i]}
+    ended = [(event.handle_a, event.handle_b, event.point, event.normal) for event in checkpoint.end_events]
+    arguments = snapshot._world, registry.members.handles, geometries, packed_checkpoint(checkpoint), ended
+    return snapshot_from, arguments, (registry.scenery_data, checkpoint.data)
+
+
+@portable
+def snapshot_from(world: World, handles: list[Any], geometries: Any, state: Any, ended: Any) -> Snapshot:
+    by_record = {record_of(handle): handle for handle in [*handles, *[end for event in ended for end in event[:2]]]}
+    records = [record_of(handle) for handle in handles]
+    bodies = [record for record in records if isinstance(record, BodyState)]
+    shapes = [record for record in records if isinstance(record, ShapeState)]
+    members = Members(bodies, shapes, records[len(bodies) + len(shapes) :], by_record)
+    snapshot: Snapshot = Snapshot.__new__(Snapshot)
+    snapshot._world = world
+    snapshot._checkpoint = unpacked_checkpoint(members, geometries, state)
+    snapshot._checkpoint.end_events = [
+        EndEvent().filled(record_of(a), record_of(b), point, normal, by_record) for a, b, point, normal in ended
+    ]
+    return snapshot
 
 
 @portable
