@@ -15,7 +15,8 @@ from typing import Any
 from unittest.mock import patch
 
 from Cython.Compiler.Errors import error
-from Cython.Compiler.ExprNodes import DivNode, IndexNode, PyTypeTestNode
+from Cython.Compiler.ExprNodes import DivNode, IndexNode, NoneCheckNode, PyTypeTestNode
+from Cython.Compiler.Nodes import CFuncDefNode
 
 ENGINE = Path(__file__).parent.parent / "engine"
 SOURCES = runpy.run_path(str(ENGINE / "sources.py"))
@@ -30,6 +31,21 @@ DECORATORS = {
     "vectorized": ["cfunc", "exceptval(check=False)", *CHECKS_OFF],
 }
 SMALL_FUNCTION = 420  # nodes of syntax; a hot function under this is offered for inlining, which is worth 6%
+# The unchecked functions of these parts of a step count no references, if they make, store and return no object.
+# That is worth 5%, and is safe by one rule: nothing that they call frees an object. Bodies, shapes and joints are let
+# go only as a public call ends, and pairs, batches, blocks and mechanisms go back to pools that never shrink.
+BORROWING_PARTS = (
+    "constraints.",
+    "solver.",
+    "islands.partition",
+    "contacts.ghosts",
+    "contacts.one_way",
+    "contacts.recycling",
+    "contacts.sensors",
+)
+BORROWING_MARK = "initializedcheck"  # a directive that means nothing to them, and which the hook can read
+BORROWING_MACROS = {f"__Pyx_{name}REF": "(item)" for name in ("INC", "XINC", "DEC", "XDEC")}
+BORROWING_MACROS["__Pyx_PyList_GET_ITEM_REF"] = "(items, index, sharing) PyList_GET_ITEM(items, index)"
 C_TYPES = {"int": "Index", "bool": "Flag", "tuple[float, float]": "XY"}
 
 PREFETCHING_LOOP = """
@@ -134,12 +150,13 @@ class Translator(ast.NodeTransformer):
         open_classes: set[str],
         virtual: set[str],
         bounds: dict[float, str],
-        default_kind: str | None,
+        module: str,
     ) -> None:
+        self.may_borrow = module.removeprefix("physics.engine.").startswith(BORROWING_PARTS)
         self.inside = inside | {"__future__", "physics.engine.core.native"}
         self.constants = constants
         self.open_classes = open_classes
-        self.default_kind = default_kind
+        self.default_kind = "cfunc" if module == "physics.values.checks" else None
         self.virtual = virtual
         self.bounds = bounds
         self.in_class = ""
@@ -250,6 +267,8 @@ class Translator(ast.NodeTransformer):
         if kind:
             fixed = kind != "cfunc" and f"{self.in_class}_{node.name}" not in self.virtual
             names = DECORATORS[kind] + (["final"] if self.in_class and fixed else [])
+            if kind != "cfunc" and self.may_borrow:
+                names.append(f"{BORROWING_MARK}(False)")
             if kind == "hot" and fixed and len(list(ast.walk(node))) < SMALL_FUNCTION:
                 names.append("inline")
             if kind in ("cfunc", "hot") and isinstance(node.returns, ast.Constant):
@@ -307,10 +326,12 @@ def refuse_repeated_names(modules: dict[str, ast.Module]) -> None:
 
 @contextmanager
 def rules_of_unchecked_code() -> Iterator[None]:
-    """Three rules for which Cython has no directive. They hook into its tree, and so pin its version."""
+    """Five rules for which Cython has no directive. They hook into its tree, and so pin its version."""
     analyse_division = DivNode.analyse_operation
     write_type_test = PyTypeTestNode.generate_result_code
     analyse_index = IndexNode.analyse_as_c_array
+    write_none_test = NoneCheckNode.put_nonecheck
+    write_function = CFuncDefNode.generate_function_definitions
 
     def refuse_integer_division(node: Any, scope: Any) -> Any:
         """Refuse `/` between integers, since Cython would divide as C does and make 1 / 60 be 0."""
@@ -331,7 +352,26 @@ def rules_of_unchecked_code() -> Iterator[None]:
         if code.globalstate.directives["boundscheck"] or node.type.is_builtin_type:
             write_type_test(node, code)
 
+    def trust_not_none(node: Any, code: Any) -> None:
+        """Leave out the tests for None that `nonecheck` does not govern, such as that of a list in a `for`."""
+        if code.globalstate.directives["boundscheck"]:
+            write_none_test(node, code)
+
+    def borrow(node: Any, scope: Any, code: Any) -> None:
+        """Blank the macros that count references around a marked function, if it only reads objects."""
+        before = code.insertion_point()
+        function = code.insertion_point()
+        write_function(node, scope, function)
+        text = function.buffer.getvalue()
+        owns = node.return_type.is_pyobject or "GIVEREF(" in text or text.count("GOTREF(") != text.count("_ITEM_REF(")
+        if not owns and not node.local_scope.directives[BORROWING_MARK]:
+            for name, meaning in BORROWING_MACROS.items():
+                before.putln(f'\n#pragma push_macro("{name}")\n#undef {name}\n#define {name}{meaning}')
+                code.putln(f'\n#pragma pop_macro("{name}")')
+
     with (
+        patch.object(NoneCheckNode, "put_nonecheck", trust_not_none),
+        patch.object(CFuncDefNode, "generate_function_definitions", borrow),
         patch.object(DivNode, "analyse_operation", refuse_integer_division),
         patch.object(IndexNode, "analyse_as_c_array", point_to_structs),
         patch.object(PyTypeTestNode, "generate_result_code", trust_lists),
@@ -386,9 +426,7 @@ def unit_text(sources: dict[str, str]) -> str:
     bounds: dict[float, str] = {}
     parts = []
     for name in order:
-        translator = Translator(
-            set(modules), constants, open_classes, virtual, bounds, "cfunc" if name == "physics.values.checks" else None
-        )
+        translator = Translator(set(modules), constants, open_classes, virtual, bounds, name)
         parts.append(ast.unparse(translator.visit(modules[name])))
     head = Template((ENGINE / "core/native.pyx").read_text(encoding="utf-8")).substitute(constants)
     variables = "".join(f"cdef double {name} = {value!r}\n" for value, name in bounds.items())

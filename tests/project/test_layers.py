@@ -6,12 +6,12 @@ from graphlib import TopologicalSorter
 import pytest
 from helpers import ROOT
 
-ENGINE = "api advance step simulation solver islands constraints contacts state collision core sources"
+ENGINE = "api advance step simulation registry solver islands constraints contacts state collision core sources"
 # From the top down. A module belongs to the longest name that it begins with.
 LAYERS = [
     ["physics.pygame", "physics.tiled"],
     ["physics"],
-    ["physics.character"],
+    ["physics.character", "physics.batch"],
     ["physics.engine", "physics.engine.exports"],
     *([f"physics.engine.{name}"] for name in ENGINE.split()),
     ["physics.values", "physics._build"],

@@ -28,7 +28,7 @@ from physics.engine.solver.impacts import Impacts
 from physics.engine.solver.overlap import Depenetration
 from physics.engine.solver.pipeline import Pipeline, within_limits
 from physics.engine.state.body import DYNAMIC, BodyState, proxy_of_body
-from physics.engine.state.contact import ContactPair
+from physics.engine.state.contact import ContactPair, in_order
 from physics.engine.state.joint import JointState
 from physics.engine.state.world import WorldState
 
@@ -156,7 +156,7 @@ class SoftPipeline(Pipeline):
     @hot
     def note_sudden_stops(self) -> None:
         """Bend the path of each fast body that has met something and not bounced."""
-        for pair in self.continuous.fast_pairs:
+        for pair in in_order(self.continuous.fast_pairs):  # as they were found depends on history
             if pair.is_solid() and pair.restitution == 0.0 and pair.impulse() > 0.0:
                 self.paths.add_bend(pair.body_a, pair.toi, scaled3(pair.body_a.move, pair.toi))
                 self.paths.add_bend(pair.body_b, pair.toi, scaled3(pair.body_b.move, pair.toi))
