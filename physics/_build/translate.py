@@ -32,8 +32,8 @@ DECORATORS = {
 }
 SMALL_FUNCTION = 420  # nodes of syntax; a hot function under this is offered for inlining, which is worth 6%
 # The unchecked functions of these parts of a step count no references, if they make, store and return no object.
-# That is worth 5%, and is safe by one rule: nothing that they call frees an object. Bodies, shapes and joints are let
-# go only as a public call ends, and pairs, batches, blocks and mechanisms go back to pools that never shrink.
+# That is worth 5%, and is safe by one rule: a step frees nothing that one of them holds. Bodies, shapes and joints are
+# let go only as a public call ends, and pairs, contact batches, blocks and mechanisms go back to pools.
 BORROWING_PARTS = (
     "constraints.",
     "solver.",
