@@ -3,7 +3,6 @@
 from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
-from physics import batch as batch
 from physics.character import Character
 from physics.engine import (
     COMPILED,
@@ -87,7 +86,7 @@ __all__ = [
 if not _TYPE_CHECKING:
 
     def __getattr__(name: str) -> object:
-        """`physics.tiled` needs numpy, which is slow to load, so it is imported when it is first used."""
-        if name == "tiled":
-            return _import_module("physics.tiled")
+        """Import `physics.batch` and `physics.tiled` when they are first used. The second is slow to load."""
+        if name in ("batch", "tiled"):
+            return _import_module(f"physics.{name}")
         raise AttributeError(f"module 'physics' has no attribute {name!r}")

@@ -4,11 +4,12 @@ import copy
 import gc
 import pickle
 import random
+import subprocess
 import sys
 import weakref
 
 import pytest
-from helpers import ELL, floor, run
+from helpers import ELL, ROOT, floor, run
 from test_state_machine import edit, mishap, play
 
 from physics import Box, Circle, Hinge, Polygon, World
@@ -158,3 +159,9 @@ def test_a_dropped_world_leaves_no_memory_behind(seed):
             world.restore(snapshot)
 
     assert blocks_kept_by(job) < 1
+
+
+def test_worlds_that_are_left_at_exit_go_quietly():
+    program = "import builtins, physics; w = builtins.kept = physics.World(); w.add_body(physics.Circle(1), data=w)"
+    done = subprocess.run([sys.executable, "-W", "ignore", "-c", program], cwd=ROOT, capture_output=True, check=True)
+    assert done.stderr == b""

@@ -53,7 +53,6 @@ DYNAMIC = 2
 NOT_KNOWN = -1.0  # the added mass of a body that has just been put where it is
 
 NO_JOINTS: list[Any] = []  # one list for all the bodies that have none
-NO_PROXIES: list[Any] = []  # the same for all the records that have been emptied
 
 
 @cclass
@@ -202,12 +201,13 @@ class BodyState(Sweep):
 
     @cfunc
     def empty(self) -> None:
+        """Break its cycles. This can run as the interpreter exits, so it must use nothing of its module's."""
         for proxy in self.proxies:
             proxy.shape.empty()
         for joint in self.joints:
             joint.mechanism = None
-        self.proxies = NO_PROXIES
-        self.joints = NO_JOINTS
+        del self.proxies[:]
+        del self.joints[:]
         self.only_proxy = None
 
     @cfunc

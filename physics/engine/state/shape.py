@@ -12,7 +12,7 @@ from physics.engine.core.native import AABB, XY, Pose, Saved, Small, cclass, cfu
 from physics.engine.core.record import Record
 from physics.engine.core.tuning import HUGE
 from physics.engine.core.vec import norm
-from physics.engine.state.body import DYNAMIC, NO_PROXIES
+from physics.engine.state.body import DYNAMIC
 from physics.values.geometry import Box, Polygon
 
 if TYPE_CHECKING:
@@ -46,7 +46,7 @@ class ShapeState(Record):
     def empty(self) -> None:
         for proxy in self.proxies:
             del proxy.pairs[:]
-        self.proxies = NO_PROXIES
+        del self.proxies[:]
 
     @kernel
     def is_one_way(self) -> bool:
