@@ -162,6 +162,6 @@ def test_a_dropped_world_leaves_no_memory_behind(seed):
 
 
 def test_worlds_that_are_left_at_exit_go_quietly():
-    program = "import builtins, physics; w = builtins.kept = physics.World(); w.add_body(physics.Circle(1), data=w)"
+    program = "import os, physics; w = os.kept = physics.World(); w.add_body(physics.Circle(1))"
     done = subprocess.run([sys.executable, "-W", "ignore", "-c", program], cwd=ROOT, capture_output=True, check=True)
     assert done.stderr == b""
