@@ -62,7 +62,7 @@ def checked_array(given: Any, name: str) -> Any:
 
 @cfunc
 def checked_table(given: Any, name: str, shape: Any, low: float, high: float) -> Any:
-    """Give the numbers of an array of that shape, as flat doubles. It may be the caller's own array."""
+    """Give the numbers of an array of that shape, as flat doubles."""
     array = checked_array(given, name)
     if array.shape != shape and (shape[0] > 0 or array.size > 0):
         raise ValueError(f"{name} must have shape {shape}, not {array.shape}")
@@ -73,8 +73,9 @@ def checked_table(given: Any, name: str, shape: Any, low: float, high: float) ->
 
 @cfunc
 def flattened(array: Any) -> Any:
+    """Give a view of the array as flat doubles. Its items are Python's floats, and not numpy's."""
     flat = loaded_numpy().ascontiguousarray(array, "d").ravel()
-    return flat if flat.flags.behaved else flat.copy()  # a buffer must be aligned, and writable
+    return (flat if flat.flags.behaved else flat.copy()).data  # a buffer must be aligned, and writable
 
 
 @hot
