@@ -14,7 +14,7 @@ from collections.abc import Callable
 from typing import Any, cast
 
 from physics.character.moves import Moves
-from physics.character.senses import LAUNCH_SPEED, Senses, own_shape
+from physics.character.senses import LAUNCH_SPEED, Senses, begins_with_a_character, own_shape
 from physics.engine import Body, Shape, World
 from physics.values.checks import flag, in_range, not_negative, number, positive, vector
 from physics.values.geometry import Box
@@ -119,7 +119,7 @@ class Character:
         """The character whose body this is: in a world from `World.copy` or `load`, say."""
         if not isinstance(body, Body):
             raise TypeError(f"body must be a body, not {body!r}")
-        if not (body.shapes and isinstance(body.shapes[0].data, dict) and "may_jump_until" in body.shapes[0].data):
+        if not begins_with_a_character(body.shapes):
             raise ValueError(f"body must be that of a Character, but {body!r} is not")
         character = cls.__new__(cls)
         character._body = body

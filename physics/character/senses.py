@@ -32,6 +32,10 @@ def is_character(body: Body) -> bool:
     if body.kind != "dynamic" or not body.fixed_rotation:
         return False
     shapes = body.shapes
+    return begins_with_a_character(shapes)
+
+
+def begins_with_a_character(shapes: tuple[Shape, ...]) -> bool:
     return bool(shapes) and isinstance(shapes[0].data, dict) and "may_jump_until" in shapes[0].data
 
 
@@ -50,7 +54,7 @@ def _frame(gravity: Vec2, scale: float) -> tuple[float, float, float, float, flo
 def own_shape(body: Body) -> Shape:
     """Give the box of a character's body, which also keeps its settings."""
     shapes = body.shapes
-    if not (shapes and isinstance(shapes[0].data, dict) and "may_jump_until" in shapes[0].data):
+    if not begins_with_a_character(shapes):
         raise ValueError(f"{body!r} is no longer a character: its first shape has been removed, or has other data")
     return shapes[0]
 

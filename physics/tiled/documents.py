@@ -6,6 +6,8 @@ from typing import Any
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
+from physics.values.files import read_beyond
+
 MAX_BYTES = 64 * 2**20  # in a map and all the files that it refers to; a template counts for each use
 
 _LAYERS = {"layer": "tilelayer", "objectgroup": "objectgroup", "imagelayer": "imagelayer", "group": "group"}
@@ -25,8 +27,7 @@ class Documents:
 
     def read(self, path: Path, kind: str) -> dict[str, Any]:
         """Read a file of that kind: "map", "tileset" or "template"."""
-        with path.open("rb") as file:
-            content = file.read(min(self.bytes_left + 1, path.stat().st_size or self.bytes_left + 1))
+        content = read_beyond(path, self.bytes_left)
         self.spend(len(content))
         ascii_part = content.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")  # of UTF-16 too
         if not ascii_part:
