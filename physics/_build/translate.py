@@ -55,8 +55,8 @@ for {index} in range(len({items})):
         prefetch_item({items}, {index} + AHEAD)
 """
 PREFETCHING_CALL = """
-    if len({items}) > max(CACHED_ITEMS, {index} + AHEAD // 2):
-        {call}({items}[{index} + AHEAD // 2])
+    if len({items}) > max(CACHED_ITEMS, {index} + {ahead}):
+        {call}({items}[{index} + {ahead}])
 """
 # An item of the array is itself an array of one, so that indexing gives a pointer and never a copy.
 STRUCT = """
@@ -175,9 +175,11 @@ class Translator(ast.NodeTransformer):
     def visit_For(self, node: ast.For) -> ast.AST | list[ast.AST]:
         if isinstance(node.iter, ast.Call) and ast.unparse(node.iter.func) == "prefetching":
             item = ast.unparse(node.target)
-            items, *related = map(ast.unparse, node.iter.args)
+            items, *stages = map(ast.unparse, node.iter.args)
             text = PREFETCHING_LOOP.format(item=item, items=items, index=f"{item}_index")
-            text += "".join(PREFETCHING_CALL.format(items=items, index=f"{item}_index", call=call) for call in related)
+            for i, call in enumerate(stages):
+                ahead = self.constants["AHEAD"] >> (i + 1)
+                text += PREFETCHING_CALL.format(items=items, index=f"{item}_index", call=call, ahead=ahead)
             [loop] = ast.parse(text).body
             assert isinstance(loop, ast.For)
             loop.body += node.body

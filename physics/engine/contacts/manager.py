@@ -27,7 +27,17 @@ from physics.engine.core.native import AABB, XYA, cclass, cfunc, hot, prefetchin
 from physics.engine.core.record import Tape
 from physics.engine.core.tuning import HUGE, SPECULATIVE
 from physics.engine.state.body import KINEMATIC, STATIC, BodyState
-from physics.engine.state.contact import ACTIVE, ASLEEP, CLOSED, NEAR, ContactPair, in_order, merge, parts_of_pair
+from physics.engine.state.contact import (
+    ACTIVE,
+    ASLEEP,
+    CLOSED,
+    NEAR,
+    ContactPair,
+    in_order,
+    merge,
+    outlines_of_pair,
+    parts_of_pair,
+)
 from physics.engine.state.shape import NO_KEY, Proxy, ShapeState
 
 
@@ -266,7 +276,7 @@ class ContactManager:
         """Update the pairs from `first` on, and compact the list."""
         kept: int = 0
         seen: int = 0
-        for pair in prefetching(pairs, parts_of_pair):
+        for pair in prefetching(pairs, parts_of_pair, outlines_of_pair):
             seen += 1
             if kept >= first:
                 if pair.state != CLOSED:

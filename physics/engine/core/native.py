@@ -182,11 +182,11 @@ def align_lanes(kind: type) -> None:
     """
 
 
-def prefetching(items: list[_T], related: Callable[[_T], None] | None = None) -> list[_T]:
+def prefetching(items: list[_T], *stages: Callable[[_T], None]) -> list[_T]:
     """Have a compiled `for` loop over a long list ask the processor for each item a little ahead.
 
-    `related` is called on each item half as far ahead, to `prefetch` what the item refers to. With 22,000 bodies, a
-    step takes 40% longer without the first, and up to 20% longer without the second.
+    Each stage is called on the item half as far ahead as the one before, to `prefetch` what that one's memory refers
+    to. With 22,000 bodies, a step takes 40% longer with none of this, and up to 20% longer with no stages.
     """
     return items
 

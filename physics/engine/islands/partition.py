@@ -44,8 +44,8 @@ from physics.engine.core.native import (
     struct,
 )
 from physics.engine.core.tuning import IMPACT_SPEED, MAX_DIRECT_PAIRS, SAME_FACE, SLEEP_SPEED, SPECULATIVE, TOUCH
-from physics.engine.core.union_find import find_root, unite
-from physics.engine.core.vec import dot, first_of, norm, opposite, pack_two, second_of
+from physics.engine.core.union_find import unite
+from physics.engine.core.vec import dot, first_of, opposite, pack_two, second_of
 from physics.engine.islands.mechanisms import Mechanism, Mechanisms, mechanism_of
 from physics.engine.state.body import DYNAMIC, BodyState, in_one_mechanism, is_in_mechanism
 from physics.engine.state.contact import ContactPair, in_order
@@ -84,14 +84,15 @@ class Partition:
     islands: list[Block]  # the first `island_count` are in use, and the rest are spare
     island_count: int
     hard_pairs: list[ContactPair]  # those that iteration may fail
+    hard_slots: IntArray  # of a body of each, so that a pair in a large pile need not be read again
     belt_pairs: list[ContactPair]
     # This step's contacts as integers, so that finding the islands reads no objects.
     edges: IntArray  # two slots, packed, with 0 for terrain
     edge_count: int
     # By slot.
     has_islands: bool  # whether they have been found in this step
-    parents: IntArray  # the root of its island
     sizes: Array[IslandSize]  # the root of an island has the whole island's
+    parents: IntArray  # the root of its island
 
     def __init__(self, world: WorldState, bodies: SolverBodies, mechanisms: Mechanisms) -> None:
         self.world = world
@@ -119,6 +120,8 @@ class Partition:
             self.belt_pairs.append(pair)
         pair.load_class = self.classify_load(pair)
         if pair.load_class != LIGHT:
+            self.hard_slots = more_ints(self.hard_slots, len(self.hard_pairs) + 1)
+            self.hard_slots[len(self.hard_pairs)] = max(dynamic_slot(pair.body_a), dynamic_slot(pair.body_b))
             self.hard_pairs.append(pair)
 
     @kernel
@@ -162,63 +165,75 @@ class Partition:
         """List this step's blocks, and mark the pairs in them as `is_direct`."""
         del self.blocks[:]
         if len(self.hard_pairs) > 0:
-            self.find_islands()
-        for pair in self.hard_pairs:
-            size = self.sizes[find_root(self.parents, max(dynamic_slot(pair.body_a), dynamic_slot(pair.body_b)))]
-            if not size.is_taken and fits_direct_solver(size) and needs_direct_solver(pair):
+            self.measure_islands()
+        for i in range(len(self.hard_pairs)):
+            size = self.sizes[self.parents[self.hard_slots[i]]]
+            if not size.is_taken and fits_direct_solver(size) and needs_direct_solver(self.hard_pairs[i]):
                 size.is_taken = True
-                self.add_island(pair)
+                self.add_island(self.hard_pairs[i])
         for mechanism in self.mechanisms.awake:
             if len(mechanism.block.joints) > 0 and not mechanism.is_in_island:
                 self.blocks.append(mechanism.block)
-            mechanism.is_in_island = mechanism.is_starting = False
+            mechanism.is_in_island = False
+            mechanism.is_starting = False
 
     @hot
     def find_islands(self) -> Ints:
         """Give the root of each slot's island. They are found only in a step that needs them."""
-        if not self.has_islands:
-            self.measure_islands(self.bodies.count, self.mechanisms.awake)
-            self.has_islands = True
-        return self.parents
+        if self.has_islands:
+            return self.parents
+        self.has_islands = True
+        slots = self.bodies.count
+        parents = self.parents = more_ints(self.parents, slots)
+        for slot in range(slots):
+            parents[slot] = slot
+        for mechanism in self.mechanisms.awake:
+            root = slots
+            for body in mechanism.members:
+                root = min(root, body.slot)
+            for body in mechanism.members:
+                parents[body.slot] = root
+        for i in range(self.edge_count):
+            a, b = first_of(self.edges[i]), second_of(self.edges[i])
+            if min(a, b) != 0:
+                unite(parents, a, b)
+        for slot in range(slots):
+            parents[slot] = parents[parents[slot]]  # a parent comes before its children
+        return parents
 
     @hot
-    def measure_islands(self, slots: int, mechanisms: list[Mechanism]) -> None:
-        """Join the slots into islands, and add up the size of each at its root."""
-        parents = self.parents = more_ints(self.parents, slots)
+    def measure_islands(self) -> None:
+        """Add up the size of each island at its root."""
+        slots = self.bodies.count
+        parents = self.find_islands()
         sizes = self.sizes = more_structs(self.sizes, slots, IslandSize)
         slow = IMPACT_SPEED * self.bodies.meter
         for slot in range(slots):
-            parents[slot] = slot
             size = sizes[slot]
             size.contacts = size.links = size.sliding_bodies = 0
             size.bodies = 1
             size.is_taken = False
-
         for i in range(self.edge_count):
             a, b = first_of(self.edges[i]), second_of(self.edges[i])
             slot = max(a, b)
             sizes[slot].contacts += 1
             if min(a, b) != 0:
                 sizes[slot].links += 1
-                unite(parents, a, b)
             else:
                 x, y, _ = self.bodies.velocity(slot)
-                sizes[slot].sliding_bodies = 1 if norm((x, y)) > slow else 0
+                sizes[slot].sliding_bodies = 1 if x * x + y * y > slow * slow else 0
         for pair in self.belt_pairs:
             sizes[max(dynamic_slot(pair.body_a), dynamic_slot(pair.body_b))].sliding_bodies = 1
-
-        for mechanism in mechanisms:
-            slot = mechanism.members[0].slot
-            sizes[slot].links += len(mechanism.members) - 1
+        for mechanism in self.mechanisms.awake:
+            size = sizes[mechanism.members[0].slot]
+            size.links += len(mechanism.members) - 1
             mechanism.survey(slow)
             if mechanism.is_settling:  # the states of these rows hardly change
-                sizes[slot].links -= self_contacts(mechanism)
+                size.links -= self_contacts(mechanism)
             for body in mechanism.members:
                 sizes[body.slot].sliding_bodies = 0
-                unite(parents, slot, body.slot)
-
         for slot in range(1, slots):
-            root = parents[slot] = parents[parents[slot]]  # a parent comes before its children
+            root = parents[slot]
             if root != slot:
                 sizes[root].contacts += sizes[slot].contacts
                 sizes[root].links += sizes[slot].links

@@ -27,7 +27,7 @@ from physics.engine.solver.forces import make_up_for_lag
 from physics.engine.solver.impacts import Impacts
 from physics.engine.solver.overlap import Depenetration
 from physics.engine.solver.pipeline import Pipeline, within_limits
-from physics.engine.state.body import DYNAMIC, BodyState, proxy_of_body
+from physics.engine.state.body import DYNAMIC, BodyState, outline_of_body, proxy_of_body
 from physics.engine.state.contact import ContactPair, in_order
 from physics.engine.state.joint import JointState
 from physics.engine.state.world import WorldState
@@ -216,7 +216,7 @@ class SoftPipeline(Pipeline):
     @hot
     def move(self) -> None:
         self.bodies.find_rotations()
-        for body in prefetching(self.islands.awake, proxy_of_body):
+        for body in prefetching(self.islands.awake, proxy_of_body, outline_of_body):
             strayed = self.move_body(body)
             if body.is_pushed or body.pushed_for > 0.0:
                 body.pushed_for = body.pushed_for + self.dt if body.is_pushed else 0.0

@@ -23,7 +23,7 @@ from physics.engine.core.native import (
     prefetch,
     untracked,
 )
-from physics.engine.core.tuning import BARE_RADIUS, HEAD_BYTES, HUGE
+from physics.engine.core.tuning import BARE_RADIUS, CORNER_BYTES, HEAD_BYTES, HUGE
 from physics.engine.core.vec import (
     clamp,
     dot,
@@ -64,62 +64,70 @@ class BodyState(Sweep):
     loop over bodies the first RECORD_BYTES. So what a pair reads comes first, and what only an edit reads comes last.
     """
 
+    # What a pair reads.
     slot: Small  # its place, from 1, among the awake bodies and in the solver's arrays; otherwise 0
     kind: Saved[Small]
     center: XY  # of mass, in the world
     inverse_mass: float
     inverse_inertia: float
     last_move: Scratch[XYA]  # in the step before this one
-    may_be_on_curve: Scratch[bool]  # in this step: it is a ball that touches several pieces of terrain
     rotation_radius: float  # the greatest of its solid proxies'
     inner_radius: float  # the mean of theirs, by area
+    joints: list[JointState]
+    velocity: Saved[XY]
+    angular_velocity: Saved[float]
+    may_be_on_curve: Scratch[bool]  # in this step: it is a ball that touches several pieces of terrain
+    is_pushed: Scratch[bool]  # in this step, to undo overlap
+    is_in_fluid: Scratch[bool]
+    is_adrift: Scratch[bool]  # whether a fluid is still moving it
+    fixed_rotation: Saved[bool]
+    is_dirty: bool  # whether it waits for its mechanism to be found
+    alive: bool
+    is_unmeasured: bool
+
+    # What else every step reads.
+    acceleration: Scratch[XYA]  # in this step, from gravity and forces
     only_proxy: Proxy | None  # if it moves and has just one: reading the list would be one more cache miss
     id: int
     node: Small  # its place in the last set of constraints that listed it
     swept_index: Scratch[Small]  # its place, from 1, among the bodies that this step sweeps; otherwise 0
-    is_pushed: Scratch[bool]  # in this step, to undo overlap
-    is_dirty: bool  # whether it waits for its mechanism to be found
-    joints: list[JointState]
     predicted_travel: Scratch[float]  # in this step, along x plus along y
-    velocity: Saved[XY]
-    angular_velocity: Saved[float]
     angle: Saved[float]
-    force: Saved[XYA]
-    pending_impulse: Saved[XYA]  # from `advance`, waiting for a step
-    step_force: Saved[XYA]  # from between two of `steps`, for the whole of the next
-    acceleration: Scratch[XYA]  # in this step, from gravity and forces
+    mass: float
+    inertia: float
+    extent: float  # from its centre to its furthest solid point
     gravity_scale: Saved[float]
     damping: Saved[float]
     angular_damping: Saved[float]
+    floor_friction: Saved[float]
     drag: Scratch[float]  # 1/s, of fluids in this step
     added_mass: Cached[float]  # of the fluid that it carries along, or NOT_KNOWN
     last_added_mass: Scratch[float]  # what that was in the step before
-    is_in_fluid: Scratch[bool]
-    is_adrift: Scratch[bool]  # whether a fluid is still moving it
-    floor_friction: Saved[float]
-    floor_force: Cached[XYA]  # its warm start, as accelerations
     pushed_for: Cached[float]  # s for which it has been pushed in every step
-    joint_acceleration: Cached[XYA]  # the warm start of the joints that are solved directly
     rest_time: Saved[float]  # s for which it has been slow enough to sleep
-    rest_drift: Cached[XYA]  # its move in that time
     energy_gain: Scratch[float]  # twice the kinetic energy that the last step added, beyond a slow growth
-    extent: float  # from its centre to its furthest solid point
-    alive: bool
-    is_unmeasured: bool
-    fixed_rotation: Saved[bool]
+
+    # What a step reads only of some bodies.
+    joint_acceleration: Cached[XYA]  # the warm start of the joints that are solved directly
+    rest_drift: Cached[XYA]  # its move in that time
     proxies: list[Proxy]  # of all its shapes, in order
-    mass: float
-    inertia: float
-    own_mass: float  # while `mass` includes virtual mass, which is only within a step; otherwise 0
-    own_inertia: float
-    shapes_mass: Four  # the mass, centre and inertia of its solid shapes alone
+    force: Saved[XYA]
+    pending_impulse: Saved[XYA]  # from `advance`, waiting for a step
+    step_force: Saved[XYA]  # from between two of `steps`, for the whole of the next
     steady_force: Cached[XYA]  # the slow mean of the forces that have been applied to it, as in solver/forces.py
     forced_until: Cached[float]  # the world's time at the end of the last step in which one was
+    floor_force: Cached[XYA]  # its warm start, as accelerations
+    own_mass: float  # while `mass` includes virtual mass, which is only within a step; otherwise 0
+    own_inertia: float
+
     # For a kinematic body whose position is set, as in islands/jumps.py.
     jump: Cached[XYA]  # since the last step
     jump_rate: Cached[XYA]  # of the jump before the last step
     jump_velocity: Cached[XYA]  # the part of that which counted as motion
     jumped_until: Cached[float]  # the world's time at the end of the steps that took that jump
+
+    # What only an edit reads.
+    shapes_mass: Four  # the mass, centre and inertia of its solid shapes alone
     given_mass: Saved[float]  # or 0
     given_inertia: Saved[float]  # or 0
     given_center: Saved[Any]  # or None
@@ -369,6 +377,13 @@ def in_one_mechanism(a: BodyState, b: BodyState) -> bool:
 def proxy_of_body(body: BodyState) -> None:
     """Prefetch the body's proxy."""
     prefetch(body.only_proxy, HEAD_BYTES)
+
+
+@kernel
+def outline_of_body(body: BodyState) -> None:
+    """Prefetch the corners of the body's proxy."""
+    if body.only_proxy is not None:
+        prefetch(body.only_proxy.numbers, CORNER_BYTES * min(body.only_proxy.count, 4))
 
 
 @kernel

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 from physics.engine.collision.manifold import ContactManifold
 from physics.engine.core.native import XY, Cached, Scratch, Small, Two, cclass, hot, kernel, prefetch, sqrt, swap
-from physics.engine.core.tuning import HEAD_BYTES, HUGE
+from physics.engine.core.tuning import CORNER_BYTES, HEAD_BYTES, HUGE
 from physics.engine.core.vec import dot, left_of, minus, mul_add, world_vector
 from physics.engine.state.body import DYNAMIC
 
@@ -281,3 +281,11 @@ def parts_of_pair(pair: ContactPair) -> None:
     if pair.recycle_budget <= 0.0:
         prefetch(pair.a, HEAD_BYTES)
         prefetch(pair.b, HEAD_BYTES)
+
+
+@kernel
+def outlines_of_pair(pair: ContactPair) -> None:
+    """Prefetch the pair's corners, if its points are to be made afresh."""
+    if pair.recycle_budget <= 0.0:
+        prefetch(pair.a.numbers, CORNER_BYTES)
+        prefetch(pair.b.numbers, CORNER_BYTES)

@@ -31,64 +31,48 @@ from physics.engine.state.body import DYNAMIC, BodyState
 class JointState(Record):
     """A joint, which holds one body against another, its base. A joint to the world has the world's body for that.
 
-    In the solver's terms, a is the base and b the body that is held. joint_kinds.py has a subclass for each kind.
+    In the solver's terms, a is the base and b the body that is held. joint_kinds.py has a subclass for each kind. As
+    in a body, the fields that every step reads come first.
     """
 
     base: BodyState
     held: BodyState
     to_world: bool
     alive: bool
-    id: int  # orders the joints; 0 until it is added
-
-    # Settings.
-    base_anchor: Saved[XY]  # in the base's frame
-    held_anchor: Saved[XY]  # in the held body's frame
-    axis: Saved[XY]  # in the base's frame, or zero
-    reference_angle: Saved[float]  # of the held body against the base, as built
-    collide: Saved[bool]
-    break_force: Saved[float]  # or HUGE
-    break_torque: Saved[float]
-    spring: Saved[Any]  # a Spring or None
-    rest: Saved[float]  # the angle or translation that the spring pulls to
-    limits: Saved[Any]  # (low, high), either of which may be None; or None
-    motor: Saved[Any]  # the last Motor given, or None; its axis has the present numbers
-    max_force: Saved[float]  # of a springy pin
-    stiffness: Saved[float]  # N/m, of a springy pin that goes by its stiffness, or 0
-    damping: Saved[float]  # N·s/m, of the same
 
     # What follows from its kind and its settings.
     has_pin: bool
     pin_is_rigid: bool
     pin_is_springy: bool
-    omega: float  # rad/s, of a springy pin that goes by its frequency, or 0
-    damping_ratio: float
-    axes: Cached[list[AxisConstraint]]  # locked ones first
-    motor_axis: AxisConstraint  # the one that a motor would drive, or None
-    pin_axes: list[
-        AxisConstraint
-    ]  # its pin as two axes: along the world's x and y if it is rigid, and a's if it is springy
     has_rows: bool  # whether anything acts on its axes
     is_curved: bool  # whether it has a length or a springy pin, whose Jacobians change as the bodies move
     swings: bool  # whether it pulls along a rope at each end
     is_rod: bool  # whether those two ropes are one straight line
 
-    # What the last step found, and the warm start.
-    reaction: Cached[XYA]  # the mean force and torque on the held body, at its anchor
-    motor_reaction: Cached[float]  # the mean force of its motor alone, along its axis
-    pin_force: Cached[XY]
-    pin_speeds: Cached[XY]  # the `last_speed` of a springy pin's two axes
-    pin_values: Cached[XY]  # their `last_value`, or HUGE if there is none
-
     # How it is solved.
     base_has_jumped: Cached[bool]  # whether it has been put somewhere else since the last step
     held_has_jumped: Cached[bool]
-    mechanism: Any  # the Mechanism that it is in while its bodies are awake, or None
-    mechanism_mass: float  # if that has a Drag
     has_yielded: Scratch[bool]  # whether it has reached its strength in this step, and so lets go
     is_retuned: bool  # whether Drives lists it
     is_direct: bool  # whether it is solved directly
     batch: Small  # of its pin, if that is solved by iteration
     lane: Small
+    mechanism: Any  # the Mechanism that it is in while its bodies are awake, or None
+    motor_axis: AxisConstraint  # the one that a motor would drive, or None
+    axes: Cached[list[AxisConstraint]]  # locked ones first
+
+    # The settings that every step reads.
+    base_anchor: Saved[XY]  # in the base's frame
+    held_anchor: Saved[XY]  # in the held body's frame
+    break_force: Saved[float]  # or HUGE
+    break_torque: Saved[float]
+    max_force: Saved[float]  # of a springy pin
+    motor: Saved[Any]  # the last Motor given, or None; its axis has the present numbers
+
+    # What the last step found, and the warm start.
+    reaction: Cached[XYA]  # the mean force and torque on the held body, at its anchor
+    motor_reaction: Cached[float]  # the mean force of its motor alone, along its axis
+    pin_force: Cached[XY]
 
     # This step.
     impulse: Scratch[XYA]  # so far, on the held body at its anchor
@@ -105,6 +89,25 @@ class JointState(Record):
     turn_a: float
     turn_b: float
     rotation_a: XY
+
+    # The other settings.
+    id: int  # orders the joints; 0 until it is added
+    axis: Saved[XY]  # in the base's frame, or zero
+    reference_angle: Saved[float]  # of the held body against the base, as built
+    collide: Saved[bool]
+    spring: Saved[Any]  # a Spring or None
+    rest: Saved[float]  # the angle or translation that the spring pulls to
+    limits: Saved[Any]  # (low, high), either of which may be None; or None
+    stiffness: Saved[float]  # N/m, of a springy pin that goes by its stiffness, or 0
+    damping: Saved[float]  # N·s/m, of the same
+
+    # For a springy pin.
+    omega: float  # rad/s, of a springy pin that goes by its frequency, or 0
+    damping_ratio: float
+    pin_axes: list[AxisConstraint]  # along the world's x and y if it is rigid, and a's if it is springy
+    pin_speeds: Cached[XY]  # the `last_speed` of a springy pin's two axes
+    pin_values: Cached[XY]  # their `last_value`, or HUGE if there is none
+    mechanism_mass: float  # if that has a Drag
 
     @cfunc
     def bodies(self) -> list[BodyState]:
