@@ -300,8 +300,12 @@ class Block(ActiveSet):
     def follow_pushes(self) -> None:
         """Close the joints again after overlap has been undone. The test of a brawl needs it."""
         if self.has_joints() and self.has_been_moved():
+            unpushed = self.old_error
             follow_bodies(self, 0.0)
-            self.keep_closed(0.0)
+            for _ in range(MAX_CORRECTIONS):
+                if self.widest_error > unpushed:
+                    self.old_error = unpushed
+                    self.keep_closed(0.0)
 
     @kernel
     def keep_closed(self, lookahead: float) -> None:

@@ -138,8 +138,8 @@ class ContactBatch:
         self.lever_b1[k] = cross(minus(first, center_b), normal)
         self.lever_a2[k] = cross(minus(second, center_a), normal)
         self.lever_b2[k] = cross(minus(second, center_b), normal)
-        self.start_gap1[k] = pair.gap[0] + pair.ignored_overlap
-        self.start_gap2[k] = pair.gap[pair.count - 1] + pair.ignored_overlap + (HUGE if pair.count == 1 else 0.0)
+        self.start_gap1[k] = pair.gap[0] + pair.gap_offset(0)
+        self.start_gap2[k] = pair.gap[1] + pair.gap_offset(1) if pair.count == 2 else HUGE
         if toi > 0.0:
             # These are the gaps at the impact: go back from there along the foreseen moves.
             opening = self.along_normal(k, a.move, b.move)
@@ -399,7 +399,7 @@ class ContactBatch:
         pair.tangent_force[0], pair.tangent_force[1] = friction_force * (1.0 - share), friction_force * share
 
         start_gap = min(self.start_gap1[k], self.start_gap2[k])
-        pair.end_gap[0], pair.end_gap[1] = self.gap1[k] - pair.ignored_overlap, self.gap2[k] - pair.ignored_overlap
+        pair.end_gap[0], pair.end_gap[1] = self.gap1[k] - pair.gap_offset(0), self.gap2[k] - pair.gap_offset(1)
         pushed = first + second > 0.0
         # Whether a pair touches is hard to predict, so from here on arithmetic stands in for branches.
         reach = (TOUCH + pair.touching * (SLOP - TOUCH)) * meter

@@ -92,6 +92,7 @@ class ContactPasses:
         if pair.is_direct:
             pair.was_direct = True
             pair.is_direct = False
+            pair.drop_lifts()
         else:
             colour = self.graph.take_colour(pair.body_a, pair.body_b)
             if pair.was_direct:

@@ -118,6 +118,7 @@ class LitePipeline(Pipeline):
         pair.toi = 0.0
         pair.recycle_budget = 0.0
         pair.ignored_overlap = 0.0
+        pair.drop_lifts()
         pair.was_direct = False
         if not overlaps(a.swept_aabb, b.swept_aabb):
             manifold.count = 0

@@ -24,7 +24,7 @@ from physics.engine.core.tuning import (
     SPECULATIVE,
 )
 from physics.engine.core.vec import set_triple
-from physics.engine.state.body import DYNAMIC, in_one_mechanism
+from physics.engine.state.body import DYNAMIC, BodyState, in_one_mechanism, is_in_mechanism
 from physics.engine.state.contact import ContactPair
 
 OVERLAP_SWEEPS = 8  # in a step
@@ -117,7 +117,8 @@ class Depenetration:
     @kernel
     def ignore_unexplained(self, pair: ContactPair, extra: float) -> None:
         """Hide all the extra overlap if motion cannot explain what is new of it. Otherwise hide no more than before."""
-        if self.exceeds_motion(pair, extra - pair.ignored_overlap):
+        is_dragged = is_pushed_mechanism(pair.body_a) or is_pushed_mechanism(pair.body_b)
+        if self.exceeds_motion(pair, extra - pair.ignored_overlap) and not is_dragged:
             pair.ignored_overlap = extra
         else:
             pair.ignored_overlap = min(extra, pair.ignored_overlap)
@@ -183,3 +184,9 @@ class Depenetration:
 @kernel
 def mark_pushed(pair: ContactPair) -> None:
     pair.body_a.is_pushed, pair.body_b.is_pushed = pair.body_a.kind == DYNAMIC, pair.body_b.kind == DYNAMIC
+
+
+@kernel
+def is_pushed_mechanism(body: BodyState) -> bool:
+    """Whether its joints may have dragged it into something, in following a push. Hiding that would never end."""
+    return body.pushed_for > 0.0 and is_in_mechanism(body)

@@ -27,6 +27,7 @@ from physics.engine.solver.forces import make_up_for_lag
 from physics.engine.solver.impacts import Impacts
 from physics.engine.solver.overlap import Depenetration
 from physics.engine.solver.pipeline import Pipeline, within_limits
+from physics.engine.solver.sinking import update_lifts
 from physics.engine.state.body import DYNAMIC, BodyState, outline_of_body, proxy_of_body
 from physics.engine.state.contact import ContactPair, in_order
 from physics.engine.state.joint import JointState
@@ -111,7 +112,7 @@ class SoftPipeline(Pipeline):
         self.continuous.drop_blocked_pairs(self.bodies.count)
         for pair in prefetching(self.unsure):
             if pair.is_solid():
-                self.partition.note(pair)
+                self.note_load(pair)
 
     @hot
     def solve(self) -> None:
@@ -239,8 +240,13 @@ class SoftPipeline(Pipeline):
             if pair.one_way or pair.toi > 0.0 or is_asleep(pair.body_a) or is_asleep(pair.body_b):
                 self.unsure.append(pair)
             else:
-                self.partition.note(pair)
+                self.note_load(pair)
         self.note_points(pair)
+
+    @kernel
+    def note_load(self, pair: ContactPair) -> None:
+        self.partition.note(pair)
+        update_lifts(pair, self.bodies)
 
     @kernel
     def is_fast(self, pair: ContactPair) -> bool:

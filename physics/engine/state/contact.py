@@ -66,6 +66,7 @@ class ContactPair(ContactManifold):
 
     recycle_budget: Cached[float]  # how far it may yet move before its points are made afresh
     ignored_overlap: Cached[float]  # overlap that the solver is not told of, because no load has caused it
+    lift: Cached[Two]  # overlap at each point that the solver is told of and is not there, as in solver/sinking.py
     toi: Scratch[float]  # the fraction of the step at which the points hold: 0 but for a fast pair's impact
 
     # The warm start. They are forces so that they suit a step of any length.
@@ -179,10 +180,12 @@ class ContactPair(ContactManifold):
     def hand_on_forces(self, manifold: ContactManifold) -> None:
         normal_forces: XY = (self.normal_force[0], self.normal_force[1])
         tangent_forces: XY = (self.tangent_force[0], self.tangent_force[1])
+        lifts: XY = (self.lift[0], self.lift[1])
         for i in range(2):
             as_first = i < manifold.count and self.count > 0 and manifold.feature[i] == self.feature[0]
             as_second = i < manifold.count and self.count > 1 and manifold.feature[i] == self.feature[1]
             self.normal_force[i] = normal_forces[0] if as_first else normal_forces[1] if as_second else 0.0
+            self.lift[i] = lifts[0] if as_first else lifts[1] if as_second else 0.0
             self.tangent_force[i] = tangent_forces[0] if as_first else tangent_forces[1] if as_second else 0.0
         if self.count == 0:
             self.forget_results()
@@ -208,6 +211,16 @@ class ContactPair(ContactManifold):
         self.was_direct = False
         self.rolling_torque = 0.0
         self.ignored_overlap = 0.0
+        self.drop_lifts()
+
+    @kernel
+    def drop_lifts(self) -> None:
+        self.lift[0] = self.lift[1] = 0.0
+
+    @kernel
+    def gap_offset(self, i: int) -> float:
+        """Give by how much the solver takes the gap at that point to be wider than it is."""
+        return self.ignored_overlap - self.lift[i]
 
     @kernel
     def precedes(self, other: ContactPair) -> bool:

@@ -1,0 +1,40 @@
+"""Lifting a soft contact that a steady load has pressed deep, as a heavy ball presses coins together.
+
+A contact's spring is as stiff as its own two masses can bear, whatever stands behind them. No stiffer one would be
+stable. But its rest length can change: the solver is told of an overlap that is deeper than the true one by the point's
+`lift`, and so bears the same load with the bodies further apart.
+
+    true gap        under -unseen    from there to 0    over 0
+    the lift        grows slowly     stays              shrinks by the gap
+
+Most of the time the lift stays, so it adds no swing of its own, and heaps still come to rest.
+"""
+
+from __future__ import annotations
+
+from physics.engine.constraints.bodies import SolverBodies
+from physics.engine.contacts.recycling import travel_bound
+from physics.engine.core.native import kernel
+from physics.engine.core.tuning import IMPACT_SPEED
+from physics.engine.islands.partition import LIGHT
+from physics.engine.state.contact import ContactPair
+
+UNSEEN_SINK = 0.05  # of the smaller inner radius; a point that has sunk less is left as it is
+KEPT_SINK = 0.2  # of the lift; the true overlap stays this deep, so that a load that sways does not open the gap
+LIFT_RATE = 3.0  # 1/s, at which the sink beyond those is taken up: well under the rate at which a heap sways
+
+
+@kernel
+def update_lifts(pair: ContactPair, bodies: SolverBodies) -> None:
+    """Bring the lifts up to date, for a pair whose load has just been classified."""
+    if pair.load_class == LIGHT and pair.lift[0] + pair.lift[1] == 0.0:
+        return
+    a, b = pair.body_a, pair.body_b
+    radius = min(a.inner_radius, b.inner_radius)
+    is_steady = travel_bound(a.last_move, b.last_move, a.extent, b.extent) < IMPACT_SPEED * bodies.meter * bodies.dt
+    share = min(LIFT_RATE * bodies.dt, 1.0) if is_steady else 0.0
+    for i in range(pair.count):
+        sink = -pair.gap[i] - pair.ignored_overlap
+        growth = share * max(sink - max(UNSEEN_SINK * radius, KEPT_SINK * pair.lift[i]), 0.0)
+        # What friction has wedged does not rise, and there more lift would only add to the stress.
+        pair.lift[i] = clamp(pair.lift[i] + growth + min(sink, 0.0), 0.0, radius)
