@@ -37,8 +37,6 @@ from physics.engine.core.vec import (
     rotate,
     rotation_of,
     scaled,
-    set_triple,
-    triple,
 )
 from physics.engine.state.contact import APART, HIT, TOUCHING, ContactPair
 from physics.values.limits import SMALLEST
@@ -281,14 +279,13 @@ class ContactBatch:
             self.approach2[k] = -opening[1]
 
     @kernel
-    def warm_start(self, k: int, changes: Floats) -> None:
+    def warm_start(self, a: Floats, b: Floats, first: int, end: int) -> None:
         """Add what the last step's impulses would do to the velocities."""
-        a = self.slots_a[k]
-        b = self.slots_b[k]
-        friction = self.friction_impulse[k]
-        impulses: XY = (self.impulse1[k], self.impulse2[k])
-        set_triple(changes, a, self.apply_friction_a(k, self.apply_normal_a(k, triple(changes, a), impulses), friction))
-        set_triple(changes, b, self.apply_friction_b(k, self.apply_normal_b(k, triple(changes, b), impulses), friction))
+        for k in range(first, end):
+            friction = self.friction_impulse[k]
+            impulses: XY = (self.impulse1[k], self.impulse2[k])
+            set_lane(a, k, self.apply_friction_a(k, self.apply_normal_a(k, lane_of(a, k), impulses), friction))
+            set_lane(b, k, self.apply_friction_b(k, self.apply_normal_b(k, lane_of(b, k), impulses), friction))
 
     @kernel
     def measure_gaps(self, a: Floats, b: Floats, first: int, end: int, has_seconds: bool) -> None:

@@ -85,6 +85,7 @@ class ContactPasses:
                         self.batches.append(self.pool[i])
                 if self.pool[self.filling[colour]].count < LANES:
                     self.close_batch(self.pool[self.filling[colour]])
+        warm_start_contacts(self.batches, self.bodies.warm_start)
 
     @hot
     def assign_lane(self, pair: ContactPair) -> None:
@@ -105,9 +106,8 @@ class ContactPasses:
         pair.lane = batch.count
         pair.moment = NO_HIT
         batch.assign_lane(pair.lane, pair, self.bodies)
-        if colour != DIRECT:  # in the order of the pairs: that in which batches fill up depends on far bodies
-            batch.warm_start(pair.lane, self.bodies.warm_start)
-            if pair.belt or pair.body_a.kind == KINEMATIC or pair.body_b.kind == KINEMATIC:
+        if colour > OVERFLOW - 1 or pair.belt:
+            if colour != DIRECT and (pair.belt or pair.body_a.kind == KINEMATIC or pair.body_b.kind == KINEMATIC):
                 self.driven.append(pair)
         batch.count = pair.lane + 1
         batch.has_seconds = batch.has_seconds | (pair.count == 2)
@@ -208,6 +208,23 @@ def prepare_batch(batch: ContactBatch, velocities: Floats) -> None:
     gather(a, velocities, batch.slots_a, 0, lanes)
     gather(b, velocities, batch.slots_b, 0, lanes)
     batch.prepare(a, b, 0, lanes)
+
+
+@vectorized
+def warm_start_contacts(batches: list[ContactBatch], changes: Floats) -> None:
+    a: Side = new_side()
+    b: Side = new_side()
+    for batch in batches:
+        width = 1 if batch.colour == OVERFLOW else VECTOR * batch.vectors
+        first: int = 0
+        while first < batch.count:
+            end = first + width
+            gather(a, changes, batch.slots_a, first, end)
+            gather(b, changes, batch.slots_b, first, end)
+            batch.warm_start(a, b, first, end)
+            scatter(a, changes, batch.slots_a, first, end)
+            scatter(b, changes, batch.slots_b, first, end)
+            first = end
 
 
 @vectorized

@@ -17,7 +17,7 @@ are equal and opposite as before, so momentum is kept. The next substep goes on 
 from __future__ import annotations
 
 from physics.engine.constraints.bodies import SolverBodies
-from physics.engine.core.native import FloatArray, Floats, cclass, hot, kernel, more_floats, sqrt
+from physics.engine.core.native import FloatArray, Floats, cclass, hot, kernel, more_floats, sqrt, vectorized
 from physics.engine.core.tuning import HUGE, PUSH_SPEED
 from physics.engine.core.vec import clamp, dot3, mul_add3, mul_elementwise, scaled3, set_triple, triple
 from physics.engine.islands.partition import Partition
@@ -73,15 +73,10 @@ class EnergyGuard:
     def find_suspects(self, slack: float, is_solving: bool) -> bool:
         """Find each body's excess, with that much to spare for each kg. Returns whether any island may have one."""
         bodies = self.bodies
-        count = bodies.count
-        excesses = self.excesses = more_floats(self.excesses, count)
-        largest = -HUGE
-        for slot in range(count):
-            excesses[slot] = bodies.excess_energy(slot) - slack * bodies.masses[3 * slot]
-            largest = max(largest, excesses[slot])
-        if not largest > 0.0:
+        excesses = self.excesses = more_floats(self.excesses, bodies.count)
+        find_excesses(bodies, slack, excesses)
+        if not any_positive(excesses, bodies.count):
             return False
-
         self.contacts.take_off_terrain_work(excesses, is_solving)
         if not self.has_suspect_island():
             return False
@@ -94,9 +89,17 @@ class EnergyGuard:
         excesses = self.excesses
         parents = self.partition.find_islands()
         sums = self.rough_sums = more_floats(self.rough_sums, count)
+        # Neighbouring slots are mostly of one island, and adding those up apart spares a wait for memory at each.
+        root: int = 0
+        run = 0.0
         for slot in range(count):  # a root comes before the rest of its island
             sums[slot] = 0.0
-            sums[parents[slot]] += excesses[slot] + SCREEN_MARGIN * abs(excesses[slot])
+            if parents[slot] != root:
+                sums[root] += run
+                root = parents[slot]
+                run = 0.0
+            run += excesses[slot] + SCREEN_MARGIN * abs(excesses[slot])
+        sums[root] += run
         any_suspect: bool = False
         for slot in range(count):
             any_suspect |= is_suspect(sums[slot])
@@ -149,6 +152,20 @@ class EnergyGuard:
                 largest_share(excesses[slot], slopes[slot], curvatures[slot]) if root == slot else shares[root]
             )
         return shares
+
+
+@vectorized
+def find_excesses(bodies: SolverBodies, slack: float, excesses: Floats) -> None:
+    for slot in range(bodies.count):
+        excesses[slot] = bodies.excess_energy(slot) - slack * bodies.masses[3 * slot]
+
+
+@kernel
+def any_positive(numbers: Floats, count: int) -> bool:
+    for i in range(count):
+        if numbers[i] > 0.0:
+            return True
+    return False
 
 
 @kernel

@@ -16,6 +16,7 @@ from physics.engine.constraints.bodies import SolverBodies
 from physics.engine.contacts.recycling import travel_bound
 from physics.engine.core.native import kernel
 from physics.engine.core.tuning import IMPACT_SPEED
+from physics.engine.core.vec import clamp
 from physics.engine.islands.partition import LIGHT
 from physics.engine.state.contact import ContactPair
 
