@@ -6,22 +6,29 @@ from pathlib import Path
 
 import physics
 
+from .accuracy import accuracy
 from .cliffs import cliffs
 from .compare import calls, levels, steps
 from .costs import costs
 from .features import features
 from .frames import frames
 from .growth import growth
+from .learning import learning
 
 parser = argparse.ArgumentParser(prog="python -m benchmarks")
 parser.add_argument(
-    "parts", nargs="*", metavar="PART", help="levels, steps, calls, features, costs, cliffs, growth or frames"
+    "parts",
+    nargs="*",
+    metavar="PART",
+    help="levels, accuracy, steps, learning, calls, features, costs, cliffs, growth or frames",
 )
-parser.add_argument("--chart", type=Path, metavar="FILE", help="draw the step times")
+parser.add_argument("--charts", type=Path, metavar="FOLDER", help="draw the charts there")
 options = parser.parse_args()
 parts = {
     "levels": levels,
-    "steps": lambda: steps(options.chart),
+    "accuracy": lambda: accuracy(options.charts),
+    "steps": lambda: steps(options.charts),
+    "learning": learning,
     "calls": calls,
     "features": features,
     "costs": costs,

@@ -8,7 +8,7 @@ from demos.scenes.levels import level
 from physics import World
 
 from .games import GAMES
-from .peers import ENGINES, Runner
+from .peers import COLORS, ENGINES, Runner
 from .timing import pyramids, race
 
 PILES = {
@@ -28,10 +28,10 @@ def world_for(name: str) -> World:
     return SCENES[name].build(allow_sleep=False)[0] if name in SCENES else pyramids(100)
 
 
-def steps(chart: Path | None) -> None:
+def steps(charts: Path | None) -> None:
     means = table(dict.fromkeys(GAMES, 240)) | table(PILES)
-    if chart:
-        draw_chart(means, chart)
+    if charts:
+        draw_chart(means, charts / "performance.png")
 
 
 def levels() -> None:
@@ -81,8 +81,10 @@ def calls() -> None:
         bodies = runner.bodies[1:801]
         rays = [((i / 40 - 10, 50.0), (i / 32 - 12, -1.0)) for i in range(800)]
         places = ((1.5 * (i % 200), 1.5 * (i // 200)) for i in range(10**9))
+        added: list[object] = []
         return {
-            "add a box": lambda: [empty.add_box(next(places)) for _ in bodies],
+            "add a box": lambda: added.extend([empty.add_box(next(places)) for _ in bodies]),
+            "remove one": lambda: [empty.remove(added.pop()) for _ in bodies],
             "read a pose": lambda: [(body.position, body.angle) for body in bodies],
             "set a velocity": lambda: [runner.set_velocity(body) for body in bodies],
             "cast a ray": lambda: [runner.ray(*ray) for ray in rays],
@@ -103,7 +105,7 @@ def draw_chart(means: dict[str, dict[str, float]], path: Path) -> None:
 
     figure = Figure(figsize=(12, 3.6), layout="constrained")
     axes = figure.subplots()
-    for i, (engine, color) in enumerate((("physics", "#f08a5d"), ("pyb2d3", "#5eb0d6"), ("pymunk", "#a9b2c6"))):
+    for i, (engine, color) in enumerate(COLORS.items()):
         heights = [mean[engine] / mean["pyb2d3"] for mean in means.values()]
         bars = axes.bar(
             [place + 0.28 * (i - 1) for place in range(len(means))], heights, 0.27, label=engine, color=color

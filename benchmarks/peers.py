@@ -13,9 +13,12 @@ from physics import Body, Box, Capsule, Chain, Circle, Distance, Hinge, Polygon,
 class Runner:
     """One engine's version of a world. The calls are the engine's own, behind one lambda each."""
 
+    space: Any  # the engine's own world
     step: Callable[[], object]
-    bodies: list[Any]
-    add_box: Callable[[tuple[float, float]], object]
+    bodies: list[Any]  # each has a `position` and an `angle`
+    motors: list[Any]
+    add_box: Callable[[tuple[float, float]], Any]
+    remove: Callable[[Any], object]
     set_velocity: Callable[[Any], object]
     ray: Callable[[tuple[float, float], tuple[float, float]], object]
 
@@ -27,9 +30,12 @@ def ours(world: World) -> Runner:
         body.velocity = 0.0, 0.0
 
     return Runner(
+        twin,
         twin.step,
         list(twin.bodies),
+        [joint for joint in twin.joints if isinstance(joint, Hinge) and joint.motor],
         lambda at: twin.add_body(Box(1, 1), at),
+        lambda body: twin.remove(body),
         set_velocity,
         lambda a, b: twin.raycast(a, b),
     )
@@ -73,6 +79,7 @@ def pymunk(world: World) -> Runner:
         return [pm.Poly(twin, corners(shape))]
 
     made: dict[Body | None, Any] = {}
+    motors = []
     space, groups = pm.Space(), groups_of(world)
     liveliest = max((shape.restitution for body in world.bodies for shape in body.shapes), default=0)
     space.gravity, space.collision_slop = tuple(world.gravity), 0.005  # its default is meant for pixels
@@ -105,22 +112,27 @@ def pymunk(world: World) -> Runner:
             motor = pm.SimpleMotor(*ends, -joint.motor.speed)
             motor.max_force = joint.motor.max_force
             space.add(motor)
+            motors.append(motor)
 
-    def add_box(at: tuple[float, float]) -> None:
+    def add_box(at: tuple[float, float]) -> Any:
         body = pm.Body()
         body.position = at
         box = pm.Poly.create_box(body, (1, 1))
         box.density = 1
         space.add(body, box)
+        return body
 
     def set_velocity(body: Any) -> None:
         body.velocity = 0.0, 0.0
 
     everything = pm.ShapeFilter()
     return Runner(
+        space,
         lambda: space.step(world.dt),
         list(made.values()),
+        motors,
         add_box,
+        lambda body: space.remove(body, *body.shapes),
         set_velocity,
         lambda a, b: space.segment_query_first(a, b, 0, everything),
     )
@@ -131,6 +143,7 @@ def pyb2d3(world: World) -> Runner:
     import pyb2d3 as b2
 
     made: dict[Body | None, Any] = {}
+    motors = []
     space, groups = b2.World(gravity=tuple(world.gravity)), groups_of(world)
     space.sleeping_enabled = world.allow_sleep
     for body in world.bodies:
@@ -166,19 +179,32 @@ def pyb2d3(world: World) -> Runner:
         if joint.motor:
             options |= {"enable_motor": True, "motor_speed": joint.motor.speed}
             options |= {"max_motor_torque": joint.motor.max_force}
-        space.create_revolute_joint(*ends, **options)
+        hinge = space.create_revolute_joint(*ends, **options)
+        if joint.motor:
+            motors.append(hinge)
+
+    def add_box(at: tuple[float, float]) -> Any:
+        body = space.create_dynamic_body(position=at)
+        body.create_shape(plain, b2.box(0.5, 0.5))
+        return body
 
     def set_velocity(body: Any) -> None:
         body.linear_velocity = 0.0, 0.0
 
     everything, plain = b2.query_filter(), b2.shape_def()
     return Runner(
+        space,
         lambda: space.step(world.dt, 4),
         list(made.values()),
-        lambda at: space.create_dynamic_body(position=at).create_shape(plain, b2.box(0.5, 0.5)),
+        motors,
+        add_box,
+        lambda body: body.destroy(),
         set_velocity,
         lambda a, b: space.cast_ray_closest(a, (b[0] - a[0], b[1] - a[1]), everything),
     )
 
 
 ENGINES = {"physics": ours, "pymunk": pymunk, "pyb2d3": pyb2d3}
+
+
+COLORS = {"physics": "#f08a5d", "pyb2d3": "#5eb0d6", "pymunk": "#a9b2c6"}  # in charts

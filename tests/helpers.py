@@ -27,7 +27,7 @@ from physics import (
 
 ROOT = Path(__file__).parent.parent
 G, DT = 10.0, 1 / 60
-PINNED_HASHES = {physics.SoftSolver(): "e0c2555c72a412d8", physics.LiteSolver(): "b0bd44df12240216"}
+PINNED_HASHES = {physics.SoftSolver(): "815364893eec3043", physics.LiteSolver(): "4baa1f997043f63c"}
 ELL = [(0, 0), (3, 0), (3, 1), (1, 1), (1, 3), (0, 3)]
 
 

@@ -22,6 +22,7 @@ from physics.engine.islands.sleep import Islands
 from physics.engine.registry import Registry
 from physics.engine.solver.lite import LitePipeline
 from physics.engine.solver.pipeline import Pipeline
+from physics.engine.solver.sinking import release_lifts
 from physics.engine.solver.soft import SoftPipeline
 from physics.engine.state.body import DYNAMIC, KINEMATIC, NOT_KNOWN, STATIC, BodyState, id_of, new_body_state
 from physics.engine.state.contact import HOLDING, PASSING, UNDECIDED, ContactPair
@@ -190,6 +191,8 @@ class Simulation:
     def remove_proxies(self, body: BodyState, proxies: list[Proxy]) -> None:
         self.registry = None
         self.islands.disturb_touching(body, proxies)
+        for proxy in proxies:
+            release_lifts(proxy.pairs)
         self.close_pairs(proxies, every=True)
         for proxy in proxies:
             proxy.shape.alive = False
@@ -274,6 +277,8 @@ class Simulation:
         if origin[0] == body.pose[0] and origin[1] == body.pose[1] and angle == body.angle:
             return
         self.islands.disturb_touching(body, body.proxies)
+        for proxy in body.proxies:
+            release_lifts(proxy.pairs)
         for joint in body.joints:
             self.islands.disturb(joint.other_than(body))
             joint.forget_springs()

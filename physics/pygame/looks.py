@@ -14,8 +14,9 @@ import pygame
 from physics.engine import Shape
 from physics.pygame.budget import Budget
 from physics.pygame.painting import Color, inward, polygon, sides_for, stamp, unit_circle
-from physics.pygame.turning import RIM_ERROR, copy_of
+from physics.pygame.turning import count_of_turns
 from physics.pygame.view import corners_of
+from physics.pygame.zooming import copy_of
 from physics.values.geometry import Box, Capsule, Chain, Circle, Geometry, Polygon
 
 SMALL_DISC = 32
@@ -49,7 +50,7 @@ class Look:
         self.radius = geometry.radius * scale if isinstance(geometry, Circle) else 0.0
         self.is_plain = bool(outer) and not (isinstance(geometry, Polygon) and geometry.holes)
         self.half = math.ceil(self.reach) + 2  # of a stamp's side
-        self.turns = 4 * math.ceil(math.pi * self.reach / RIM_ERROR / 4 + 1)
+        self.turns = count_of_turns(self.reach)
         self.stamps: dict[object, Stamp] = {}
 
     def paint(

@@ -8,7 +8,7 @@ from functools import lru_cache
 import pygame
 
 from physics.engine import Body, World
-from physics.values.checks import flag, in_range, not_negative, positive, vector
+from physics.values.checks import flag, in_range, not_negative, number, positive, require_length, vector
 from physics.values.geometry import Box, Capsule, Circle, Geometry
 from physics.values.vec2 import Point, Vec2
 
@@ -20,12 +20,21 @@ class View:
     """Shows the world point `center` in the middle of a screen of `size` pixels, at `scale` pixels to a unit.
 
     With `y_up` the world's y points up the screen. With no `center`, the world's origin is at the screen's top left
-    corner, or with `y_up` its bottom left. All four can be changed.
+    corner, or with `y_up` its bottom left. Every keyword is also an attribute, and can be changed.
     """
 
-    __slots__ = ("_center", "_mapping", "_scale", "_size", "_y_up")
+    __slots__ = ("_bounds", "_center", "_mapping", "_scale", "_size", "_smooth", "_y_up")
 
-    def __init__(self, size: Point, *, center: Point | None = None, scale: float = 1.0, y_up: bool = False) -> None:
+    def __init__(
+        self,
+        size: Point,
+        *,
+        center: Point | None = None,
+        scale: float = 1.0,
+        y_up: bool = False,
+        smooth: bool = True,
+        bounds: Point | None = None,
+    ) -> None:
         self._size = Vec2(1.0, 1.0)
         self._center = Vec2(0.0, 0.0)
         self._scale = 1.0
@@ -33,6 +42,8 @@ class View:
         self.size = size
         self.scale = scale
         self.y_up = y_up
+        self.smooth = smooth
+        self.bounds = bounds
         self.center = self.size / (2 * self.scale) if center is None else center
 
     def __repr__(self) -> str:
@@ -78,6 +89,24 @@ class View:
     def y_up(self, y_up: bool) -> None:
         self._y_up = flag(y_up, "y_up")
         self._remap()
+
+    @property
+    def smooth(self) -> bool:
+        """False is for pixel art: images are zoomed and turned with no colour that they do not have."""
+        return self._smooth
+
+    @smooth.setter
+    def smooth(self, smooth: bool) -> None:
+        self._smooth = flag(smooth, "smooth")
+
+    @property
+    def bounds(self) -> tuple[float, float, float, float] | None:
+        """The lowest x and y and the highest x and y that `follow` may show, or None."""
+        return self._bounds
+
+    @bounds.setter
+    def bounds(self, bounds: Point | None) -> None:
+        self._bounds = None if bounds is None else _checked_bounds(bounds)
 
     def _remap(self) -> None:
         """Work out the pixel of the world's origin, and the pixels across and down to a unit, for fast loops."""
@@ -126,12 +155,32 @@ class View:
             self.center = (low + high) / 2
             self.scale = max(1 / max(units, 1 / MAX_SCALE), LEAST_SCALE)
 
-    def follow(self, body: Body, slack: Point = (0, 0)) -> None:
-        """Move just enough to keep the body within `slack` pixels of the middle, across and down: once a frame."""
-        room_x, room_y = (abs(pixels) / self._scale for pixels in vector(slack, "slack"))
-        (x, y) = body.draw_position
-        (old_x, old_y) = self._center
-        self.center = min(max(old_x, x - room_x), x + room_x), min(max(old_y, y - room_y), y + room_y)
+    def follow(self, body: Body | Point, slack: Point = (0, 0)) -> None:
+        """Move just enough to keep a body or a world point within `slack` pixels of the middle: once a frame.
+
+        It shows nothing beyond its `bounds`, and centres them if they are too small for that.
+        """
+        target = body.draw_position if isinstance(body, Body) else vector(body, "body, if it is not a body,")
+        center = []
+        for axis, pixels in enumerate(vector(slack, "slack")):
+            room = abs(pixels) / self._scale
+            middle = min(max(self._center[axis], target[axis] - room), target[axis] + room)
+            if self._bounds is not None:
+                low, high = self._bounds[axis::2]
+                half = min(self._size[axis] / self._scale, high - low) / 2
+                middle = min(max(middle, low + half), high - half)
+            center.append(middle)
+        self.center = center
+
+
+def _checked_bounds(bounds: Point) -> tuple[float, float, float, float]:
+    require_length(bounds, "bounds", 4)
+    low_x, low_y, high_x, high_y = (number(bounds[i], "bounds") for i in range(4))
+    if isinstance(bounds, pygame.Rect):  # whose last two numbers are its size
+        return low_x, low_y, low_x + high_x, low_y + high_y
+    if low_x > high_x or low_y > high_y:
+        raise ValueError(f"bounds must be (low x, low y, high x, high y), not {bounds!r}")
+    return low_x, low_y, high_x, high_y
 
 
 def default_view(size: tuple[int, int] | None, world: World) -> View:

@@ -6,9 +6,9 @@ import math
 from collections.abc import Iterable
 from typing import TypeAlias
 
-from physics.values.checks import flag, number, positive, vector
+from physics.values.checks import flag, in_range, positive, vector
 from physics.values.frozen import Frozen
-from physics.values.limits import SMALLEST
+from physics.values.limits import LARGEST, SMALLEST
 from physics.values.outlines import Outline, convex_pieces, distinct_holes, distinct_points
 from physics.values.vec2 import Point, Vec2
 
@@ -28,10 +28,11 @@ class Box(Frozen):
     angle: float
 
     def __init__(self, width: float, height: float, *, center: Point = _ORIGIN, angle: float = 0.0) -> None:
-        fields = vars(self)
-        fields["width"], fields["height"] = positive(width, "width"), positive(height, "height")
+        fields = self.__dict__
+        fields["width"] = in_range(width, "width", SMALLEST, LARGEST)
+        fields["height"] = in_range(height, "height", SMALLEST, LARGEST)
         fields["center"] = _center(center)
-        fields["angle"] = number(angle, "angle")
+        fields["angle"] = in_range(angle, "angle", -LARGEST, LARGEST)
         if center is not _ORIGIN and min(self.width, self.height) < 1024 * math.ulp(self.center.length()):
             raise ValueError(f"center {center!r} is too far out for a box of width {width!r} and height {height!r}")
 

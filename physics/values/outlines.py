@@ -10,12 +10,12 @@ from typing import TypeAlias
 
 from physics.values.checks import vector
 from physics.values.limits import MAX_CHAIN_POINTS, MAX_POLYGON_POINTS, SMALLEST
+from physics.values.triangles import triangulate
 from physics.values.vec2 import Point, Vec2
 
 Outline: TypeAlias = tuple[Vec2, ...]
 
 STRAIGHT = 1e-10  # rad; a smaller turn is rounding error
-EDGES_AT_ONCE = 128  # in the test for crossings; it bounds the memory
 
 
 def distinct_points(points: Iterable[Point], *, closed: bool, name: str = "points") -> Outline:
@@ -55,17 +55,16 @@ def convex_pieces(outline: Outline, holes: tuple[Outline, ...]) -> tuple[Outline
     if _is_convex(turns) and not holes:
         return (outer,)
     rings = [outer, *(_wound(hole, f"holes[{index}]")[0] for index, hole in enumerate(holes))]
-    _refuse_crossings(rings)
     corners = tuple(point for ring in rings for point in ring)
-    merged = (_corners([corners[i] for i in piece]) for piece in _merge(corners, _triangulate(corners, rings)))
-    pieces = tuple(piece for piece in merged if len(piece) >= 3 and _is_convex(_turns(piece)))
-    return checked_pieces(outline, holes, pieces)
+    merged = (_corners([corners[i] for i in piece]) for piece in _merge(corners, triangulate(rings)))
+    pieces = tuple(piece for piece, turns in merged if len(piece) > 2 and _is_convex(turns))  # but for slivers
+    _require_filled(outline, holes, pieces)
+    return pieces
 
 
 def _wound(outline: Outline, name: str) -> tuple[Outline, list[float]]:
     """Give an outline's true corners, from +x toward +y, and the turn at each."""
-    corners = _corners(outline)
-    turns = _turns(corners)
+    corners, turns = _corners(outline)
     if len(corners) < 3 or all(abs(turn) > math.pi - STRAIGHT for turn in turns):
         raise ValueError(f"{name} must enclose an area, but {brief(outline)} lie on one line")
     return (corners[::-1], [-turn for turn in turns]) if sum(turns) < 0 else (corners, turns)
@@ -73,18 +72,22 @@ def _wound(outline: Outline, name: str) -> tuple[Outline, list[float]]:
 
 def checked_pieces(outline: Outline, holes: tuple[Outline, ...], pieces: tuple[Outline, ...]) -> tuple[Outline, ...]:
     """Refuse pieces that are not convex, or do not make up the area."""
-    whole = abs(_area(outline)) - sum(abs(_area(hole)) for hole in holes)
-    missing = abs(sum(map(_area, pieces)) - whole)
-    if not (
-        pieces and missing <= 1e-6 * whole and all(len(piece) > 2 and _is_convex(_turns(piece)) for piece in pieces)
-    ):
-        raise ValueError(f"points must enclose an area that is more than a sliver, but are {brief(outline)}")
+    if not all(len(piece) > 2 and _is_convex(_turns(piece)) for piece in pieces):
+        raise ValueError(f"the pieces of {brief(outline)} must be convex")
+    _require_filled(outline, holes, pieces)
     return pieces
 
 
-def _area(ring: Sequence[Vec2]) -> float:
+def _require_filled(outline: Outline, holes: tuple[Outline, ...], pieces: tuple[Outline, ...]) -> None:
+    whole = abs(signed_area(outline)) - sum(abs(signed_area(hole)) for hole in holes)
+    if not pieces or not abs(sum(map(signed_area, pieces)) - whole) <= 1e-6 * whole:
+        raise ValueError(f"points must enclose an area that is more than a sliver, but are {brief(outline)}")
+
+
+def signed_area(ring: Sequence[Vec2]) -> float:
+    """Give its area, which is positive if it winds from +x toward +y."""
     x, y = ring[0]
-    return math.fsum((a.x - x) * (b.y - y) - (a.y - y) * (b.x - x) for a, b in pairwise(ring)) / 2
+    return math.fsum([(ax - x) * (by - y) - (ay - y) * (bx - x) for (ax, ay), (bx, by) in pairwise(ring)]) / 2
 
 
 def _is_convex(turns: list[float]) -> bool:
@@ -101,77 +104,22 @@ def _turn(before: Vec2, corner: Vec2, after: Vec2) -> float:
 
 
 def _turns(ring: Sequence[Vec2]) -> list[float]:
-    return [_turn(ring[i - 1], ring[i], ring[(i + 1) % len(ring)]) for i in range(len(ring))]
+    return list(map(_turn, [*ring[-1:], *ring], ring, [*ring[1:], *ring[:1]]))
 
 
-def _corners(ring: Sequence[Vec2]) -> Outline:
-    return tuple(point for point, turn in zip(ring, _turns(ring), strict=True) if abs(turn) > STRAIGHT)
+def _corners(ring: Sequence[Vec2]) -> tuple[Outline, list[float]]:
+    """Give the points at which it turns, and those turns."""
+    turns = _turns(ring)
+    corners = tuple([point for point, turn in zip(ring, turns, strict=True) if abs(turn) > STRAIGHT])
+    return corners, turns if len(corners) == len(ring) else _turns(corners)
 
 
-def _refuse_crossings(rings: list[Outline]) -> None:
-    """Test each edge against those whose range of x begins within its own. Then see that each hole is in the solid."""
-    import numpy as np
-
-    points = np.array([complex(*point) for ring in rings for point in ring])
-    stops = np.cumsum([len(ring) for ring in rings])
-    after = np.arange(1, len(points) + 1)
-    after[stops - 1] = 0, *stops[:-1]
-    order = np.argsort(np.minimum(points.real, points[after].real), kind="stable")
-    start, end = points[order], points[after[order]]
-    bottom, top = np.minimum(start.imag, end.imag), np.maximum(start.imag, end.imag)
-    reach = np.searchsorted(np.minimum(start.real, end.real), np.maximum(start.real, end.real), side="right")
-    for first in range(0, len(points), EDGES_AT_ONCE):
-        edges = np.arange(first, min(first + EDGES_AT_ONCE, len(points)))
-        counts = reach[edges] - edges - 1
-        i = np.repeat(edges, counts)
-        j = i + 1 + np.arange(len(i)) - np.repeat(np.cumsum(counts) - counts, counts)
-        # Neighbours share a corner.
-        near = (
-            (bottom[j] <= top[i])
-            & (top[j] >= bottom[i])
-            & (after[order[i]] != order[j])
-            & (after[order[j]] != order[i])
-        )
-        a = start[i[near]]
-        b = end[i[near]]
-        c = start[j[near]]
-        d = end[j[near]]
-        # The imaginary part of conj(u) v is the cross product of u and v.
-        straddles = (np.conj(b - a) * (c - a)).imag * (np.conj(b - a) * (d - a)).imag <= 0
-        straddled = (np.conj(d - c) * (a - c)).imag * (np.conj(d - c) * (b - c)).imag <= 0
-        for k in np.flatnonzero(straddles & straddled):
-            raise ValueError(
-                f"points must not cross or touch their own outline{' or a hole' if len(rings) > 1 else ''}, but the "
-                f"edges that start at {float(a[k].real), float(a[k].imag)} and {float(c[k].real), float(c[k].imag)} do"
-            )
-
-    owners = np.searchsorted(stops, order, side="right")
-    for index, ring in enumerate(rings[1:], 1):
-        # A ray toward +x from inside an outline crosses it an odd number of times.
-        a, b = start - complex(*ring[0]), end - complex(*ring[0])
-        crossed = ((a.imag > 0) != (b.imag > 0)) & (((np.conj(a) * b).imag > 0) == (b.imag > 0)) & (owners != index)
-        if np.flatnonzero(np.bincount(owners[crossed]) % 2).tolist() != [0]:
-            raise ValueError(f"holes[{index - 1}] must be inside the outline, and not inside another hole")
-
-
-def _triangulate(corners: Outline, rings: list[Outline]) -> list[list[int]]:
-    import mapbox_earcut
-    import numpy as np
-
-    stops = np.cumsum([len(ring) for ring in rings]).astype(np.uint32)
-    found = mapbox_earcut.triangulate_float64(np.array(corners) - corners[0], stops)
-    triangles: list[list[int]] = found.reshape(-1, 3).tolist()
-    # Points in line can give triangles of no area, which have no winding and would be merged with the wrong side.
-    turns = [_turns([corners[i] for i in triangle]) for triangle in triangles]
-    return [
-        triangle if turn[0] > 0 else triangle[::-1]
-        for triangle, turn in zip(triangles, turns, strict=True)
-        if max(map(abs, turn)) < math.pi - STRAIGHT
-    ]
-
-
-def _merge(ring: Outline, triangles: list[list[int]]) -> list[list[int]]:
+def _merge(ring: Outline, triangles: list[tuple[int, int, int]]) -> list[list[int]]:
     """Remove each diagonal that convexity can do without, longest first (Hertel and Mehlhorn's method)."""
+
+    def stays_convex(a: int, b: int, c: int) -> bool:
+        return -STRAIGHT <= _turn(ring[a], ring[b], ring[c]) < math.pi - STRAIGHT
+
     after: dict[tuple[int, int], int] = {}  # for a directed edge of a piece, the piece's next corner
     before: dict[tuple[int, int], int] = {}
     for a, b, c in triangles:
@@ -179,10 +127,10 @@ def _merge(ring: Outline, triangles: list[list[int]]) -> list[list[int]]:
             after[u, v] = before[u, v] = w
 
     diagonals = [(u, v) for u, v in after if u < v and (v, u) in after]
-    for u, v in sorted(diagonals, key=lambda edge: -math.dist(ring[edge[0]], ring[edge[1]])):
-        joins = ((before[u, v], u, after[v, u]), (before[v, u], v, after[u, v]))
-        if all(-STRAIGHT <= _turn(ring[a], ring[b], ring[c]) < math.pi - STRAIGHT for a, b, c in joins):
-            for a, b, c in joins:
+    for u, v in sorted(diagonals, key=lambda edge: -_squared_length(ring[edge[0]], ring[edge[1]])):
+        at_u, at_v = (before[u, v], u, after[v, u]), (before[v, u], v, after[u, v])
+        if stays_convex(*at_u) and stays_convex(*at_v):
+            for a, b, c in (at_u, at_v):
                 after[a, b] = c
                 before[b, c] = a
             del after[u, v], after[v, u]
@@ -196,3 +144,8 @@ def _merge(ring: Outline, triangles: list[list[int]]) -> list[list[int]]:
         if piece:
             pieces.append(piece)
     return pieces
+
+
+def _squared_length(a: Vec2, b: Vec2) -> float:
+    """Unlike `math.dist`, this rounds the same way in every Python."""
+    return (b.x - a.x) * (b.x - a.x) + (b.y - a.y) * (b.y - a.y)

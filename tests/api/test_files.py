@@ -239,8 +239,8 @@ def test_a_saved_world_goes_on_exactly_where_polygons_would_be_cut_differently(t
     world = busy_world()
     run(world, 1)
     world.save(tmp_path / "world.json")
-    ell, triangulate = world.bodies[8].shapes[0].geometry, outlines._triangulate
-    monkeypatch.setattr(outlines, "_triangulate", lambda *rings: triangulate(*rings)[::-1])
+    ell, triangulate = world.bodies[8].shapes[0].geometry, outlines.triangulate
+    monkeypatch.setattr(outlines, "triangulate", lambda *rings: triangulate(*rings)[::-1])
     assert physics.Polygon(ell.points)._pieces != ell._pieces
     assert future(physics.load(tmp_path / "world.json")) == future(world)
 

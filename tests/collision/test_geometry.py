@@ -2,6 +2,7 @@
 
 import math
 import random
+from itertools import combinations
 
 import numpy as np
 import pygame
@@ -191,4 +192,53 @@ def test_numpy_float32_does_not_cost_a_vector_its_precision():
         v / 2,
         v + (2, 2),
         v.dot((2, 2)),
+    )
+
+
+def random_rings(chance):
+    """An outline and holes. Those on a small grid are full of touches, crossings and points in line."""
+    if chance.random() < 0.3:
+        cells = shapely.union_all(
+            [shapely.box(x, y, x + 1, y + 1) for x in range(7) for y in range(7) if chance.random() < 0.7]
+        )
+        island = max(getattr(cells, "geoms", [cells]), key=lambda part: part.area)
+        turn = chance.choice([0, 1, math.pi / 4])
+        return [
+            [Vec2(*point).rotated(turn) for point in ring.coords[:-1]] for ring in (island.exterior, *island.interiors)
+        ]
+    if chance.random() < 0.5:
+        angles = sorted(chance.uniform(0, math.tau) for _ in range(chance.randint(3, 40)))
+        outer = [Vec2(chance.uniform(2, 9), 0).rotated(angle) + (3, 3) for angle in angles]
+    else:
+        outer = [(chance.randint(0, 5), chance.randint(0, 5)) for _ in range(chance.randint(3, 8))]
+    return [outer] + [
+        [(chance.randint(0, 6), chance.randint(0, 6)) for _ in range(3)] for _ in range(chance.randint(0, 2))
+    ]
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_outlines_are_refused_or_filled_as_shapely_says(seed):
+    chance, filled = random.Random(seed), 0
+    for _ in range(400):
+        outer, *holes = rings = random_rings(chance)
+        expected = shapely.Polygon(outer, holes)
+        if not expected.is_valid or any(a.intersects(b) for a, b in combinations(map(shapely.LinearRing, rings), 2)):
+            with pytest.raises(ValueError):
+                Polygon(outer, holes=holes)
+            continue
+        pieces = [shapely.Polygon(piece) for piece in Polygon(outer, holes=holes)._pieces]
+        assert sum(piece.area for piece in pieces) == approx(expected.area)
+        assert all(piece.convex_hull.area == approx(piece.area) for piece in pieces)
+        assert shapely.union_all(pieces, grid_size=1e-10).symmetric_difference(expected).area < 1e-7
+        filled += 1
+    assert filled > 60
+
+
+def test_a_landscape_is_not_cut_into_a_fan():
+    """Each piece of a fan would lie near every body on the hills."""
+    hills = [(x / 10, math.sin(x / 30) + 0.3 * math.sin(x / 4)) for x in range(2000)]
+    pieces = Polygon([*hills, (200, -9), (0, -9)])._pieces
+    assert (
+        sum(max(point.x for point in piece) - min(point.x for point in piece) > 30 for piece in pieces)
+        < len(pieces) / 10
     )

@@ -351,3 +351,37 @@ def test_a_ball_that_starts_under_the_bottom_of_a_valley_comes_out(steepness):
     balls = [world.add_body(Circle(0.1), (x, -0.1)) for x in (-4, -2, 0, 2, 4)]
     run(world, 3)
     assert not any(ground in world.query(ball.position) for ball in balls)
+
+
+@pytest.mark.parametrize(
+    ("radius", "ratio", "meter"), [(0.06, 250, 1), (0.03, 100, 100), (0.1, 300, 1), (0.2, 400, 32)]
+)
+def test_a_heavy_ball_does_not_press_coins_together(radius, ratio, meter):
+    """The springs alone would leave them 30 to 40% of a radius deep in each other."""
+    world, chance, unit = World(units_per_meter=meter), random.Random(ratio), radius * meter
+    walls = [Box(2 * unit, 50 * unit, center=(x * unit, 25 * unit)) for x in (-14, 14)]
+    world.add_body([Box(60 * unit, 10 * unit, center=(0, -5 * unit)), *walls], kind="static")
+    for i in range(120):
+        coin = world.add_body(
+            Circle(unit), Vec2(2.1 * (i % 12) - 11.6 + 0.1 * chance.random(), 2 + 2.2 * (i // 12)) * unit
+        )
+    run(world, 3)
+    world.add_body(Circle(5 * unit), (unit, 30 * unit), mass=ratio * coin.mass)
+    run(world, 15)
+    assert max(-point.separation for contact in world.contacts for point in contact.points) < 0.2 * unit
+    assert not any(body.awake for body in world.bodies)
+
+
+def test_coins_do_not_leap_when_their_load_is_taken_off():
+    world = World(allow_sleep=False)
+    world.add_body([Box(4, 1, center=(0, -0.5)), *(Box(0.1, 4, center=(x, 2)) for x in (-0.85, 0.85))], kind="static")
+    coins = [
+        world.add_body(Circle(0.06), (0.125 * (i % 12) - 0.7 + 0.03 * (i // 12 % 2), 0.1 + 0.13 * (i // 12)))
+        for i in range(120)
+    ]
+    lid = world.add_body(Box(1.55, 0.2), (0, 1.6), mass=10)
+    run(world, 5)
+    world.remove(lid)
+    for _ in range(60):
+        world.step()
+        assert max(coin.velocity.y for coin in coins) < 1  # m/s: a hop of 5 cm

@@ -72,7 +72,7 @@ def test_a_screenshot_shows_each_thing_where_it_is(name, tmp_path, monkeypatch):
     else:
         bodies = [body for body in app.world.bodies if body.kind == "dynamic"]
         solid = [body for body in bodies if body in app.world.query(body.center_of_mass)]
-        pixels = [app.view.to_screen(body.center_of_mass + body.draw_position - body.position) for body in solid]
+        pixels = [app.view.to_screen(body.draw_position + body.local_center.rotated(body.draw_angle)) for body in solid]
         app.world.remove(*bodies)
         monkeypatch.setattr(type(app.view), "follow", lambda *_: None)
     shown, without = pygame.image.load(tmp_path / "last.png"), pygame.Surface(loop.SIZE)

@@ -44,15 +44,16 @@ if TYPE_CHECKING:
 
 NO_ID = -1  # of a body that `add_body` is still making
 KIND_NAMES = ("static", "kinematic", "dynamic")
+KIND_NUMBERS = dict(zip(KIND_NAMES, (STATIC, KINEMATIC, DYNAMIC), strict=True))
 FURTHEST_PIXEL = 1e9  # a pygame Rect holds no more
 
 
 @cfunc
 def checked_kind(kind: Any) -> int:
-    if not isinstance(kind, str) or kind not in KIND_NAMES:
+    if not isinstance(kind, str) or kind not in KIND_NUMBERS:
         error = ValueError if isinstance(kind, str) else TypeError
         raise error(f"kind must be 'dynamic', 'static' or 'kinematic', not {brief(kind)}")
-    return KIND_NAMES.index(kind)
+    return KIND_NUMBERS[kind]
 
 
 @final
@@ -350,7 +351,8 @@ class Body:
     @property
     def contacts(self) -> Contacts:
         """What touched it in the last step, sensors too. In each contact, `a` is this body."""
-        return Contacts(contacts_among(pairs_of(self._record), self, self._world._idle()))
+        contacts: Contacts = contacts_among(pairs_of(self._record), self, self._world._idle())
+        return contacts
 
     @property
     def ground(self) -> Contact | None:
@@ -380,9 +382,7 @@ class Body:
     ) -> Shape:
         """Add one geometry, given in the body's frame. The keywords are the attributes of `Shape`."""
         keywords = locals()
-        shapes = new_shapes(
-            self, with_mass(self._editable().kind, [checked_geometry(geometry, "geometry")]), keywords, {}
-        )
+        shapes = new_shapes(self, with_mass(self._editable().kind, [checked_geometry(geometry, "geometry")]), keywords)
         shapes[0]._data = data
         self._editable()
         self._world._simulation.add_shapes(self._record, entered(shapes))

@@ -5,12 +5,13 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from physics.engine.api.results import Contact, ContactPoint, Contacts
+from physics.engine.api.shape import Shape
 from physics.engine.contacts.events import BEGAN_EVENT, ENDED_EVENT, HIT_EVENT, EventLog, end_of_run, write_contact
-from physics.engine.core.native import XY, cclass, cfunc, final, guarded, vec2
+from physics.engine.core.native import XY, cclass, cfunc, final, guarded, tuple_of, vec2
 from physics.engine.core.portable import portable
 from physics.engine.core.record import Tape
 from physics.engine.core.tuning import SLOP
-from physics.engine.core.vec import dot, norm, plus, scaled, unit
+from physics.engine.core.vec import dot, norm, opposite, plus, scaled, unit
 from physics.engine.simulation import Simulation
 from physics.engine.state.body import BodyState
 from physics.engine.state.contact import ContactPair, in_order
@@ -69,7 +70,7 @@ class Events:
             self._read = [None, None, None]
         if self._read[kind] is None:
             tape = None if self._log.tapes is None else self._log.tapes[kind]
-            self._read[kind] = Contacts(() if tape is None else read_contacts(tape))
+            self._read[kind] = tuple_of(Contacts, ()) if tape is None else read_contacts(tape)
         contacts: Contacts = self._read[kind]
         return contacts
 
@@ -83,47 +84,57 @@ def events_from(began: Contacts, ended: Contacts, hits: Contacts, broken: tuple[
 
 
 @cfunc
-def read_contacts(written: Tape) -> list[Any]:
+def read_contacts(written: Tape) -> Any:
     """The reverse of `write_contact`, in the order of the times that come before each."""
     tape = written.reader()
-    nothing: XY = (0.0, 0.0)
     contacts = []
     times = []
     while tape.at < tape.end:
         times.append(tape.real(0.0))
-        points = []
-        total = nothing
-        while tape.truth(value=False):
-            position = tape.xy(nothing)
-            gap, normal_impulse, tangent_impulse = tape.xya((0.0, 0.0, 0.0))
-            points.append(tuple.__new__(ContactPoint, (vec2(position), gap, normal_impulse, tangent_impulse)))
-            total = plus(total, position)
-        point = tape.xy(nothing)
-        if points:
-            point = scaled(total, 1.0 / len(points))
-        normal = tape.xy(nothing)
-        speed, impulse = tape.xy(nothing)
-        a = tape.reference(None)
-        b = tape.reference(None)
-        fields = a.body, b.body, a, b, vec2(normal), tuple(points), vec2(point), speed, impulse
-        contacts.append(tuple.__new__(Contact, fields))
-    if len(contacts) == 1:
-        return contacts
-    return [contacts[i] for i in sorted(range(len(times)), key=times.__getitem__)]
+        contacts.append(read_contact(tape, None))
+    if len(contacts) > 1:
+        contacts = [contacts[i] for i in sorted(range(len(times)), key=times.__getitem__)]
+    return tuple_of(Contacts, tuple(contacts))
 
 
 @cfunc
-def contacts_among(pairs: list[ContactPair], viewer: Any, simulation: Simulation) -> list[Any]:
-    """The contacts of the pairs that touch. In those of the body `viewer`, it is `a`."""
+def read_contact(tape: Tape, viewer: Any) -> Any:
+    """Read one contact. If the body `viewer` is in it, that is its `a`."""
+    nothing: XY = (0.0, 0.0)
+    points = []
+    total = nothing
+    while tape.truth(value=False):
+        position = tape.xy(nothing)
+        gap, normal_impulse, tangent_impulse = tape.xya((0.0, 0.0, 0.0))
+        points.append(tuple_of(ContactPoint, (vec2(position), gap, normal_impulse, tangent_impulse)))
+        total = plus(total, position)
+    point = tape.xy(nothing)
+    if points:
+        point = scaled(total, 1.0 / len(points))
+    normal = tape.xy(nothing)
+    speed, impulse = tape.xy(nothing)
+    a: Shape = tape.reference(None)
+    b: Shape = tape.reference(None)
+    if b._body is viewer:
+        a, b = b, a
+        normal = opposite(normal)
+    return tuple_of(Contact, (a._body, b._body, a, b, vec2(normal), tuple(points), vec2(point), speed, impulse))
+
+
+@cfunc
+def contacts_among(pairs: list[ContactPair], viewer: Any, simulation: Simulation) -> Any:
+    """The Contacts of the pairs that touch. In those of the body `viewer`, it is `a`."""
     touching = in_order([pair for pair in pairs if pair.touching])
-    tape = Tape()
+    tape: Tape = Tape()
+    count: int = 0
     start: int = 0
     while start < len(touching):
         end = end_of_run(touching, start)
-        tape.write(0.0)
         write_contact(tape, touching, start, end, simulation.state.meter, simulation.handles)
         start = end
-    return [contact._flipped() if contact.b is viewer else contact for contact in read_contacts(tape)]
+        count += 1
+    tape = tape.reader()
+    return tuple_of(Contacts, tuple([read_contact(tape, viewer) for _ in range(count)]))
 
 
 @cfunc

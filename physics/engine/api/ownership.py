@@ -31,14 +31,13 @@ def disown_removed(simulation: Simulation) -> None:
     handles = simulation.handles
     going = [handles.pop(record, None) for record in simulation.removed if not is_alive(record)]
     del simulation.removed[:]
-    for handle in going[:]:
+    for handle in going:  # which grows as we go
         if isinstance(handle, Body):
             body: Body = handle
-            for record in body._record.shapes():
-                if record in handles:
-                    going.append(handles.pop(record))
-    for handle in going:
-        if isinstance(handle, Shape):
+            for proxy in body._record.proxies:
+                if proxy.index == 0 and proxy.shape in handles:
+                    going.append(handles.pop(proxy.shape))
+        elif isinstance(handle, Shape):
             shape: Shape = handle
             shape._leave_with_body()
 

@@ -29,6 +29,7 @@ from physics.engine.core.native import (
     hot,
     more_floats,
     more_ints,
+    tuple_of,
     vec2,
 )
 from physics.engine.core.tuning import RAY_TOLERANCE
@@ -257,7 +258,7 @@ class Queries:
         ray = self.ray
         fraction = ray.cast(proxy)
         self.meets_outside(proxy)
-        return tuple.__new__(
+        return tuple_of(
             RayHit, (self.handles[proxy.body], self.handles[proxy.shape], vec2(ray.point), vec2(ray.normal), fraction)
         )
 

@@ -103,7 +103,7 @@ class Shape:
         self._editable().density = checked
         if self._record.alive:
             self._simulation().update_mass(self._record.body)
-        self._refilter()
+            self._simulation().islands.disturb_touching(self._record.body, self._record.proxies)
 
     @property
     def friction(self) -> float:
@@ -271,11 +271,6 @@ class Shape:
     def _simulation(self) -> Simulation:
         return self._body._world._simulation
 
-    @cfunc
-    def _refilter(self) -> None:
-        if self._record.alive:
-            self._simulation().refilter(self._record.body, self._record.proxies)
-
 
 @cfunc
 def new_shape(body: Body, geometry: Any) -> Shape:
@@ -336,19 +331,14 @@ SHAPE_SETTINGS = public_attributes(ShapeState, Shape)
 
 
 @cfunc
-def new_shapes(body: Body, geometries: list[Any], settings: dict[str, Any], defaults: dict[str, Any]) -> list[Shape]:
+def new_shapes(body: Body, geometries: list[Any], settings: dict[str, Any]) -> list[Shape]:
     """A shape for each geometry, with those of its settings that are given. Neither the body nor its world changes."""
     shapes: list[Shape] = []
     for geometry in geometries or [Circle(1.0)]:  # with none, the settings are still checked
         shape = new_shape(body, geometry)
-        for name in SHAPE_SETTINGS:
-            value = settings.get(name, shape)
-            if (
-                value is not shape
-                and value is not defaults.get(name, shape)
-                and (value is not None or name != "density")
-            ):
-                setattr(shape, name, value)
+        for name in SHAPE_SETTINGS if settings else ():
+            if name in settings and (settings[name] is not None or name != "density"):
+                setattr(shape, name, settings[name])
         shape._require_mass_in_range(shape._record.proxies, shape._record.density)
         shapes.append(shape)
     return shapes if geometries else []

@@ -17,7 +17,7 @@ from physics.engine.api.ownership import disown_removed
 from physics.engine.api.persistence.checkpoint import restore_checkpoint, take_checkpoint
 from physics.engine.api.queries import Queries, checked_layers, find_nearest, query_parts
 from physics.engine.api.results import Contacts
-from physics.engine.api.shape import Shape, entered, new_shapes, with_mass
+from physics.engine.api.shape import SHAPE_SETTINGS, Shape, entered, new_shapes, with_mass
 from physics.engine.api.snapshot import Snapshot
 from physics.engine.api.steps import Steps
 from physics.engine.collision.aabb import overlaps
@@ -47,7 +47,6 @@ if TYPE_CHECKING:
 HIT_SPEED = 1.0  # m/s of approach, unless the world says otherwise; a resting load stays far below it
 
 
-MEMBERS = (Body, Shape, Joint)
 EVERY_STEP = -1
 
 
@@ -232,7 +231,8 @@ class World:
     @property
     def contacts(self) -> Contacts:
         """All that has begun to touch and not yet ended, sensors too, as the last step found it."""
-        return Contacts(contacts_among(self._idle().all_pairs(), None, self._simulation))
+        contacts: Contacts = contacts_among(self._idle().all_pairs(), None, self._simulation)
+        return contacts
 
     def body(self, id: int) -> Body:
         """The body with this id."""
@@ -292,10 +292,9 @@ class World:
         linear = vector(velocity, "velocity")
         angular = number(angular_velocity, "angular_velocity")
         body._require_movable(linear, angular)
-        for name in BODY_SETTINGS:
-            if keywords[name] is not ADD_BODY_DEFAULTS[name]:
-                setattr(body, name, keywords[name])
-        shapes = new_shapes(body, with_mass(body._record.kind, geometries), keywords, ADD_BODY_DEFAULTS)
+        for name, value in given_settings(keywords, BODY_DEFAULTS).items():
+            setattr(body, name, value)
+        shapes = new_shapes(body, with_mass(body._record.kind, geometries), given_settings(keywords, SHAPE_DEFAULTS))
         self._idle().handles[body._record] = body
         self._simulation.add_body(body._record, entered(shapes))
         body._set_motion(linear, angular)  # last, because its shapes have moved its centre
@@ -313,9 +312,12 @@ class World:
     def remove(self, *members: Body | Shape | Joint) -> None:
         """Remove bodies, shapes or joints. A body takes its shapes and joints with it. Removing twice is harmless."""
         for member in members:
-            if not isinstance(member, MEMBERS):
+            if isinstance(member, Body):
+                self._own(member, "what is removed")
+            elif isinstance(member, (Shape, Joint)):
+                self._own(member.a if isinstance(member, Joint) else member.body, "what is removed")
+            else:
                 raise TypeError(f"remove takes bodies, shapes and joints, each as an argument, not {brief(member)}")
-            self._own(member.a if isinstance(member, Joint) else getattr(member, "body", member), "what is removed")
         self._unweighed()
         for member in members:
             self._remove(member)
@@ -669,8 +671,21 @@ class World:
         replaced.clear()
 
 
-# A new body has these already, and a keyword that is left out is the very same object.
-ADD_BODY_DEFAULTS: Any = getattr(World.add_body, "__wrapped__", World.add_body).__kwdefaults__
+@cfunc
+def defaults_of(names: list[str]) -> list[Any]:
+    """Pair keywords of `add_body` with their defaults, which a new body has already."""
+    defaults: Any = getattr(World.add_body, "__wrapped__", World.add_body).__kwdefaults__
+    return [(name, defaults[name]) for name in names]
+
+
+BODY_DEFAULTS = defaults_of(BODY_SETTINGS)
+SHAPE_DEFAULTS = defaults_of(SHAPE_SETTINGS)
+
+
+@cfunc
+def given_settings(keywords: dict[str, Any], defaults: list[Any]) -> dict[str, Any]:
+    """Pick out the keywords that were given. One that was left out is the very same object as its default."""
+    return {name: keywords[name] for name, default in defaults if keywords[name] is not default}
 
 
 @cfunc

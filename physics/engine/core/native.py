@@ -199,6 +199,11 @@ def prefetch_part(items: list[Any], index: int, part: int, parts: int) -> None:
     """Ask for one part of a large item, if there is one. Asking for too much at once makes the processor wait."""
 
 
+def tuple_of(kind: Any, items: tuple[Any, ...]) -> Any:
+    """Make an instance of a subclass of tuple, with no call of its own `__new__`."""
+    return tuple.__new__(kind, items)
+
+
 def vec2(vector: XY) -> Vec2:
     return Vec2(float(vector[0]), float(vector[1]))
 

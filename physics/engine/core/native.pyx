@@ -34,8 +34,11 @@ cdef extern from "Python.h":
     int check_signals "PyErr_CheckSignals"() except -1
     bint PyGC_Disable()
     bint PyGC_Enable()
+    void PyObject_GC_UnTrack(void* thing)
     PyObject* PyObject_Init(PyObject* memory, PyTypeObject* kind)
     PyObject* PyErr_NoMemory()
+    object PyType_GenericAlloc(PyTypeObject* kind, Py_ssize_t size)
+    void PyTuple_SET_ITEM(object items, Py_ssize_t index, object item)
     void Py_SET_SIZE(PyListObject* items, Py_ssize_t size)
     ctypedef struct PyListObject:
         PyObject** ob_item
@@ -68,8 +71,15 @@ cdef extern from *:
     #else
     #define PREFETCH(address)
     #endif
+
+    #if PY_VERSION_HEX >= 0x030E0000 /* from here on a tuple keeps its hash */
+    #define CLEAR_HASH(made) (((PyTupleObject*)(made))->ob_hash = -1)
+    #else
+    #define CLEAR_HASH(made)
+    #endif
     """
     void PREFETCH(char* address)
+    void CLEAR_HASH(object made)
     ctypedef void Vectorized "VECTORIZED"
     ctypedef void VectorizedAvx2 "VECTORIZED_AVX2"
     bint find_avx2()
@@ -170,9 +180,28 @@ cdef inline void prefetch_part(list items, Index index, Index part, Index parts)
 
 cdef object VEC2 = Vec2
 
+cdef inline object tuple_of(object kind, tuple items):
+    # What tuple.__new__ does, with no arguments to pack and parse. Reading a pose takes a third longer through that.
+    made = PyType_GenericAlloc(<PyTypeObject*>kind, len(items))
+    CLEAR_HASH(made)
+    cdef Index i
+    for i in range(len(items)):
+        item = items[i]
+        Py_INCREF(item)
+        PyTuple_SET_ITEM(made, i, item)
+    return made
+
+
 cdef inline object vec2(XY vector):
-    # What Vec2(x, y) does, without the call into Python.
-    return tuple.__new__(VEC2, (vector[0], vector[1]))
+    cdef object x = vector[0], y = vector[1]
+    made = PyType_GenericAlloc(<PyTypeObject*>VEC2, 2)
+    CLEAR_HASH(made)
+    Py_INCREF(x)
+    Py_INCREF(y)
+    PyTuple_SET_ITEM(made, 0, x)
+    PyTuple_SET_ITEM(made, 1, y)
+    PyObject_GC_UnTrack(<void*>made)  # it holds only floats
+    return made
 
 
 class SignatureOf:

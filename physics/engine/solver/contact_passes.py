@@ -106,9 +106,9 @@ class ContactPasses:
         pair.lane = batch.count
         pair.moment = NO_HIT
         batch.assign_lane(pair.lane, pair, self.bodies)
-        if colour > OVERFLOW - 1 or pair.belt:
-            if colour != DIRECT and (pair.belt or pair.body_a.kind == KINEMATIC or pair.body_b.kind == KINEMATIC):
-                self.driven.append(pair)
+        is_driven = pair.belt or (pair.terrain and (pair.body_a.kind == KINEMATIC or pair.body_b.kind == KINEMATIC))
+        if is_driven and colour != DIRECT:
+            self.driven.append(pair)
         batch.count = pair.lane + 1
         batch.has_seconds = batch.has_seconds | (pair.count == 2)
         self.assigned += 1

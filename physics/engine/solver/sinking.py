@@ -14,10 +14,11 @@ from __future__ import annotations
 
 from physics.engine.constraints.bodies import SolverBodies
 from physics.engine.contacts.recycling import travel_bound
-from physics.engine.core.native import kernel
+from physics.engine.core.native import cfunc, kernel
 from physics.engine.core.tuning import IMPACT_SPEED
 from physics.engine.core.vec import clamp
 from physics.engine.islands.partition import LIGHT
+from physics.engine.state.body import DYNAMIC
 from physics.engine.state.contact import ContactPair
 
 UNSEEN_SINK = 0.05  # of the smaller inner radius; a point that has sunk less is left as it is
@@ -28,7 +29,7 @@ LIFT_RATE = 3.0  # 1/s, at which the sink beyond those is taken up: well under t
 @kernel
 def update_lifts(pair: ContactPair, bodies: SolverBodies) -> None:
     """Bring the lifts up to date, for a pair whose load has just been classified."""
-    if pair.load_class == LIGHT and pair.lift[0] + pair.lift[1] == 0.0:
+    if pair.load_class == LIGHT and not pair.has_lift():
         return
     a, b = pair.body_a, pair.body_b
     radius = min(a.inner_radius, b.inner_radius)
@@ -39,3 +40,26 @@ def update_lifts(pair: ContactPair, bodies: SolverBodies) -> None:
         growth = share * max(sink - max(UNSEEN_SINK * radius, KEPT_SINK * pair.lift[i]), 0.0)
         # What friction has wedged does not rise, and there more lift would only add to the stress.
         pair.lift[i] = clamp(pair.lift[i] + growth + min(sink, 0.0), 0.0, radius)
+
+
+@cfunc
+def release_lifts(pairs: list[ContactPair]) -> None:
+    """Take the lifts off these pairs, which an edit has unloaded, and off all the lifted ones that they press on.
+
+    Each loses the share of its warm start that its lift bore. That would throw the light bodies under the load.
+    """
+    waiting: list[ContactPair] = [pair for pair in pairs if pair.has_lift()]
+    if len(waiting) == 0:
+        return
+    seen = set()
+    for pair in waiting:  # which grows as we go
+        if pair.has_lift():
+            sink = max(-pair.separation, 0.0)
+            pair.scale_forces(sink / (sink + max(pair.lift[0], pair.lift[1])))
+            pair.drop_lifts()
+            for side in range(2):
+                body = pair.body_b if side else pair.body_a
+                if body.kind == DYNAMIC and body not in seen:
+                    seen.add(body)
+                    for proxy in body.proxies:
+                        waiting.extend(proxy.pairs)

@@ -214,6 +214,10 @@ class ContactPair(ContactManifold):
         self.drop_lifts()
 
     @kernel
+    def has_lift(self) -> bool:
+        return self.count > 0 and self.lift[0] + self.lift[1] > 0.0
+
+    @kernel
     def drop_lifts(self) -> None:
         self.lift[0] = self.lift[1] = 0.0
 

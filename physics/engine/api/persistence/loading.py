@@ -208,7 +208,7 @@ def build_shapes(body: Body, geometry: Any, entry: dict[str, Any], alive: bool, 
         recut(item, pieces)
     if "field" in entry:
         entry = entry | {"field": made(entry["field"], "field", Fluid, Gravity, Attractor)}
-    return entered(new_shapes(body, with_mass(body._record.kind, geometries) if alive else geometries, entry, {}))
+    return entered(new_shapes(body, with_mass(body._record.kind, geometries) if alive else geometries, entry))
 
 
 @cfunc

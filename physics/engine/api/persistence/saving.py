@@ -162,7 +162,7 @@ def describe_cache(simulation: Simulation, places: dict[ShapeState, list[int]]) 
         for pair in in_order(simulation.all_pairs())
         if not pair.is_blank()
     ]
-    # Another release of earcut, or another processor, might cut a concave polygon differently.
+    # Another release might cut a concave polygon differently.
     shape: ShapeState
     pieces = []
     for shape in places:
