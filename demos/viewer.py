@@ -118,7 +118,7 @@ class Viewer:
             self.after(self.world.advance(elapsed, max_steps=15 if self.step_time < self.world.dt else 1))
 
     def after(self, events: Events) -> None:
-        self.cue = Cue(events, sum(STEERING.get(key, 0) for key in self.held))
+        self.cue = Cue(events, sum(STEERING.get(key, 0) for key in self.held), pygame.K_UP in self.held)
         self.script(self.cue)
         self.step_time += 0.1 * (sum(self.world.profile.values()) - self.step_time)
         if self.cue.follow:

@@ -2,7 +2,7 @@
 
 import math
 
-from physics import Attractor, Box, Capsule, Circle, Distance, Fluid, Geometry, Polygon, Vec2, World
+from physics import Attractor, Box, Capsule, Character, Circle, Distance, Fluid, Geometry, Polygon, Vec2, World
 
 from .stage import Cue, Script, scene
 
@@ -39,7 +39,7 @@ def boats(world: World) -> Script:
 
 @scene((3, 0), 34)
 def planets(world: World) -> Script:
-    """Two planets, one with a sea, and a moon in orbit. The left and right arrows roll the wheel."""
+    """Two planets, one with a sea, and a moon in orbit. The arrows walk and jump."""
     world.gravity = (0, 0)
     home = world.add_body(Circle(6), (-5, 0), kind="static", friction=1)
     home.add_shape(Circle(15), sensor=True, field=Attractor(10, radius=6))
@@ -56,9 +56,14 @@ def planets(world: World) -> Script:
         world.add_body(Box(1.4, 0.6), place, angle=i, density=3 if i % 3 == 2 else 0.8)
     # In a circular orbit v² / r is the pull, which is 10 × (6 / r)².
     world.add_body(Circle(0.7), home.position + (0, 12.5), velocity=(math.sqrt(10 * 6**2 / 12.5), 0))
-    wheel = world.add_body(Circle(0.9), home.position + (0, 7), density=3, friction=1, rolling_resistance=0.05)
+    world.add_body(Circle(0.5), home.position + Vec2(6.5, 0).rotated(1), friction=1, rolling_resistance=0.05)
+    walker = Character(world, home.position + (0, 6.8), (0.7, 1.5), mass=8, up=(0, 1))
+    walker.body.gravity_scale = 2.5  # or a running jump would reach orbit
+    walker.body.add_shape(Circle(0.45, center=(0, 0.55)), sensor=True)  # a helmet, to show which way up it is
 
-    def roll(cue: Cue) -> None:
-        wheel.apply_torque(-40 * cue.steer)
+    def walk(cue: Cue) -> None:
+        place = walker.body.position
+        walker.up = place - min(home.position, other.position, key=place.distance_to)
+        walker.control(4 * cue.steer, jump=9 * cue.jump)
 
-    return roll
+    return walk

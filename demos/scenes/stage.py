@@ -13,6 +13,7 @@ class Cue:
 
     events: Events
     steer: int = 0  # -1, 0 or 1, from the arrow keys
+    jump: bool = False  # whether the up arrow is held
     lines: list[tuple[Vec2, Vec2]] = field(default_factory=list)
     follow: Body | None = None
 

@@ -1,7 +1,10 @@
 """Character: a player for platform games. It needs only the public interface, so copy it and make it your own.
 
-It is a box with no friction that cannot turn. The engine makes it push, weigh and get pushed. This package looks one
-step ahead with `World.cast`, and sets its velocity to follow the ground.
+It is a box with no friction that cannot turn. The engine makes it push, weigh and get pushed. Two ideas do the rest:
+
+- It moves in the frame of its ground and its own `up`. senses.py finds that frame, and moves.py looks ahead in it with
+  `World.cast`, and sets the velocity to follow the ground.
+- Every push has its reaction. It gains speed only from its ground, which footing.py pushes back, or in clear air.
 
 It keeps all that it knows in its shape's `data`, and replaces that rather than changing it. So it goes wherever its
 world goes: into copies, snapshots and files. Saved worlds hold those keys, so one that is added needs a default.
@@ -14,14 +17,14 @@ from collections.abc import Callable
 from typing import Any, cast
 
 from physics.character.moves import Moves
-from physics.character.senses import LAUNCH_SPEED, Senses, begins_with_a_character, own_shape
+from physics.character.senses import LAUNCH_SPEED, Senses, begins_with_a_character, frame_of, own_shape
 from physics.engine import Body, Shape, World
-from physics.values.checks import flag, in_range, not_negative, number, positive, vector
+from physics.values.checks import direction, flag, in_range, not_negative, number, positive, vector
 from physics.values.geometry import Box
 from physics.values.vec2 import Point, Vec2
 
-CRUSHING_DEPTH = 0.05
-CRUSHING_LOAD = 25.0  # as a share of its size, and in its own weights
+CRUSHING_DEPTH = 0.05  # of its size
+CRUSHING_LOAD = 25.0  # of its own weights
 
 _CHECKS: dict[str, Callable[[Any, str], float]] = {
     "step_height": not_negative,
@@ -56,6 +59,12 @@ def _checked_size(size: Point) -> tuple[float, float]:
     return positive(width, "size"), positive(height, "size")
 
 
+def _checked_up(up: Point | None, world: World) -> Vec2 | None:
+    if up is None and world.gravity == (0, 0):
+        raise ValueError("up cannot be None in a world with no gravity. Seen from above, use a body's floor_friction")
+    return None if up is None else Vec2(*direction(up, "up")).normalized()
+
+
 class Character:
     """A player whose middle is at `position`, and whose `size` is (width, height). Call `control` before each step.
 
@@ -85,11 +94,11 @@ class Character:
         air_control: float = 0.5,
         early_jump: float = 0.1,
         late_jump: float = 0.1,
+        up: Point | None = None,
     ) -> None:
         if not isinstance(world, World):
             raise TypeError(f"world must be a World, not {world!r}")
-        if world.gravity == (0, 0):
-            raise ValueError("world must have gravity for a Character. Seen from above, use a body's floor_friction")
+        upright = _checked_up(up, world)
         width, height = _checked_size(size)
         given = {
             "step_height": height / 4 if step_height is None else in_range(step_height, "step_height", 0, height),
@@ -100,13 +109,16 @@ class Character:
             "late_jump": late_jump,
         }
         settings = {"width": width, "height": height} | {name: _CHECKS[name](given[name], name) for name in given}
-        angle = math.atan(-world.gravity.x / world.gravity.y) if world.gravity.y else math.pi / 2
+        x, y = upright if upright and world.gravity == (0, 0) else world.gravity
+        angle = math.atan(-x / y) if y else math.pi / 2
         self._body = world.add_body(
             Box(width, height), position, angle=angle, mass=mass, fixed_rotation=True, friction=0, layer=layer
         )
         # As `control` last left it: `rise` is its upward speed, and `carry` the ground's along the level.
         memory = {"time": world.time - world.dt, "grounded": False, "rise": 0.0, "carry": 0.0, "facing": 1}
         self._body.shapes[0].data = settings | memory | {"jump": 0.0, "jump_until": -1.0, "may_jump_until": -1.0}
+        if upright:
+            self._turn_up(upright, upright if world.gravity == (0, 0) else -world.gravity, right=None)
 
     def __repr__(self) -> str:
         return f"<Character of {self._body!r}>"
@@ -129,6 +141,40 @@ class Character:
     def body(self) -> Body:
         """Its body, whose `data` is yours. To move it or throw it, set the position or the velocity."""
         return self._body
+
+    @property
+    def up(self) -> Vec2 | None:
+        """The way that its head points, or None for against gravity. Setting it turns the body, and pulls nothing.
+
+        While it turns by up to a right angle at a time, a positive speed goes on round the same way. After a greater
+        turn, that is toward +x again.
+        """
+        frame = own_shape(self.body).data.get("frame")
+        return Vec2(frame[0], frame[1]) if frame else None
+
+    @up.setter
+    def up(self, up: Point | None) -> None:
+        body = self._controllable()
+        upright = _checked_up(up, body.world)
+        old = own_shape(body).data.get("frame") or frame_of(body.world.gravity, body.gravity_scale)
+        self._turn_up(upright, Vec2(*old[:2]), Vec2(*old[2:]))
+
+    def _turn_up(self, up: Vec2 | None, old: Vec2, right: Vec2 | None) -> None:
+        body = self.body
+        frame = frame_of(-up, 1.0) if up else frame_of(body.world.gravity, body.gravity_scale)
+        new = Vec2(*frame[:2])
+        if right and new.dot(old) > -1e-9:
+            hand = math.copysign(1, right.cross(old))
+            frame = new.x, new.y, hand * new.y, -hand * new.x
+        shape = own_shape(body)
+        if turn := math.atan2(old.cross(new), old.dot(new)):
+            body.nudge((0, 0), turn)
+        shape.data = shape.data | {"frame": list(frame) if up else None}
+
+    @property
+    def jumped(self) -> bool:
+        """Whether it took off in the last `control`: the time to play the sound."""
+        return bool(own_shape(self.body).data.get("jumped"))
 
     @property
     def size(self) -> Vec2:
@@ -187,7 +233,7 @@ class Character:
         senses = Senses(self.body)
         solid = [contact for contact in senses.solid if contact.points]
         depth = max(CRUSHING_DEPTH * min(senses.box.width, senses.box.height), 3 * senses.skin)
-        load = CRUSHING_LOAD * self.body.mass * senses.gravity * senses.world.dt
+        load = CRUSHING_LOAD * self.body.mass * senses.felt_gravity() * senses.world.dt
         return any(
             -min(p.separation for p in one.points) - min(p.separation for p in other.points) > depth
             or (min(one.impulse, other.impulse) > load and max(one.speed, other.speed) < LAUNCH_SPEED * senses.meter)
@@ -204,7 +250,10 @@ class Character:
         speed = number(speed, "speed")
         jump = not_negative(jump, "jump")
         drop = flag(drop, "drop")
+        Moves(self._controllable()).control(speed, jump, drop)
+
+    def _controllable(self) -> Body:
         body = self._body
         if not body.alive or body.kind != "dynamic":
             raise ValueError(f"{body!r} cannot be controlled: a character's body must be dynamic, and in its world")
-        Moves(body).control(speed, jump, drop)
+        return body

@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from physics.engine.contacts.events import EventLog
-from physics.engine.core.native import XYA, cclass, cfunc, check_signals, hot, kernel
+from physics.engine.core.native import cclass, cfunc, check_signals, hot
 from physics.engine.core.vec import clamp, is_zero, mul_add3
 from physics.engine.simulation import Simulation
+from physics.engine.state.body import bounded_load
 from physics.engine.state.world import WorldState
 from physics.engine.step import take_step
-from physics.values.limits import HEAVIEST
 
 STEP_ROUNDING = 1e-9  # of a step, so that rounding loses none: 60 × (1 / 60) must count as 60
 
@@ -99,8 +99,3 @@ def spend_forces(simulation: Simulation, seconds: float) -> None:
             body.force = (0.0, 0.0, 0.0)
             if not (is_zero(body.pending_impulse) and is_zero(body.step_force)):
                 simulation.state.has_forces = True
-
-
-@kernel
-def bounded_load(load: XYA) -> XYA:
-    return clamp(load[0], -HEAVIEST, HEAVIEST), clamp(load[1], -HEAVIEST, HEAVIEST), clamp(load[2], -HEAVIEST, HEAVIEST)

@@ -16,7 +16,7 @@ from physics.engine.core.native import XY, XYA, cclass, cfunc, hot
 from physics.engine.core.settings import LiteSolver, SoftSolver
 from physics.engine.core.stopwatch import Stopwatch
 from physics.engine.core.tuning import SPECULATIVE
-from physics.engine.core.vec import mul_add, norm, origin_of, pose_at
+from physics.engine.core.vec import mul_add, mul_add3, norm, origin_of, pose_at
 from physics.engine.islands.jumps import Jumps
 from physics.engine.islands.sleep import Islands
 from physics.engine.registry import Registry
@@ -24,8 +24,17 @@ from physics.engine.solver.lite import LitePipeline
 from physics.engine.solver.pipeline import Pipeline
 from physics.engine.solver.sinking import release_lifts
 from physics.engine.solver.soft import SoftPipeline
-from physics.engine.state.body import DYNAMIC, KINEMATIC, NOT_KNOWN, STATIC, BodyState, id_of, new_body_state
-from physics.engine.state.contact import HOLDING, PASSING, UNDECIDED, ContactPair
+from physics.engine.state.body import (
+    DYNAMIC,
+    KINEMATIC,
+    NOT_KNOWN,
+    STATIC,
+    BodyState,
+    bounded_load,
+    id_of,
+    new_body_state,
+)
+from physics.engine.state.contact import DROPPING, HOLDING, UNDECIDED, ContactPair
 from physics.engine.state.joint import JointState
 from physics.engine.state.joint_kinds import DragState
 from physics.engine.state.owner import Owner, owner_of
@@ -332,13 +341,19 @@ class Simulation:
         self.islands.disturb(body)
 
     @cfunc
+    def add_pending_impulse(self, body: BodyState, impulse: XYA) -> None:
+        body.pending_impulse = bounded_load(mul_add3(body.pending_impulse, impulse, 1.0))
+        self.state.has_forces = True
+        self.islands.disturb(body)
+
+    @cfunc
     def drop_through(self, body: BodyState) -> None:
         """Let the body pass through the one-way shapes that hold it now."""
         self.islands.disturb(body)
         for proxy in body.proxies:
             for pair in proxy.pairs:
                 if pair.side == HOLDING and pair.proxy_opposite(body).shape.is_one_way():
-                    pair.side = PASSING
+                    pair.side = DROPPING
                     pair.count = 0
 
     @cfunc

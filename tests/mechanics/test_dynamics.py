@@ -316,3 +316,24 @@ def test_an_orbit_keeps_its_size_under_impulses():
         moon.apply_impulse(-moon.position / moon.position.length() ** 3 * DT)
         world.step()
     assert moon.position.length() == approx(1, abs=0.02)
+
+
+def test_a_gradual_impulse_is_borne_by_friction_as_a_force_is():
+    world = World()
+    floor(world)
+    held, free = world.add_body(Box(1, 1), (0, 0.5), mass=2), world.add_body(Box(1, 1), (9, 9), mass=2)
+    run(world, 0.2)
+    for body in (held, free):
+        body.apply_impulse((0.15, 0), gradual=True)  # 9 N over a step, where friction holds 12
+    assert free.velocity.x == 0
+    run(world, 0.2)
+    assert (held.position.x, free.velocity.x) == approx((0, 0.075), abs=2e-5)
+
+
+def test_a_nudge_is_drawn_as_motion():
+    world = World((0, 0))
+    body = world.add_body(Box(1, 1), velocity=(6, 0))
+    world.advance(1.25 / 60)
+    body.nudge((0, 0.2), 0.4)
+    assert (*body.position, body.angle) == approx((0.1, 0.2, 0.4))
+    assert (*body.draw_position, body.draw_angle) == approx((0.025, 0.05, 0.1))

@@ -338,8 +338,11 @@ def test_the_boat_is_driven_and_keeps_its_cargo():
 
 
 @pytest.mark.slow
-def test_the_wheel_rolls_round_its_planet_under_the_moon():
-    world, before = steered("planets", pygame.K_LEFT, 1.2)
-    home, *_, moon, wheel = world.bodies
-    assert wheel.position.x < before[-1].x - 1 and wheel.ground.b is home
+def test_the_walker_goes_round_its_planet_and_no_jump_takes_it_away():
+    app = cli.open_app("planets")
+    home, *_, moon, _, walker = app.world.bodies
+    app.held = {pygame.K_RIGHT, pygame.K_UP}
+    places = [(app.update(1 / 60), walker.position - home.position)[1] for _ in range(900)]
+    assert 8 < max(place.length() for place in places) < 13
+    assert len({(place.x > 0, place.y > 0) for place in places}) == 4
     assert moon.position.distance_to(home.position) == approx(12.5, rel=0.01)

@@ -400,16 +400,34 @@ class Body:
         self._add_force((0.0, 0.0), in_range(torque, "torque", -HEAVIEST, HEAVIEST), "torque", torque)
 
     @edits
-    def apply_impulse(self, impulse: Point, at: Point | None = None) -> None:
-        """Strike, in kg·units/s, at a world point or the centre of mass. The velocity changes at once."""
+    def apply_impulse(self, impulse: Point, at: Point | None = None, *, gradual: bool = False) -> None:
+        """Strike, in kg·units/s, at a world point or the centre of mass. The velocity changes at once.
+
+        A `gradual` one is spread over the next step instead, so that what holds the body can bear it as a load.
+        """
         push = vector_within(impulse, "impulse", HEAVIEST)
         moment = self._moment(push, at)
+        is_gradual = flag(gradual, "gradual")
         self._editable()
         velocity = mul_add(self._record.velocity, push, self._record.inverse_mass)
         spin = self._record.angular_velocity + moment * self._record.inverse_inertia
         if max(abs(velocity[0]), abs(velocity[1]), abs(spin)) > LARGEST:
             raise ValueError(f"impulse {brief(impulse)} would take {self!r} beyond the speed limit of {LARGEST:g}")
-        self._set_motion(velocity, spin)
+        if not is_gradual:
+            self._set_motion(velocity, spin)
+        elif self._record.kind == DYNAMIC:
+            self._world._simulation.add_pending_impulse(self._record, (push[0], push[1], moment))
+
+    @edits
+    def nudge(self, offset: Point, turn: float = 0.0) -> None:
+        """Add a little to its position and its angle. Unlike setting those, this is drawn as part of its motion."""
+        record = self._record
+        origin = vector(plus(origin_of(record.pose), vector(offset, "offset")), "its position plus offset")
+        angle = number(record.angle + number(turn, "turn"), "its angle plus turn")
+        start = self._editable().start
+        self._world._simulation.teleport(record, origin, angle)
+        if record.kind == DYNAMIC:
+            record.start = start
 
     @edits
     def drop_through(self) -> None:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import TYPE_CHECKING, Any
 
-from physics.engine.advance import ElapsedTime, bounded_load, drop_spare_time
+from physics.engine.advance import ElapsedTime, drop_spare_time
 from physics.engine.core.native import cclass, cfunc, check_signals, edits, final, guarded
 from physics.engine.core.vec import is_zero, mul_add3
 from physics.engine.simulation import Simulation
-from physics.engine.state.body import DYNAMIC, BodyState
+from physics.engine.state.body import DYNAMIC, BodyState, bounded_load
 
 if TYPE_CHECKING:
     from physics.engine.api.events import Events

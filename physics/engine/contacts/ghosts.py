@@ -93,7 +93,7 @@ def remove_ghost(pair: ContactPair, manifold: ContactManifold, contacts: Contact
         if mover.body.kind != DYNAMIC and face_toward(mover, opposite(normal)) != NO_FACE:
             continue  # against a face of terrain, every corner of a compound body is real
         tolerance = seam_tolerance(mover, meter)
-        find_solid_neighbours(part, mover, 2.0 * tolerance, contacts)
+        find_solid_neighbours(part, mover, normal, 2.0 * tolerance, contacts)
         others = contacts.neighbours
         if len(others) > 0 and is_ghost(part, mover, manifold, normal, pair.toi, others, tolerance):
             meet_outer_face(pair, manifold, side == 1, others, tolerance, meter)
@@ -106,23 +106,27 @@ def distance_of_contact(part: Proxy, face: int, manifold: ContactManifold, toi: 
 
 
 @hot
-def find_solid_neighbours(part: Proxy, mover: Proxy, margin: float, contacts: ContactManager) -> None:
+def find_solid_neighbours(part: Proxy, mover: Proxy, normal: XY, margin: float, contacts: ContactManager) -> None:
     """List those near both that make one solid with the part. If the mover has few pairs, those name them soonest."""
     around = padded(part.aabb, margin)
     del contacts.neighbours[:]
     if len(mover.pairs) <= FEW_PAIRS and mover.body.awake:  # which pairs a sleeper still has depends on its history
         for pair in mover.pairs:
-            consider_neighbour(part, mover, pair.a if pair.b is mover else pair.b, around, contacts)
+            consider_neighbour(part, mover, pair.a if pair.b is mover else pair.b, normal, around, contacts)
     else:
         for i in range(contacts.broad_phase.search(around, mover.body.id, ALL_LAYERS, moving=True, static=True)):
             other = contacts.proxies[contacts.broad_phase.found[i]]
             if contacts.filter.allows(mover, other):
-                consider_neighbour(part, mover, other, around, contacts)
+                consider_neighbour(part, mover, other, normal, around, contacts)
 
 
 @hot
-def consider_neighbour(part: Proxy, mover: Proxy, other: Proxy, around: AABB, contacts: ContactManager) -> None:
+def consider_neighbour(
+    part: Proxy, mover: Proxy, other: Proxy, normal: XY, around: AABB, contacts: ContactManager
+) -> None:
     if other is not part and overlaps(around, other.aabb) and overlaps(mover.swept_aabb, other.swept_aabb):
+        if dot(relative_move(part, other), normal) < -SEAM_TOLERANCE * contacts.meter:
+            return  # it is sinking away, as a lift does past a floor, and may lay the face bare within the step
         if make_one_solid(part, other) or (
             is_one_piece(part, other) and is_above(mover, other, SPECULATIVE * contacts.meter)
         ):

@@ -18,11 +18,11 @@ def filter_one_way(pairs: list[ContactPair], meter: float, late: float) -> None:
     """Take away the points of the pairs that are passing through. A contact may be found up to `late` seconds late."""
     for pair in pairs:
         apart = pair.toi > 0.0 or pair.separation > (SLOP if pair.side == HOLDING else TOUCH) * meter
-        side = UNDECIDED if apart else pair.side
+        side = UNDECIDED if apart or (pair.side == PASSING and has_come_up(pair, meter)) else pair.side
         if side == UNDECIDED:
             side = HOLDING if holds(pair.a, pair.b, pair, meter, late) else PASSING
         pair.side = UNDECIDED if apart else side
-        if side == PASSING:
+        if side >= PASSING:
             pair.count = 0
     # Gather those that hang at the front of the list first, so that none is judged by what another has just become.
     hanging: int = 0
@@ -38,6 +38,15 @@ def filter_one_way(pairs: list[ContactPair], meter: float, late: float) -> None:
     for i in range(hanging):
         pairs[i].count = 0
         pairs[i].side = UNDECIDED if pairs[i].side == UNDECIDED else PASSING
+
+
+@kernel
+def has_come_up(pair: ContactPair, meter: float) -> bool:
+    """Whether one is on the other's solid side, as at the top of a ramp, though the two have never been apart."""
+    a, b = pair.a, pair.b
+    return (a.shape.is_one_way() and is_above(b, a, SLOP * meter)) or (
+        b.shape.is_one_way() and is_above(a, b, SLOP * meter)
+    )
 
 
 @kernel
@@ -72,7 +81,7 @@ def is_half_through(platform: Proxy, rider: Proxy, normal: XY, meter: float) -> 
         level = platform.support_max(normal) + platform.radius - SPECULATIVE * meter
         for part in rider.body.proxies:
             for pair in part.pairs:
-                if pair.side == PASSING and part is not rider and part.support_min(normal) - part.radius < level:
+                if pair.side >= PASSING and part is not rider and part.support_min(normal) - part.radius < level:
                     return True
     return False
 

@@ -37,7 +37,7 @@ from physics.engine.core.vec import (
     rotation_of,
     world_point,
 )
-from physics.values.limits import LARGEST
+from physics.values.limits import HEAVIEST, LARGEST
 
 if TYPE_CHECKING:
     from physics.engine.state.joint import JointState
@@ -112,7 +112,7 @@ class BodyState(Sweep):
     rest_drift: Cached[XYA]  # its move in that time
     proxies: list[Proxy]  # of all its shapes, in order
     force: Saved[XYA]
-    pending_impulse: Saved[XYA]  # from `advance`, waiting for a step
+    pending_impulse: Saved[XYA]  # from `advance` or a gradual push, waiting for a step
     step_force: Saved[XYA]  # from between two of `steps`, for the whole of the next
     steady_force: Cached[XYA]  # the slow mean of the forces that have been applied to it, as in solver/forces.py
     forced_until: Cached[float]  # the world's time at the end of the last step in which one was
@@ -392,3 +392,8 @@ def terrain_velocity(body: BodyState) -> XYA:
     if body.kind != KINEMATIC:
         return 0.0, 0.0, 0.0
     return body.velocity[0], body.velocity[1], body.angular_velocity
+
+
+@kernel
+def bounded_load(load: XYA) -> XYA:
+    return clamp(load[0], -HEAVIEST, HEAVIEST), clamp(load[1], -HEAVIEST, HEAVIEST), clamp(load[2], -HEAVIEST, HEAVIEST)

@@ -29,7 +29,8 @@ HIT = 2
 # Its decision about a one-way shape.
 UNDECIDED = 0
 HOLDING = 1
-PASSING = 2
+PASSING = 2  # until it is clear, or has come up to the solid side
+DROPPING = 3  # until it is clear
 
 INSERTION_SORT_LENGTH = 24  # pairs; up to here that is quicker than merging
 

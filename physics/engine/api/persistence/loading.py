@@ -26,7 +26,7 @@ from physics.engine.core.tuning import HUGE, SLOP
 from physics.engine.core.vec import norm, unit
 from physics.engine.simulation import Simulation
 from physics.engine.state.body import DYNAMIC, BodyState
-from physics.engine.state.contact import HOLDING, PASSING, UNDECIDED, ContactPair
+from physics.engine.state.contact import DROPPING, HOLDING, UNDECIDED, ContactPair
 from physics.engine.state.joint import JointState
 from physics.engine.state.shape import Proxy, ShapeState
 from physics.engine.state.world import WorldState
@@ -396,7 +396,7 @@ def start_cold(pair: ContactPair, manifold: ContactManifold, entry: list[Any]) -
     pair.touching = entry[0]
     pair.recycle_budget = 0.0
     pair.speed = 0.0
-    pair.side = PASSING if entry[1] == "passing" else HOLDING if entry[1] == "holding" else UNDECIDED
+    pair.side = DROPPING if entry[1] == "passing" else HOLDING if entry[1] == "holding" else UNDECIDED
     for i in range(2):
         pair.end_gap[i] = pair.gap[i]
         pair.normal_impulse[i] = 0.0
@@ -415,11 +415,11 @@ def set_cache(simulation: Simulation, cache: Any, found: list[Any]) -> None:
         with place:
             if not isinstance(row, list) or len(row) != 7:
                 raise ValueError(f"this is not the row of a pair: {brief(row)}")
-            a = pick(shape_at(found, row[:2], "a").proxies, row[2], "a's end_listed_contact")
-            b = pick(shape_at(found, row[3:5], "b").proxies, row[5], "b's end_listed_contact")
+            a = pick(shape_at(found, row[:2], "a").proxies, row[2], "a's part")
+            b = pick(shape_at(found, row[3:5], "b").proxies, row[5], "b's part")
             pair = pair_between(simulation.contacts, a, b)
             read_cached(pair, row[6])
-            if pair.count not in (0, 1, 2) or pair.side not in (UNDECIDED, HOLDING, PASSING):
+            if pair.count not in (0, 1, 2) or not UNDECIDED <= pair.side <= DROPPING:
                 raise ValueError(f"this is not the row of a pair: {brief(row)}")
 
 

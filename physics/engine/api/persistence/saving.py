@@ -18,7 +18,7 @@ from physics.engine.core.record import Record, Tape, public_attributes
 from physics.engine.core.vec import origin_of
 from physics.engine.simulation import Simulation
 from physics.engine.state.body import STATIC, BodyState
-from physics.engine.state.contact import PASSING, UNDECIDED, in_order
+from physics.engine.state.contact import HOLDING, UNDECIDED, in_order
 from physics.engine.state.shape import ShapeState
 from physics.engine.state.world import WorldState
 from physics.values.documents import keywords_of
@@ -138,7 +138,7 @@ def touching_shapes(simulation: Simulation) -> dict[Any, list[Any]]:
             entry = found.setdefault((pair.a.shape, pair.b.shape), [False, None])
             entry[0] = entry[0] or bool(pair.touching)
             if pair.side != UNDECIDED and entry[1] != "passing":
-                entry[1] = "passing" if pair.side == PASSING else "holding"
+                entry[1] = "holding" if pair.side == HOLDING else "passing"
     return found
 
 
