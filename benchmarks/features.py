@@ -1,10 +1,12 @@
-"""Motors and fluids, each against what it should be held to."""
+"""Motors, fluids and craters, each against what it should be held to."""
 
+import math
+import random
 from collections.abc import Callable
 from statistics import median
 from typing import Any
 
-from physics import Box, Fluid, Hinge, Motor, World
+from physics import Body, Box, Circle, Fluid, Hinge, Motor, Polygon, World, carve
 
 from .timing import race, warmed
 
@@ -16,6 +18,9 @@ def features() -> None:
     for name, density in (("wooden crates", 2), ("crates a thousandth as dense as the water", 1000)):
         floating, resting = race([crates(Fluid(density)).step, crates(None).step], 400)
         print(f"| a step of 200 floating {name} ÷ 200 on a floor | {median(floating) / median(resting):.2f} |")
+    (building, large), (_, small) = crater(4000), crater(500)
+    print(f"| a crater in a terrain of 4,000 points ÷ building that | {large / building:.3f} |")
+    print(f"| the same ÷ a crater in a terrain of 500 | {large / small:.2f} |")
     print()
 
 
@@ -45,3 +50,14 @@ def crates(field: Fluid | None) -> World:
     for i in range(200):
         world.add_body(Box(1, 1), (2 * i - 200, 0.5))
     return warmed(world, 120)
+
+
+def crater(points: int) -> tuple[float, float]:
+    """Give the seconds that building hills of that many points takes, and those that a crater in them does."""
+    hills = [(x / 20, math.sin(x / 70) + 0.3 * math.sin(x / 9)) for x in range(points)]
+    outline = [*hills, (hills[-1][0], -12), (0, -12)]
+    grounds: list[Body] = []
+    [builds] = race([lambda: grounds.append(World().add_body(Polygon(outline), kind="static"))], 5, 5)
+    chance = random.Random(1)
+    [craters] = race([lambda: carve(chance.choice(grounds), Circle(1.5), chance.choice(hills))], 40, 40)
+    return min(builds), median(craters)

@@ -4,6 +4,7 @@ from importlib import import_module as _import_module
 from typing import TYPE_CHECKING as _TYPE_CHECKING
 
 from physics.character import Character
+from physics.destruction import carve, cut, explode
 from physics.engine import (
     COMPILED,
     Attractor,
@@ -78,7 +79,10 @@ __all__ = [
     "Weld",
     "Wheel",
     "World",
+    "carve",
     "collide",
+    "cut",
+    "explode",
     "load",
     "tiles",
 ]

@@ -63,7 +63,9 @@ def planets(world: World) -> Script:
 
     def walk(cue: Cue) -> None:
         place = walker.body.position
-        walker.up = place - min(home.position, other.position, key=place.distance_to)
-        walker.control(4 * cue.steer, jump=9 * cue.jump)
+        planet = min(home.position, other.position, key=place.distance_to)
+        walker.up = place - planet
+        take_off = min(9, 60 / place.distance_to(planet))  # higher up the pull is weaker
+        walker.control(4 * cue.steer, jump=take_off * cue.jump)
 
     return walk

@@ -48,6 +48,7 @@ class Registry:
     members: Members
     geometries: list[Any]  # of each shape
     proxies: list[list[Proxy]]
+    ends: list[list[BodyState]]  # of each joint
     filter: Filter
     moving: Members
     scenery: Members
@@ -63,6 +64,7 @@ def new_registry(members: Members, static_ids: Any, filter: Filter) -> Registry:
     registry.members = members
     registry.geometries = [shape.geometry for shape in members.shapes]
     registry.proxies = [shape.proxies for shape in members.shapes]
+    registry.ends = [joint.bodies() for joint in members.joints]
     registry.filter = filter
     registry.moving = Members(
         [body for body in members.bodies if body.id not in static_ids],

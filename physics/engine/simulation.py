@@ -112,7 +112,7 @@ class Simulation:
         self.state.next_id += 1
         self.bodies[body.id] = body
         self.body_tuple = None
-        if body.kind != STATIC:
+        if body.kind != STATIC and body.enabled:
             self.islands.activate(body)
         self.add_shapes(body, shapes)
 
@@ -153,13 +153,12 @@ class Simulation:
         joint.id = self.state.last_joint_id
         joint.alive = True
         self.joints[joint.id] = joint
-        for body in joint.bodies():
-            body.add_joint(joint)
+        joint.attach()
         self.rejoin(joint)
 
     @cfunc
     def remove_body(self, body: BodyState) -> None:
-        for joint in body.joints[::-1]:
+        for joint in body.all_joints()[::-1]:
             self.remove_joint(joint)
         self.remove_proxies(body, body.proxies)
         if body.awake:
@@ -215,8 +214,7 @@ class Simulation:
         self.removed.append(joint)
         del self.joints[joint.id]
         self.compact()
-        for body in joint.bodies():
-            del body.joints[body.find_joint(joint.id)]
+        joint.detach()
         self.rejoin(joint)
 
     @cfunc
@@ -236,6 +234,38 @@ class Simulation:
         self.retune(joint)
         self.disturb_joined(joint)
         self.refilter_between(joint.base, joint.held)
+
+    @cfunc
+    def reattach(self, joint: JointState, base: BodyState, held: BodyState) -> None:
+        """Take in a joint that is to hold other bodies in the same frames, or of which one is enabled or disabled."""
+        self.islands.mechanisms.note_joint(joint)
+        joint.detach()
+        self.disturb_joined(joint)
+        self.refilter_between(joint.base, joint.held)
+        joint.base = base
+        joint.held = held
+        joint.attach()
+        joint.forget_forces()
+        joint.forget_springs()
+        joint.base_has_jumped = False
+        joint.held_has_jumped = False
+        for body in joint.bodies():
+            body.joint_acceleration = (0.0, 0.0, 0.0)
+        self.rejoin(joint)
+
+    @cfunc
+    def set_enabled(self, body: BodyState, enabled: bool) -> None:
+        self.islands.disturb_touching(body, body.proxies)
+        body.enabled = enabled
+        body.drop_forces()
+        body.forget_last_move()
+        body.added_mass = NOT_KNOWN
+        if body.awake:
+            self.islands.deactivate(body)
+        for joint in body.all_joints():
+            self.reattach(joint, joint.base, joint.held)
+        self.place_at_rest(body)
+        self.refilter(body, body.proxies)
 
     @cfunc
     def retune(self, joint: JointState) -> None:
@@ -294,7 +324,7 @@ class Simulation:
             joint.base_has_jumped |= joint.base is body
             joint.held_has_jumped |= joint.held is body
             self.islands.drives.note(joint)
-        if body.kind == KINEMATIC:
+        if body.kind == KINEMATIC and body.enabled:
             self.jumps.note(body, (origin[0] - body.pose[0], origin[1] - body.pose[1], angle - body.angle))
         body.added_mass = NOT_KNOWN
         body.put(pose_at(origin, angle), angle)
@@ -310,7 +340,7 @@ class Simulation:
         """
         waiting = self.jumped
         for joint in self.islands.drives.retuned:
-            if joint.alive and (joint.base_has_jumped or joint.held_has_jumped):
+            if joint.alive and not joint.is_idle and (joint.base_has_jumped or joint.held_has_jumped):
                 waiting.append(joint)
         if len(waiting) == 0:
             return
@@ -409,7 +439,8 @@ class Simulation:
         if kind == STATIC:
             body.velocity = (0.0, 0.0)
             body.angular_velocity = 0.0
-            self.islands.deactivate(body)
+            if body.awake:
+                self.islands.deactivate(body)
         for proxy in body.proxies:
             self.contacts.remove_proxy(proxy)
             self.contacts.add_proxy(proxy)

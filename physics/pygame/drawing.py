@@ -7,13 +7,15 @@ from collections.abc import Callable, Iterable
 from functools import lru_cache
 from itertools import pairwise, product
 from math import floor, tau
+from typing import Any
 
 import pygame
 
 from physics.engine import Attractor, Body, Distance, Fluid, Gear, Joint, Pulley, Shape, Slider, Weld, Wheel, World
 from physics.pygame.looks import Look, Shades, looks_at, placed
-from physics.pygame.painting import Color, dot, large_polygon, line, mixed
+from physics.pygame.painting import Color, clipped, dot, flat, large_polygon, line, mixed
 from physics.pygame.view import View, default_view
+from physics.values.checks import flag
 from physics.values.geometry import Chain, Polygon
 from physics.values.vec2 import Vec2
 
@@ -39,19 +41,21 @@ def draw(
     joints: bool = True,
     contacts: bool = False,
     normals: bool = False,
-    color: Callable[[Shape], Color | None] | None = None,
+    color: Callable[[Shape], Any] | None = None,
+    edges: bool = True,
 ) -> None:
     """Draw the shapes that are in view, at their bodies' `draw_position`, over what is on the surface.
 
     Fields go under the rest: a fluid is blue, and arrows show a flow or a pull.
 
-    The options add `joints`, the points of `contacts`, and their `normals`. `color` may give a shape's (red, green,
-    blue), or None for the usual. With no view a unit is a pixel and y points down, unless gravity points
-    toward -y: then y points up, and the surface shows 20 m from just under the origin.
+    The options add `joints`, the points of `contacts`, and their `normals`. `color` may give for a shape any colour
+    that pygame takes, or None for the usual. `edges=False` makes each shape one flat colour, with no smoothing. With
+    no view a unit is a pixel and y points down, unless gravity points toward -y: then y points up, and the surface
+    shows 20 m from just under the origin.
     """
     if not isinstance(world, World):
         raise TypeError(f"world must be a World, not {world!r}")
-    canvas = _Canvas(surface, view or default_view(surface.get_size(), world))
+    canvas = _Canvas(surface, view or default_view(surface.get_size(), world), flag(edges, "edges"))
     shapes, canvas.links = world._shapes_near(*canvas.in_view(0))
     canvas.draw_shapes(shapes, color)
     for joint in world._joints_near(*canvas.in_view(8)) if joints else ():
@@ -65,35 +69,41 @@ def draw(
                 dot(surface, pixel, 2.5, POINT)
 
 
-@lru_cache(maxsize=256)
-def _shades(color: Color, asleep: bool) -> Shades:
-    fill = mixed(color, BACKGROUND, 0.4) if asleep else color
-    return Shades(fill, mixed(fill, BACKGROUND, 0.45))
+@lru_cache(maxsize=1024)
+def _shades(color: Color, is_asleep: bool, has_rim: bool, edges: bool) -> Shades:
+    fill = mixed(color, BACKGROUND, 0.4) if is_asleep and edges else color
+    return Shades(fill, None if not edges else mixed(fill, BACKGROUND, 0.45) if has_rim else fill)
 
 
-PALETTE_SHADES = [(color, _shades(color, asleep)) for color in PALETTE for asleep in (True, False)]
-STATIC_SHADES = Shades(STATIC, STATIC)
+PALETTE_SHADES = [
+    _shades(color, is_asleep, has_rim=True, edges=True) for color in PALETTE for is_asleep in (True, False)
+]
 
 
-def _colors_of(shape: Shape, given: Color | None) -> tuple[Color, Shades]:
+def _shades_of(shape: Shape, given: Any, edges: bool) -> Shades:
+    """Terrain of several shapes has no rim, or its seams would show."""
     body = shape.body
     field = shape.field
-    if given:
-        color = given[0], given[1], given[2]
-    elif shape.sensor:
+    has_rim = body.kind == "dynamic" or shape._is_alone
+    if given is not None and given is not False:
+        red, green, blue, _ = pygame.Color(given)
+        return _shades((red, green, blue), False, has_rim, edges)
+    has_rim &= body.kind != "static"
+    if shape.sensor:
         color = SENSOR if field is None else WATER if isinstance(field, Fluid) else PULL
-    elif body.kind == "static":
-        return STATIC, STATIC_SHADES
+    elif body.kind == "dynamic":
+        color = PALETTE[body.id % len(PALETTE)]
     else:
-        color = KINEMATIC if body.kind == "kinematic" else PALETTE[body.id % len(PALETTE)]
-    return color, _shades(color, body.kind == "dynamic" and not body.awake)
+        color = STATIC if body.kind == "static" else KINEMATIC
+    return _shades(color, body.kind == "dynamic" and not body.awake, has_rim, edges)
 
 
 class _Canvas:
     links: dict[Shape, list[int]]  # of each chain, those in view
 
-    def __init__(self, surface: pygame.Surface, view: View) -> None:
+    def __init__(self, surface: pygame.Surface, view: View, edges: bool) -> None:
         self.surface = surface
+        self.edges = edges
         self.y_up = view.y_up
         self.left, self.top, self.scale, self.down = view._mapping
         self.far = 2.0 * max(surface.get_size())
@@ -110,7 +120,7 @@ class _Canvas:
         low, high = sorted(((-margin - self.top) / self.down, (height + margin - self.top) / self.down))
         return (-margin - self.left) / self.scale, low, (width + margin - self.left) / self.scale, high
 
-    def draw_shapes(self, shapes: list[Shape], color_of: Callable[[Shape], Color | None] | None) -> None:
+    def draw_shapes(self, shapes: list[Shape], color_of: Callable[[Shape], Any] | None) -> None:
         """Most of a crowd are stamps, so those are drawn here without another call."""
         surface = self.surface
         left = self.left
@@ -118,15 +128,17 @@ class _Canvas:
         scale = self.scale
         down = self.down
         y_up = self.y_up
+        is_usual = self.edges and not color_of
         shapes = [shape for shape in shapes if shape.field] + [shape for shape in shapes if not shape.field]
         for shape, look in zip(shapes, looks_at(scale).of(shapes), strict=True):
             x, y, angle, shade = shape._as_drawn()
             x, y = left + scale * x, top + down * y
-            if shade >= 0 and not color_of:
-                color, shades = PALETTE_SHADES[shade % len(PALETTE_SHADES)]
+            if shade >= 0 and is_usual:
+                shades = PALETTE_SHADES[shade % len(PALETTE_SHADES)]
             else:
-                color, shades = _colors_of(shape, color_of and color_of(shape))
-            if look.is_crowd and not shape.sensor and -FAR < x < FAR and -FAR < y < FAR:
+                shades = _shades_of(shape, color_of and color_of(shape), self.edges)
+            is_stamp = look.is_crowd and shades.edge != shades.fill  # a stamp's rounded place would open seams
+            if is_stamp and not shape.sensor and -FAR < x < FAR and -FAR < y < FAR:
                 across = floor(2.0 * x + 0.5)
                 along = floor(2.0 * y + 0.5)
                 turns = look.turns
@@ -134,37 +146,57 @@ class _Canvas:
                 image, right, below = look.stamps.get(key) or look.new_stamp(key)
                 surface.blit(image, (across // 2 + right, along // 2 + below))
             else:
-                self.draw_shape(shape, look, complex(x, y), color, shades)
+                self.draw_shape(shape, look, complex(x, y), shades)
 
-    def draw_shape(self, shape: Shape, look: Look, origin: complex, color: Color, shades: Shades) -> None:
+    def draw_shape(self, shape: Shape, look: Look, origin: complex, shades: Shades) -> None:
         geometry = look.geometry
-        surface = self.surface
         angle = shape.body.draw_angle
-        fill = shades.fill
-        edge = shades.edge
+        turn = cmath.rect(self.scale, angle)
+        seams = self.flipped(turn / self.scale) if isinstance(geometry, Polygon) and not shape._is_alone else 1
         if look.is_plain and not shape.sensor and abs(origin) + look.reach < self.far:
-            look.paint(surface, origin.real, origin.imag, angle, self.y_up, fill, edge)
+            look.paint(self.surface, origin.real, origin.imag, angle, self.y_up, shades, seams)
             return
 
         def on_screen(points: Iterable[Vec2]) -> list[complex]:
-            return placed([complex(*point) for point in points], origin, cmath.rect(self.scale, angle), self.y_up)
+            return placed([complex(*point) for point in points], origin, turn, self.y_up)
 
-        inside, rim = (None, fill) if shape.sensor else (fill, edge)
+        fill = shades.fill
+        inside, rim = (None, fill) if shape.sensor else (fill, shades.edge or fill)
         if isinstance(shape.field, Fluid) and shape.field.density:
-            inside = mixed(fill, BACKGROUND, 0.7)
+            inside = mixed(fill, BACKGROUND, 0.7) if self.edges else fill
         if isinstance(geometry, Chain):
             for link in sorted(self.links[shape]):
-                start, end = on_screen(geometry.points[i % len(geometry.points)] for i in (link, link + 1))
-                line(surface, start, end, mixed(color, JOINT, 0.35), 3)
-        elif isinstance(geometry, Polygon) and geometry.holes:
-            for piece in geometry._pieces if inside else ():
-                large_polygon(surface, on_screen(piece), inside, inside or fill)
-            for ring in (geometry.points, *geometry.holes):
-                large_polygon(surface, on_screen(ring), None, rim)
-        else:
-            large_polygon(surface, placed(look.outer, origin, cmath.rect(self.scale, angle), self.y_up), inside, rim)
+                self.draw_link(
+                    *on_screen(geometry.points[i % len(geometry.points)] for i in (link, link + 1)), color=fill
+                )
+            return
+        holes = geometry.holes if isinstance(geometry, Polygon) else ()
+        rings = [placed(look.outer, origin, turn, self.y_up), *map(on_screen, holes)]
+        if not self.edges:
+            self.draw_flat(rings, inside, rim)
+            return
+        if holes and inside:
+            flat(self.surface, rings, inside)
+        for ring in rings[1:] if holes and inside == rim and not shape._is_alone else rings:
+            large_polygon(self.surface, ring, None if holes else inside, rim, seams)
         if shape.field:
             self.draw_arrows(shape, origin, look.reach, mixed(fill, BACKGROUND, 0.3))
+
+    def draw_link(self, *ends: complex, color: Color) -> None:
+        start, end = ends
+        if self.edges:
+            line(self.surface, start, end, mixed(color, JOINT, 0.35) if color in (STATIC, KINEMATIC) else color, 3)
+        else:
+            aside = cmath.rect(1.5, cmath.phase(end - start)) * 1j
+            flat(self.surface, [[start + aside, end + aside, end - aside, start - aside]], color)
+
+    def draw_flat(self, rings: list[list[complex]], inside: Color | None, rim: Color) -> None:
+        if inside:
+            flat(self.surface, rings, inside)
+            return
+        for ring in rings:
+            if len(points := clipped(ring, self.surface)) > 2:
+                pygame.draw.polygon(self.surface, rim, [(point.real, point.imag) for point in points], 1)
 
     def draw_arrows(self, shape: Shape, origin: complex, reach: float, color: Color) -> None:
         """On a grid that moves with its body."""

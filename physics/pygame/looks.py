@@ -13,11 +13,11 @@ import pygame
 
 from physics.engine import Shape
 from physics.pygame.budget import Budget
-from physics.pygame.painting import Color, inward, polygon, sides_for, stamp, unit_circle
+from physics.pygame.painting import Color, flat, inward, polygon, sides_for, stamp, unit_circle
 from physics.pygame.turning import count_of_turns
-from physics.pygame.view import corners_of
 from physics.pygame.zooming import copy_of
 from physics.values.geometry import Box, Capsule, Chain, Circle, Geometry, Polygon
+from physics.values.rings import rings_of
 
 SMALL_DISC = 32
 SMALL_SHAPE = 24  # pixels: a radius, and a width
@@ -32,7 +32,7 @@ Stamp: TypeAlias = tuple[pygame.Surface, int, int]  # and its corner, from the b
 @dataclass(eq=False)  # so that it is quick to hash
 class Shades:
     fill: Color
-    edge: Color
+    edge: Color | None  # None is for a flat colour, with no smoothing
 
 
 class Look:
@@ -54,14 +54,19 @@ class Look:
         self.stamps: dict[object, Stamp] = {}
 
     def paint(
-        self, surface: pygame.Surface, x: float, y: float, angle: float, y_up: bool, fill: Color, edge: Color
+        self, surface: pygame.Surface, x: float, y: float, angle: float, y_up: bool, shades: Shades, seams: complex = 1
     ) -> None:
         """Paint the shape with its body's origin on that pixel. It must be near the surface, and have no holes."""
         origin = complex(x, y)
         turn = cmath.rect(self.scale, angle)
+        fill = shades.fill
+        edge = shades.edge
+        if edge is None:
+            flat(surface, [placed(self.outer, origin, turn, y_up)], fill)
+            return
         if not isinstance(self.geometry, Circle) or self.radius >= SMALL_DISC:
             inner = self.inner and placed(self.inner, origin, turn, y_up)
-            polygon(surface, placed(self.outer, origin, turn, y_up), fill, edge, inner)
+            polygon(surface, placed(self.outer, origin, turn, y_up), fill, edge, inner, seams)
         if isinstance(self.geometry, Circle):
             center, rim = placed([complex(*self.geometry.center), self.outer[0]], origin - (0.5 + 0.5j), turn, y_up)
             if self.radius < SMALL_DISC:
@@ -72,11 +77,9 @@ class Look:
     def new_stamp(self, key: tuple[int, int, int, bool, Shades]) -> Stamp:
         """Make a stamp for one of its `turns`, at a whole or a half pixel each way."""
         index, x, y, y_up, shades = key
-        fill = shades.fill
-        edge = shades.edge
         surface = pygame.Surface((2 * self.half, 2 * self.half), pygame.SRCALPHA)
-        surface.fill((*edge, 0))
-        self.paint(surface, self.half + x / 2, self.half + y / 2, math.tau * index / self.turns, y_up, fill, edge)
+        surface.fill((*(shades.edge or shades.fill), 0))
+        self.paint(surface, self.half + x / 2, self.half + y / 2, math.tau * index / self.turns, y_up, shades)
         used = surface.get_bounding_rect()
         _STAMPS.spend(4 * used.width * used.height, self.stamps)
         made = self.stamps[key] = copy_of(surface.subsurface(used)), used.left - self.half, used.top - self.half
@@ -121,7 +124,7 @@ looks_at = lru_cache(maxsize=4)(Looks)
 
 def _outline(geometry: Geometry, scale: float) -> list[complex]:
     if isinstance(geometry, Box):
-        return [complex(*corner) for corner in corners_of(geometry)]
+        return [complex(*corner) for corner in rings_of(geometry)[0]]
     if isinstance(geometry, Circle):
         center = complex(*geometry.center)
         radius = geometry.radius

@@ -2,6 +2,7 @@
 
 import cmath
 import math
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import pairwise
@@ -35,14 +36,56 @@ def inward(ring: Sequence[complex]) -> list[complex]:
 
 
 def polygon(
-    surface: pygame.Surface, points: Sequence[complex], fill: Color | None, edge: Color, inner: Sequence[complex] = ()
+    surface: pygame.Surface,
+    points: Sequence[complex],
+    fill: Color | None,
+    edge: Color,
+    inner: Sequence[complex] = (),
+    seams: complex = 1,
 ) -> None:
     """pygame fills whole pixels. Given an `inner` outline a pixel in, the fill's steps hide behind smooth lines."""
     if fill is not None:
         pygame.draw.polygon(surface, fill, [(point.real, point.imag) for point in inner or points])
+        if fill == edge:
+            _edges_with_no_seams(surface, points, inner, fill, seams)
+            return
         if inner:
             pygame.draw.aalines(surface, fill, True, [(point.real - 0.5, point.imag - 0.5) for point in inner])
     pygame.draw.aalines(surface, edge, True, [(point.real - 0.5, point.imag - 0.5) for point in points])
+
+
+def _edges_with_no_seams(
+    surface: pygame.Surface, points: Sequence[complex], inner: Sequence[complex], color: Color, seams: complex
+) -> None:
+    """Two smooth edges that meet let the background through. So those along or square to `seams` are left hard."""
+    ways = ((b - a) / seams for a, b in pairwise([*points, points[0]]))
+    hard = [i for i, way in enumerate(ways) if abs(way.real) < 0.01 or abs(way.imag) < 0.01]
+    for ring in (inner, points) if inner else (points,):
+        path = [(point.real - 0.5, point.imag - 0.5) for point in (*ring, ring[0])]
+        for before, after in pairwise([-1, *hard, len(ring)]):
+            if after - before > 1:
+                pygame.draw.aalines(surface, color, False, path[before + 1 : after + 1])
+    for i in hard if inner else ():
+        start, end = points[i], points[(i + 1) % len(points)]
+        way = cmath.rect(0.5, cmath.phase(end - start))
+        aside = way * math.copysign(1, ((inner[i] - start) / way).imag) * 1j
+        a, b = start + aside + way, end + aside - way  # the centres of the pixels that are just inside it
+        pygame.draw.line(surface, color, (a.real, a.imag), (b.real, b.imag), 1 if seams == 1 else 3)
+
+
+def flat(surface: pygame.Surface, rings: Sequence[Sequence[complex]], color: Color) -> None:
+    """Paint just the pixels whose centres are inside the rings. pygame's own polygon is a pixel too large."""
+    width, height = surface.get_size()
+    crossings: dict[int, list[float]] = defaultdict(list)
+    for ring in rings:
+        for a, b in pairwise([*ring, ring[0]]):
+            top, bottom = (a.imag, b.imag) if a.imag < b.imag else (b.imag, a.imag)
+            for row in range(max(math.ceil(top - 0.5), 0), min(math.ceil(bottom - 0.5), height)):
+                crossings[row].append(a.real + (b.real - a.real) * (row + 0.5 - a.imag) / (b.imag - a.imag))
+    for row, places in crossings.items():
+        columns = [min(max(math.ceil(place - 0.5), 0), width) for place in sorted(places)]
+        for left, right in zip(columns[::2], columns[1::2], strict=True):
+            surface.fill(color, (left, row, right - left, 1))
 
 
 @lru_cache(maxsize=4096)
@@ -70,8 +113,17 @@ def dot(surface: pygame.Surface, center: complex, radius: float, fill: Color, ed
         stamp(surface, center.real, center.imag, radius, fill, edge or fill)
 
 
-def large_polygon(surface: pygame.Surface, points: Sequence[complex], fill: Color | None, edge: Color) -> None:
+def large_polygon(
+    surface: pygame.Surface, points: Sequence[complex], fill: Color | None, edge: Color, seams: complex = 1
+) -> None:
     """Draw a polygon that may reach far off the screen, where pygame would go through every row of it."""
+    if len(points := clipped(points, surface)) > 2:
+        inner = [point + way for point, way in zip(points, inward(points), strict=True)]
+        polygon(surface, points, fill, edge, inner, seams)
+
+
+def clipped(points: Sequence[complex], surface: pygame.Surface) -> Sequence[complex]:
+    """Cut a polygon off a little beyond the surface."""
     width, height = surface.get_size()
     for outward, limit in ((1, width + 4), (-1, 4), (1j, height + 4), (-1j, 4)):
         kept = []
@@ -82,8 +134,7 @@ def large_polygon(surface: pygame.Surface, points: Sequence[complex], fill: Colo
             if over_a * over_b < 0:
                 kept.append(a + (b - a) * over_a / (over_a - over_b))
         points = kept
-    if len(points) > 2:
-        polygon(surface, points, fill, edge, [point + way for point, way in zip(points, inward(points), strict=True)])
+    return points
 
 
 def line(surface: pygame.Surface, start: complex, end: complex, color: Color, width: float = 2.0) -> None:

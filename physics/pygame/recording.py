@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Generator, Iterator
+from contextlib import closing
 from io import BytesIO
 from os import PathLike
 from pathlib import Path
@@ -13,9 +14,10 @@ import pygame
 from physics.engine import Events, World
 from physics.pygame.drawing import BACKGROUND, draw
 from physics.pygame.gifs import MAX_FRAMES, image_of, save_gif
-from physics.pygame.view import View
+from physics.pygame.view import MARGIN, View, bounds_in
 from physics.values.checks import in_range, whole
 from physics.values.files import replacing
+from physics.values.regions import bounds_of
 
 
 def screenshot(
@@ -52,25 +54,46 @@ def record(
 ) -> None:
     """Run the world on for `seconds`, and save that as a GIF. Pass `world.copy()` to leave yours as it is.
 
-    `each_frame` is called with each frame's events. `progress` shows a bar. The view is as for `screenshot`.
+    `each_frame` is called with each frame's events. `progress` shows a bar. With no view it frames the whole motion,
+    and keeps a snapshot of each frame until that is known.
     """
     fps = whole(fps, "fps", 1, 50)
     count = max(round(in_range(seconds, "seconds", 0.0, MAX_FRAMES / fps) * fps), 1)
-    camera = view or _fitted(world)
 
-    def frames() -> Iterator[pygame.Surface]:
+    def moments() -> Iterator[None]:
         for _ in range(count):
-            yield _picture(world, camera, contacts=False, normals=False)
+            yield
             events = world.advance(1 / fps, max_steps=None)
             if each_frame:
                 each_frame(events)
 
-    save_gif(frames(), path, fps=fps, progress=count if progress else None)
+    frames = _whole_motion(world, moments()) if view is None else (_picture(world, view) for _ in moments())
+    with closing(frames):
+        save_gif(frames, path, fps=fps, progress=count if progress else None)
+
+
+def _whole_motion(world: World, moments: Iterator[None]) -> Generator[pygame.Surface, None, None]:
+    """Go through the moments, and then draw each in a view that holds them all. The world ends as they left it."""
+    view = _fitted(world)
+    snapshots = []
+    corners = []
+    for _ in moments:
+        snapshots.append(world.snapshot())
+        if boxes := bounds_in(world):
+            corners.append(bounds_of(corner for box in boxes for corner in (box[:2], box[2:])))
+    view._show(corners, MARGIN)
+    end = world.snapshot()
+    try:
+        for snapshot in snapshots:
+            world.restore(snapshot)
+            yield _picture(world, view)
+    finally:
+        world.restore(end)
 
 
 def png_of(world: World) -> bytes:
     file = BytesIO()
-    pygame.image.save(_picture(world, _fitted(world), contacts=False, normals=False), file, "png")
+    pygame.image.save(_picture(world, _fitted(world)), file, "png")
     return file.getvalue()
 
 
@@ -80,7 +103,7 @@ def _fitted(world: World) -> View:
     return view
 
 
-def _picture(world: World, view: View, contacts: bool, normals: bool) -> pygame.Surface:
+def _picture(world: World, view: View, contacts: bool = False, normals: bool = False) -> pygame.Surface:
     surface = pygame.Surface((round(view.size.x), round(view.size.y)), depth=32)
     surface.fill(BACKGROUND)
     draw(surface, world, view, contacts=contacts, normals=normals)

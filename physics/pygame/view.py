@@ -2,18 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import lru_cache
 
 import pygame
 
 from physics.engine import Body, World
 from physics.values.checks import flag, in_range, not_negative, number, positive, require_length, vector
-from physics.values.geometry import Box, Capsule, Circle, Geometry
 from physics.values.vec2 import Point, Vec2
 
 LEAST_SCALE = 1e-9
 MAX_SCALE = 1e9
+MARGIN = 20.0  # pixels
 
 
 class View:
@@ -139,18 +138,15 @@ class View:
         self.center = fixed + (self._center - fixed) * (self._scale / scale)
         self.scale = scale
 
-    def fit(self, world: World, margin: float = 20.0) -> None:
+    def fit(self, world: World, margin: float = MARGIN) -> None:
         """Show all the world's shapes, with `margin` pixels to spare."""
         margin = min(not_negative(margin, "margin"), min(self._size) / 4)
-        discs = [
-            (body.to_world(point), radius)
-            for body in world.bodies
-            for shape in body.shapes
-            for point, radius in _extremes(shape.geometry)
-        ]
-        if discs:
-            low = Vec2(min(p.x - r for p, r in discs), min(p.y - r for p, r in discs))
-            high = Vec2(max(p.x + r for p, r in discs), max(p.y + r for p, r in discs))
+        self._show(bounds_in(world), margin)
+
+    def _show(self, boxes: list[tuple[float, float, float, float]], margin: float) -> None:
+        if boxes:
+            lefts, bottoms, rights, tops = zip(*boxes, strict=True)
+            low, high = Vec2(min(lefts), min(bottoms)), Vec2(max(rights), max(tops))
             units = max((high.x - low.x) / (self._size.x - 2 * margin), (high.y - low.y) / (self._size.y - 2 * margin))
             self.center = (low + high) / 2
             self.scale = max(1 / max(units, 1 / MAX_SCALE), LEAST_SCALE)
@@ -171,6 +167,11 @@ class View:
                 middle = min(max(middle, low + half), high - half)
             center.append(middle)
         self.center = center
+
+
+def bounds_in(world: World) -> list[tuple[float, float, float, float]]:
+    """List the bounds of each body that would be drawn."""
+    return [body.bounds for body in world.bodies if body.enabled and body.shapes]
 
 
 def _checked_bounds(bounds: Point) -> tuple[float, float, float, float]:
@@ -202,17 +203,3 @@ def _twenty_meters(size: tuple[int, int], meter: float) -> View:
 
 
 PIXELS = View((1, 1))  # only its mapping is used, which is the same at any size
-
-
-def corners_of(box: Box) -> list[Vec2]:
-    signs = ((1, -1), (1, 1), (-1, 1), (-1, -1))
-    return [box.center + Vec2(x * box.width / 2, y * box.height / 2).rotated(box.angle) for x, y in signs]
-
-
-def _extremes(geometry: Geometry) -> Iterator[tuple[Vec2, float]]:
-    if isinstance(geometry, Circle):
-        yield geometry.center, geometry.radius
-    elif isinstance(geometry, Capsule):
-        yield from ((geometry.a, geometry.radius), (geometry.b, geometry.radius))
-    else:
-        yield from ((point, 0.0) for point in (corners_of(geometry) if isinstance(geometry, Box) else geometry.points))

@@ -26,7 +26,7 @@ class Documents:
             raise ValueError(f"it takes the map past the limit of {MAX_BYTES} bytes, with its tilesets and templates")
 
     def read(self, path: Path, kind: str) -> dict[str, Any]:
-        """Read a file of that kind: "map", "tileset" or "template"."""
+        """Read a file of that kind: "map", "tileset", "template" or "project"."""
         content = read_beyond(path, self.bytes_left)
         self.spend(len(content))
         ascii_part = content.replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xff\xfe \t\r\n")  # of UTF-16 too
@@ -88,4 +88,4 @@ def _property(element: Element) -> dict[str, Any]:
             value = int(value) if kind != "float" and value.lstrip("-").isdecimal() else float(value or 0)
         except ValueError:
             raise ValueError(f"the property {element.get('name')!r} must be a number, not {value[:40]!r}") from None
-    return {"name": element.get("name", ""), "type": kind, "value": value}
+    return {"name": element.get("name", ""), "type": kind, "propertytype": element.get("propertytype"), "value": value}

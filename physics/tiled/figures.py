@@ -10,10 +10,12 @@ import math
 from collections.abc import Callable, Iterable
 from typing import NamedTuple, TypeAlias
 
-from physics.tiled.trapezoids import ROUNDING, trapezoids
 from physics.values.geometry import Box, Capsule, Chain, Circle, Geometry, Polygon
+from physics.values.limits import MAX_POLYGON_POINTS
+from physics.values.regions import even_odd, polygon_of, regions_of
 
 Rectangle: TypeAlias = tuple[float, float, float, float]  # left, top, right, bottom
+ROUNDING = 1e-6  # pixels
 ELLIPSE_SIDES = 32  # which is true to 0.5% of the radius
 
 
@@ -22,9 +24,23 @@ class Figure(NamedTuple):
     # For a box or an ellipse: a corner of its frame, and the two next to that. For a capsule: the centre of one end,
     # the points of its rim along the axis and across it, and the centre of the other end.
     points: tuple[complex, ...]
+    holes: tuple[tuple[complex, ...], ...] = ()
 
     def moved(self, move: Callable[[complex], complex]) -> Figure:
-        return Figure(self.kind, tuple(map(move, self.points)))
+        return Figure(self.kind, tuple(map(move, self.points)), tuple(tuple(map(move, hole)) for hole in self.holes))
+
+    def untangled(self) -> list[Figure]:
+        """Fill a polygon that crosses or touches itself by the even-odd rule, as Tiled does."""
+        if self.kind != "polygon":
+            return [self]
+        try:
+            Polygon(_pairs(self.points))
+            return [self]
+        except ValueError:
+            regions = regions_of(even_odd(_pairs(self.points), ROUNDING, MAX_POLYGON_POINTS), ROUNDING)
+        polygons = (polygon_of(region, ROUNDING) for region in regions)
+        filled = [Figure("polygon", _complex(each.points), tuple(map(_complex, each.holes))) for each in polygons]
+        return filled or [Figure("line", self.points)]  # it has no area
 
     def upright(self) -> Rectangle | None:
         """Give its bounds if it is a box that is not turned, or only by quarters."""
@@ -40,18 +56,13 @@ class Figure(NamedTuple):
             max(one.imag, other.imag),
         )
 
-    def geometries(self, scale: float) -> list[Geometry]:
+    def geometry(self, scale: float) -> Geometry:
         points = [point * scale for point in self.points]
         if self.kind == "line":
-            return [Chain(_pairs(points), loop=len(points) > 3 and points[0] == points[-1])]
-        if self.kind != "polygon":
-            return [self._framed(points, ROUNDING * scale)]
-        try:
-            return [Polygon(_pairs(points))]
-        except ValueError:
-            if (pieces := trapezoids(self.points)) is None:
-                raise
-        return [Polygon(_pairs(point * scale for point in piece)) for piece in pieces] or [Chain(_pairs(points))]
+            return Chain(_pairs(points), loop=points[0] == points[-1] and len(set(points)) > 2)
+        if self.kind == "polygon":
+            return Polygon(_pairs(points), holes=[_pairs(point * scale for point in hole) for hole in self.holes])
+        return self._framed(points, ROUNDING * scale)
 
     def _framed(self, points: list[complex], thinnest: float) -> Geometry:
         corner = points[0]
@@ -82,6 +93,10 @@ class Figure(NamedTuple):
 
 def _pairs(points: Iterable[complex]) -> list[tuple[float, float]]:
     return [(point.real, point.imag) for point in points]
+
+
+def _complex(points: Iterable[tuple[float, float]]) -> tuple[complex, ...]:
+    return tuple(complex(x, y) for x, y in points)
 
 
 def frame(size: complex, kind: str = "box") -> Figure:

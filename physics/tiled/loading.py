@@ -10,17 +10,15 @@ from os import PathLike
 from pathlib import Path
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from physics.engine import Body, World
-from physics.tiled.cells import blocks_of
 from physics.tiled.figures import Rectangle, frame, merged
-from physics.tiled.properties import SHAPE_KEYWORDS, split
-from physics.tiled.reading import Layer, Map, read_map
-from physics.tiled.tilesets import Part, Thing
+from physics.tiled.properties import inherited, labels, shape_keywords, split
+from physics.tiled.reading import Chunk, Layer, Map, read_map
+from physics.tiled.tilesets import NUMBER, Part, Thing
 from physics.values.checks import one_or_many, positive
 from physics.values.documents import Place
 from physics.values.geometry import Geometry
+from physics.values.grids import blocks_of
 
 MAX_BODIES = 100_000
 MAX_SHAPES = 500_000  # a long outline counts once for each 8 points, and properties once for each 1,000 characters
@@ -37,12 +35,12 @@ class _Plan(NamedTuple):
     def add_to(self, world: World) -> Body:
         with Place(self.place):
             keywords, data = split(self.properties)
-            own = [split(properties) for _, properties in self.parts]
-            shared = {name: value for name, value in keywords.items() if name in SHAPE_KEYWORDS}
-            body = world.add_body((), (self.position.real, self.position.imag), data=deepcopy(data), **keywords)
-            for (geometry, _), (more, shape_data) in zip(self.parts, own, strict=True):
-                more = {name: value for name, value in more.items() if name in SHAPE_KEYWORDS}
-                body.add_shape(geometry, data=deepcopy(shape_data) or None, **shared | more)
+            position = self.position.real, self.position.imag
+            body = world.add_body((), position, data=deepcopy(data), **keywords | {"one_way": None})
+            shared = shape_keywords(keywords, body.angle)
+            for geometry, properties in self.parts:
+                own, shape_data = split(properties)
+                body.add_shape(geometry, data=deepcopy(shape_data) or None, **shared | shape_keywords(own, body.angle))
             body.velocity = keywords.get("velocity", (0, 0))  # shapes have moved its centre
         return body
 
@@ -122,28 +120,29 @@ class _Planner:
 
     def plan(self, place: str, position: complex, parts: Iterable[Part], properties: dict[str, Any]) -> _Plan:
         with Place(self.named(place)):
-            geometries = [(geometry, own) for figure, own in parts for geometry in figure.geometries(self.scale)]
-        return _Plan(
-            self.named(place), (self.layer.offset + position) * self.scale, geometries, self.properties | properties
-        )
+            geometries = [(figure.geometry(self.scale), own) for figure, own in parts]
+        position = (self.layer.offset + position) * self.scale
+        return _Plan(self.named(place), position, geometries, inherited(self.properties, properties))
 
     def thing(self, thing: Thing) -> _Plan:
         place = f", object {thing.id}"
-        properties = thing.properties
-        class_name = thing.class_name
-        if thing.tile:
-            with Place(self.named(place)):
-                tile = thing.tile[0].tile(thing.tile[1])
-            middle, parts = tile.as_object(thing.size)
-            properties = tile.properties | properties
-            class_name = class_name or tile.class_name
-        else:
-            middle = thing.size / 2
-            parts = [(figure.moved(lambda point: point - middle), {}) for figure in thing.figures]
-        labels = {key: value for key, value in (("name", thing.name), ("class", class_name)) if value}
+        facts: dict[str, Any] = {"angle": thing.angle, "id": thing.id}
+        with Place(self.named(place)):
+            if thing.tile:
+                tilesets, gid = thing.tile
+                tile = tilesets.tile(gid)
+                middle, parts = tile.as_object(thing.size)
+                facts["gid"] = tilesets.renumbered(gid, self.map.tilesets)
+                facts |= labels(thing.name, thing.class_name or tile.entry.class_name)
+                members = thing.members if thing.class_name else tile.entry.members
+                properties = inherited(facts, tile.tileset.properties, members, tile.entry.properties, thing.properties)
+            else:
+                middle = thing.size / 2
+                pieces = (piece for figure in thing.figures for piece in figure.untangled())
+                parts = [(piece.moved(lambda point: point - middle), {}) for piece in pieces]
+                properties = inherited(facts, labels(thing.name, thing.class_name), thing.members, thing.properties)
         self.spend(place, 1, _cost(parts, self.properties | properties))
-        position = thing.position + middle * cmath.rect(1, thing.angle)
-        return self.plan(place, position, parts, {"angle": thing.angle, **labels, **properties})
+        return self.plan(place, thing.position + middle * cmath.rect(1, thing.angle), parts, properties)
 
     def tiles(self) -> Iterator[_Plan]:
         """Tiles with the same properties share a body. But a sensor or a dynamic tile is a thing of its own."""
@@ -171,38 +170,38 @@ class _Planner:
         """List the kinds of tile in the order in which they first appear."""
         kinds: list[_Kind] = []
         by_shapes: dict[object, int] = {}
-        by_gid = {0: 0}
+        by_gid: dict[int, int] = {}  # its kind, counted from 1, or 0 for an empty cell
         found = 0
-        for left, top, grid in self.layer.chunks or ():
-            gids, firsts = np.unique(grid, return_index=True)
-            if len(gids) > MAX_SHAPES:
-                self.spend("", 0, len(gids))
-            for first, gid in sorted(zip(firsts.tolist(), gids.tolist(), strict=True)):
-                if gid not in by_gid:
-                    kind = self.kind_of(
-                        gid, f", column {left + first % grid.shape[1]}, row {top + first // grid.shape[1]}"
-                    )
+        for chunk in self.layer.chunks or ():
+            for gid, place in _first_places(chunk):
+                if gid & NUMBER == 0:
+                    by_gid[gid] = 0
+                elif gid not in by_gid:
+                    kind = self.kind_of(gid, place)
                     shapes = [(figure.upright() or figure, own) for figure, own in kind.parts]
-                    by_gid[gid] = by_shapes.setdefault(
-                        gid if kind.is_separate else repr((shapes, kind.properties)), len(kinds) + 1
-                    )
-                    kinds += [kind] if by_gid[gid] > len(kinds) else []
-            blocks = blocks_of(np.array([by_gid[gid] for gid in gids.tolist()], np.int32)[np.searchsorted(gids, grid)])
-            found += len(blocks)
-            if self.shapes + found > MAX_SHAPES:
-                self.spend("", 0, found)
-            for number, column, row, width, height in blocks.tolist():
-                kinds[number - 1].blocks.append([left + column, top + row, width, height])
+                    likeness = gid if kind.is_separate else repr((shapes, kind.properties))
+                    by_gid[gid] = by_shapes.setdefault(likeness, len(kinds) + 1)
+                    if by_gid[gid] > len(kinds):
+                        kinds.append(kind)
+            rows = (chunk.cells[start : start + chunk.width] for start in range(0, len(chunk.cells), chunk.width))
+            for number, column, row, width, height in blocks_of(map(by_gid.__getitem__, row) for row in rows):
+                kinds[number - 1].blocks.append([chunk.column + column, chunk.row + row, width, height])
+                found += 1
+                if self.shapes + found > MAX_SHAPES:
+                    self.spend("", 0, found)
         return kinds
 
     def kind_of(self, gid: int, place: str) -> _Kind:
         with Place(self.named(place)):
             tile = self.map.tilesets.tile(gid)
-            keywords, _ = split(self.properties | tile.properties)
-        properties = ({"class": tile.class_name} if tile.class_name else {}) | tile.properties
+            entry = tile.entry
+            properties = inherited(
+                labels("", entry.class_name), tile.tileset.properties, entry.members, entry.properties
+            )
+            keywords, _ = split(inherited(self.properties, properties))
         parts = tile.in_cell(self.map.cell)
         self.spend(place, 0, _cost(parts, properties))
-        return _Kind(place, parts, properties, bool(keywords.get("sensor")) or keywords["kind"] == "dynamic", [])
+        return _Kind(place, parts, properties, bool(keywords.get("sensor")) or keywords.get("kind") == "dynamic", [])
 
     def add_to_crowd(self, crowd: _Crowd, part: Part, kind: _Kind) -> None:
         """A box that reaches right across its cell, or right down it, makes one box that way for a whole block."""
@@ -226,9 +225,18 @@ class _Planner:
                     rectangles.append((at.real + box[0], at.imag + box[1], right + box[2], bottom + box[3]))
 
 
+def _first_places(chunk: Chunk) -> Iterator[tuple[int, str]]:
+    """Give each tile of a chunk once, with the place at which it first appears."""
+    at = 0
+    for gid in dict.fromkeys(chunk.cells):
+        at = chunk.cells.index(gid, at)
+        row, column = divmod(at, chunk.width)
+        yield gid, f", column {chunk.column + column}, row {chunk.row + row}"
+
+
 def _cost(parts: list[Part], properties: dict[str, Any]) -> int:
     text = len(repr(properties)) + sum(len(repr(own)) for _, own in parts)
-    return text // 1000 + sum(len(figure.points) // 8 or 1 for figure, _ in parts)
+    return text // 1000 + sum(sum(map(len, (figure.points, *figure.holes))) // 8 or 1 for figure, _ in parts)
 
 
 class _Crowd(NamedTuple):

@@ -20,19 +20,28 @@ def _center(center: Point) -> Vec2:
 
 
 class Box(Frozen):
-    """A rectangle of the full `width` and `height`, turned by `angle` radians about its `center`."""
+    """A rectangle of the full `width` and `height`, turned by `angle` radians about its `center`.
+
+    A `radius` rounds its corners, within that size.
+    """
 
     width: float
     height: float
     center: Vec2
     angle: float
+    radius: float = 0.0
 
-    def __init__(self, width: float, height: float, *, center: Point = _ORIGIN, angle: float = 0.0) -> None:
+    def __init__(
+        self, width: float, height: float, *, center: Point = _ORIGIN, angle: float = 0.0, radius: float = 0.0
+    ) -> None:
         fields = self.__dict__
         fields["width"] = in_range(width, "width", SMALLEST, LARGEST)
         fields["height"] = in_range(height, "height", SMALLEST, LARGEST)
         fields["center"] = _center(center)
         fields["angle"] = in_range(angle, "angle", -LARGEST, LARGEST)
+        if type(radius) is not float or radius != 0.0:
+            if rounding := in_range(radius, "radius", 0.0, min(self.width, self.height) / 2):
+                fields["radius"] = rounding
         if center is not _ORIGIN and min(self.width, self.height) < 1024 * math.ulp(self.center.length()):
             raise ValueError(f"center {center!r} is too far out for a box of width {width!r} and height {height!r}")
 

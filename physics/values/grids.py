@@ -1,13 +1,23 @@
 """Geometry from a grid of tiles."""
 
-from collections.abc import Iterable
-from itertools import groupby
+from collections.abc import Iterable, Iterator
+from itertools import chain, groupby
 from numbers import Real
 from reprlib import repr as brief
-from typing import Any
+from typing import Any, NamedTuple
 
 from physics.values.checks import positive
 from physics.values.geometry import Box
+
+
+class Block(NamedTuple):
+    """A rectangle of cells that hold one value."""
+
+    value: int
+    column: int
+    row: int
+    width: int
+    height: int
 
 
 def tiles(grid: Iterable[Any], size: float, *, solid: str = "#") -> list[Box]:
@@ -24,15 +34,20 @@ def tiles(grid: Iterable[Any], size: float, *, solid: str = "#") -> list[Box]:
     if not isinstance(grid, Iterable):
         raise TypeError(f"grid must be rows of text or of truth values, not {brief(grid)}")
 
-    boxes = []
-    growing: dict[tuple[int, int], int] = {}  # the columns of a box that reaches the last row, and its first row
-    for index, row in enumerate([*grid, ""]):
-        runs = {run: growing.pop(run, index) for run in _runs(_cells(row, index, solid))}
-        for (left, right), top in growing.items():
-            center = (left + right) / 2 * size, (top + index) / 2 * size
-            boxes.append(Box((right - left) * size, (index - top) * size, center=center))
+    return [
+        Box(width * size, height * size, center=((column + width / 2) * size, (row + height / 2) * size))
+        for _, column, row, width, height in blocks_of(_cells(row, index, solid) for index, row in enumerate(grid))
+    ]
+
+
+def blocks_of(rows: Iterable[Iterable[int]]) -> Iterator[Block]:
+    """Cover the cells that do not hold 0. A run of like cells goes on with the block of an equal run just above it."""
+    growing: dict[tuple[int, int, int], int] = {}  # the runs of the last row, and the first row of each one's block
+    for index, row in enumerate(chain(rows, [()])):
+        runs = {run: growing.pop(run, index) for run in _runs(row)}
+        for (value, column, width), top in growing.items():
+            yield Block(value, column, top, width, index - top)
         growing = runs
-    return boxes
 
 
 def _cells(row: Any, index: int, solid: str) -> list[bool]:
@@ -53,10 +68,11 @@ def _cells(row: Any, index: int, solid: str) -> list[bool]:
     return cells
 
 
-def _runs(cells: list[bool]) -> Iterable[tuple[int, int]]:
-    left = 0
-    for filled, run in groupby(cells):
-        right = left + len(list(run))
-        if filled:
-            yield left, right
-        left = right
+def _runs(cells: Iterable[int]) -> Iterator[tuple[int, int, int]]:
+    """Give the value, the first column and the width of each run of like cells, but for those of 0."""
+    column = 0
+    for value, run in groupby(cells):
+        width = len(list(run))
+        if value:
+            yield value, column, width
+        column += width

@@ -15,7 +15,7 @@ from physics.values.documents import Place, keywords_of
 from physics.values.files import checked_path, read_beyond, replacing
 from physics.values.frozen import Frozen
 
-FORMAT_VERSION = 3  # each version has only added keys to the last, so none needs a migration
+FORMAT_VERSION = 4  # each version has only added keys to the last, so none needs a migration
 LARGEST_FILE = 256 * 2**20  # bytes
 DEEPEST_DATA = 64  # lists and objects, one inside another
 CACHE_LAYOUT = 10  # raise it when a Cached field comes, goes or changes its meaning: older caches are then discarded

@@ -84,7 +84,7 @@ def _require_filled(outline: Outline, holes: tuple[Outline, ...], pieces: tuple[
         raise ValueError(f"points must enclose an area that is more than a sliver, but are {brief(outline)}")
 
 
-def signed_area(ring: Sequence[Vec2]) -> float:
+def signed_area(ring: Sequence[tuple[float, float]]) -> float:
     """Give its area, which is positive if it winds from +x toward +y."""
     x, y = ring[0]
     return math.fsum([(ax - x) * (by - y) - (ay - y) * (bx - x) for (ax, ay), (bx, by) in pairwise(ring)]) / 2

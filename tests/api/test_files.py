@@ -129,7 +129,7 @@ BALL = {"geometry": {"type": "Circle", "radius": 1}}
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ({"version": 4, "novelty": 1}, "version is 4.*upgrade"),
+        ({"version": 5, "novelty": 1}, "version is 5.*upgrade"),
         ({"gravty": [0, 1]}, "unknown key 'gravty'; did you mean 'gravity'"),
         ({"bodies": [BALL, BALL | {"friction": "high"}]}, r"bodies\[1\]: friction must be a number, not 'high'"),
         (

@@ -11,6 +11,7 @@ from helpers import ELL, busy_world
 from PIL import Image, ImageSequence
 from pytest import approx
 
+import physics
 from physics import Box, Capsule, Chain, Circle, Polygon, World
 from physics.pygame import BodySprite, View, blit, draw, outline, record, save_gif, screenshot
 
@@ -257,3 +258,79 @@ def test_a_world_shows_as_a_picture_in_a_notebook():
     world.add_body(Box(1, 1))
     picture = pygame.image.load(io.BytesIO(world._repr_png_()), "png")
     assert picture.get_at((400, 300)) != picture.get_at((1, 1))
+
+
+def colors_in(surface, area=None):
+    part = surface.subsurface(area or surface.get_rect())
+    return set(map(tuple, pygame.surfarray.array3d(part).reshape(-1, 3).tolist()))
+
+
+@pytest.mark.parametrize("color", ["tomato", "#102030", (1, 2, 3, 255), pygame.Color(9, 99, 199), [7, 7, 7]])
+def test_a_given_colour_is_used_exactly_also_on_a_sleeper(color):
+    world, surface = World((0, 0)), pygame.Surface((60, 60))
+    world.add_body(Box(30, 30, radius=5), (30, 30)).awake = False
+    draw(surface, world, color=lambda _: color)
+    assert colors_in(surface, (22, 22, 16, 16)) == {tuple(pygame.Color(color))[:3]}
+
+
+@pytest.mark.parametrize("count", [9, 49])
+@pytest.mark.parametrize("geometry", [Box(7, 11), Circle(5.3), Box(40, 30, radius=9), Capsule((0, 0), (9, 0), 4)])
+def test_with_no_edges_a_shape_is_one_colour_and_covers_its_area(geometry, count):
+    world, surface = World((0, 0)), pygame.Surface((460, 460))
+    bodies = [world.add_body(geometry, (40 + 61.13 * (i % 7), 40 + 61.29 * (i // 7)), angle=i) for i in range(count)]
+    draw(surface, world, color=lambda _: "red", edges=False)
+    assert colors_in(surface) == {(0, 0, 0), (255, 0, 0)}
+    assert pygame.surfarray.array_red(surface).sum() / 255 == approx(count * bodies[0].mass, rel=0.04)
+
+
+@pytest.mark.parametrize(
+    "keywords", [{}, {"color": lambda _: "sienna"}, {"edges": False}], ids=["usual", "given", "flat"]
+)
+@pytest.mark.parametrize("angle", [0, 0.2])
+@pytest.mark.parametrize("scale", [3.3, 17.7, 31.1])
+def test_carved_ground_is_drawn_with_no_seams(keywords, angle, scale):
+    world, surface = World(), pygame.Surface((240, 240))
+    ground = world.add_body(Box(200, 200), (0.3, 0.1), angle=angle, kind="static")
+    for place in ((50, 60), (0, 45), (3, 1.5)):
+        physics.carve(ground, Circle(0.5), place)
+    view = View((240, 240), center=(1.3, 0.7), scale=scale, y_up=True)
+    draw(surface, world, view, **keywords)
+    pygame.draw.circle(surface, surface.get_at((5, 200)), view.to_screen((3, 1.5)), 0.5 * scale + 4)
+    assert len(colors_in(surface)) == 1
+
+
+def test_a_disabled_body_and_its_joints_are_not_drawn():
+    world, surface = World((0, 0)), pygame.Surface((60, 60))
+    body = world.add_body(Box(30, 30), (30, 30))
+    world.add_joint(physics.Hinge(body, None, (20, 20)))
+    body.enabled = False
+    draw(surface, world)
+    assert colors_in(surface) == {(0, 0, 0)}
+
+
+def test_a_film_with_no_view_frames_the_whole_motion_and_runs_the_world_once(tmp_path):
+    world, calls = World(), []
+    ball = world.add_body(Circle(0.5), velocity=(9, 6))
+    twin = world.copy()
+
+    def push(_):
+        calls.append(world.time)
+        ball.velocity += (1, 0)
+
+    record(world, tmp_path / "film.gif", 2, fps=10, each_frame=push)
+    with Image.open(tmp_path / "film.gif") as film:
+        assert [len(frame.convert("RGB").getcolors(2**24)) > 1 for frame in ImageSequence.Iterator(film)] == [True] * 20
+    for _ in range(20):
+        twin.advance(0.1, max_steps=None)
+        twin.bodies[0].velocity += (1, 0)
+    assert len(calls) == 20 and world.state().tolist() == twin.state().tolist()
+
+
+@pytest.mark.parametrize("y_up", [False, True])
+def test_a_view_follows_a_point_and_shows_nothing_beyond_its_bounds(y_up):
+    view = View((400, 300), scale=2, y_up=y_up, bounds=(0, 0, 1000, 100))
+    for target, center in (((5, 90), (100, 50)), ((500, -7), (500, 50)), ((990, 0), (900, 50))):
+        view.follow(target)
+        assert view.center == center
+    with pytest.raises(ValueError, match="bounds"):
+        view.bounds = (5, 0, 1, 1)

@@ -180,3 +180,49 @@ def test_fields_are_drawn_under_what_is_in_them():
     water, crate = surface.get_at((50, 50)), surface.get_at((100, 100))
     assert water.b > water.r and crate.r > crate.b
     assert 0 < pygame.surfarray.array_blue(surface)[220:380, 20:180].astype(bool).mean() < 0.1  # arrows
+
+
+def painted(size, show):
+    surface = pygame.Surface(size)
+    show(surface)
+    return pygame.surfarray.array3d(surface)
+
+
+def patchwork(side):
+    image = pygame.Surface((side, side))
+    for x in range(4):
+        for y in range(4):
+            image.fill([RED, BLUE, (0, 255, 0)][(x * x + y) % 3], (x * side // 4, y * side // 4, side // 4, side // 4))
+    return image
+
+
+@pytest.mark.parametrize(("side", "zoom"), [(8, 5), (40, 0.6), (1200, 1.5)])
+@pytest.mark.parametrize("angle", [0, 0.6, math.pi / 2])
+def test_pixel_art_gets_no_new_colours(side, zoom, angle):
+    view, body = View((90, 90), center=(0, 0), scale=zoom, smooth=False), body_at(0.3, 0.2, angle)
+    sprites = pygame.sprite.Group(BodySprite(body, patchwork(side), view=view))
+    for show in (sprites.draw, lambda surface: blit(surface, patchwork(side), body, view)):
+        found = set(map(tuple, painted((90, 90), show).reshape(-1, 3).tolist()))
+        assert len(found) > 1 and found <= {RED, BLUE, (0, 255, 0), BLACK}
+
+
+@pytest.mark.parametrize("side", [24, 1200])
+@pytest.mark.parametrize("angle", [0, 0.6, math.pi / 2])
+def test_flip_mirrors_before_turning_at_a_body_or_a_pose(side, angle):
+    image, body, view = patchwork(side), body_at(50, 40, angle), View((400, 400))
+    sprite = BodySprite(body, image, view=view)
+    sprite.flip = True
+    sprite.update()
+    expected = painted((400, 400), lambda surface: blit(surface, pygame.transform.flip(image, True, False), body))
+    for show in (pygame.sprite.Group(sprite).draw, lambda surface: blit(surface, image, (50, 40, angle), flip=True)):
+        assert (painted((400, 400), show) != expected).any(axis=2).mean() < (0.001 if side > 100 else 1e-9)
+
+
+@pytest.mark.parametrize(("angle", "scale"), [(0.5, 1), (math.pi / 2, 1), (0, 2)])
+def test_the_colour_key_of_an_image_with_alpha_stays_clear(angle, scale):
+    image = pygame.Surface((40, 40), pygame.SRCALPHA)
+    image.fill(BLUE)
+    image.fill(RED, (15, 15, 10, 10))
+    image.set_colorkey(BLUE)
+    pixels = painted((99, 99), lambda surface: blit(surface, image, (50, 50, angle), scale=scale))
+    assert pixels[50, 50, 0] > 250 and pixels[..., 2].max() == 0

@@ -16,6 +16,7 @@ from itertools import product
 from xml.etree.ElementTree import Element, SubElement, tostring
 
 import pytest
+import shapely
 from helpers import ROOT, run
 from PIL import Image
 from pytest import approx
@@ -28,6 +29,7 @@ zstd = import_module("compression.zstd" if sys.version_info >= (3, 14) else "bac
 X, Y, DIAGONAL = 1 << 31, 1 << 30, 1 << 29
 FULL, WEDGE, SHELF, COIN = 1, 2, 3, 4
 PACKERS = {"": bytes, "zlib": zlib.compress, "gzip": gzip.compress, "zstd": zstd.compress}
+STAR = [(99 * math.cos(3.1 * i), 99 * math.sin(3.1 * i)) for i in range(300)]
 KINDS = {bool: "bool", int: "int", float: "float", str: "string", dict: "class", list: "list"}
 
 
@@ -114,7 +116,8 @@ def as_xml(tag, entry):
 
 def property_as_xml(tag, entry):
     if entry["type"] == "class":
-        return as_xml(tag, {"name": entry.get("name", ""), "type": "class", "properties": properties(**entry["value"])})
+        head = {key: value for key, value in entry.items() if key != "value"}
+        return as_xml(tag, head | {"properties": properties(**entry["value"])})
     if entry["type"] == "list":
         element = as_xml(tag, {key: value for key, value in entry.items() if key != "value"})
         element.extend(property_as_xml("item", item) for item in entry["value"])
@@ -223,7 +226,8 @@ def test_objects(write):
     assert oval.bounds == approx((0, -20, 10, 0))
     assert (corners(polygon), type(polygon.shapes[0].geometry)) == ({(1, 1), (-4, 1), (-4, -4)}, Polygon)
     assert (corners(chain), type(chain.shapes[0].geometry)) == ({(1, 1), (6, 1), (6, 6)}, Chain)
-    assert (point.position, point.shapes, point.data) == ((3, 4), (), {"name": "start", "class": "spawn"})
+    assert (point.position, point.shapes, point.data) == ((3, 4), (), {"id": 7, "name": "start", "class": "spawn"})
+    assert (wedge.data, block.data) == ({"id": 7, "gid": WEDGE | X}, {"id": 7, "gid": FULL})
     assert corners(wedge) == {(24, 68), (24, 56), (15, 68)}  # it turns about its bottom left corner
     assert block.bounds == approx((0, 20, 20, 50))
 
@@ -242,7 +246,7 @@ def test_properties_are_keywords_or_data(write, tmp_path):
         "dynamic",
         3,
         (1, -2),
-        {"größe": "groß", "loot": {"gold": 2}},
+        {"id": 7, "größe": "groß", "loot": {"gold": 2}},
     )
     assert (shape.friction, shape.restitution, shape.one_way) == (0.2, 0.5, (1, 0))
     summary = {
@@ -276,7 +280,8 @@ def test_a_box_slides_over_tiles_of_different_bodies(write):
         ([grid([[1, 1]], "b", height=2)], {}, {}, "layer 'b': it does not hold"),
         ([objects(thing(0, 0, 1, 1, properties=properties(friction=-1)))], {}, {}, "'things', object 7: friction"),
         ([objects(thing(0, 0, 1, 1, properties=properties(sensor="yes")))], {}, {}, "object 7: sensor must be"),
-        ([objects(thing(polygon=points((0, 0), (4, 4), (4, 0), (0, 5))))], {}, {}, "object 7: points must not cross"),
+        ([objects(thing(polygon=points(*STAR)))], {}, {}, "object 7: .* limit of 10000 points and crossings"),
+        ([objects(thing(properties=properties(mass=1, density=1)))], {}, {}, "object 7: .*mass.*density"),
         ([objects(thing(0, 0, 4, 4, blob=True))], {}, {}, "object 7: it is a blob"),
         ([grid([[COIN] * 400] * 251, "b")], {}, {}, "layer 'b', column 0, row 0: .* limit of 100000 bodies"),
         ([grid([[WEDGE] * 1000] * 501, "b")], {}, {}, "layer 'b', column 0, row 0: .* limit of 500000 shapes"),
@@ -340,6 +345,103 @@ def test_an_outline_may_touch_itself(write, outline, area, rotation):
     assert body.mass * 100 == approx(area)
 
 
+@pytest.mark.parametrize("on_grid", [False, True])
+def test_an_outline_that_crosses_itself_is_filled_by_the_even_odd_rule(on_grid, tmp_path):
+    for seed in range(int(os.environ.get("SEEDS", "40"))):
+        chance = random.Random(seed)
+        pick = (lambda: chance.randint(0, 5)) if on_grid else (lambda: chance.uniform(0, 5))
+        outline = [(pick(), pick()) for _ in range(chance.randint(4, 16))]
+        head = {"orientation": "orthogonal", "layers": [objects(thing(polygon=points(*outline)))]}
+        [body] = load(save(tmp_path / "m.tmj", "map", head))["things"]
+        rings = [shape.outline() for shape in body.shapes if isinstance(shape.geometry, Polygon)]
+        found = [shapely.Polygon(outer, holes) for outer, *holes in rings]
+        expected = shapely.Polygon()
+        for i in range(2, len(outline)):  # a point is inside if it is in an odd number of a fan's triangles
+            if (triangle := shapely.Polygon([outline[0], outline[i - 1], outline[i]])).area:
+                expected = expected.symmetric_difference(triangle, grid_size=1e-9).buffer(0)
+        assert sum(each.area for each in found) == approx(expected.area, abs=1e-3), seed
+        assert sum(each.intersection(expected).area for each in found) == approx(expected.area, abs=1e-3), seed
+
+
+@pytest.mark.parametrize("kind", ["polyline", "polygon"])
+@pytest.mark.parametrize("xs", [(0, 8, 0), (0, 8, 8, 0), (0, 8, 0, 8, 0), (0, 8, 4), (0, 4, 8, 0)])
+def test_a_line_may_double_back(write, kind, xs):
+    [line] = load(write(objects(thing(**{kind: points(*((x, 0) for x in xs))}))))["things"]
+    ball = line.world.add_body(Circle(1), (6, -5))
+    run(line.world, 1)
+    assert ball.position == approx((6, -1), abs=0.05)
+
+
+def test_a_bare_tile_lies_where_it_is_drawn(write):
+    wide = TILESET | {"tilewidth": 30, "tileoffset": {"x": 1, "y": 2}}
+    found = load(write(grid([[FULL, X]], x=2), grid([[FULL | DIAGONAL]], "turned"), tileset=wide))
+    assert (found["ground"][0].bounds, found["turned"][0].bounds) == ((21, 2, 51, 12), (1, -18, 11, 12))
+
+
+def test_a_tile_is_fitted_to_its_cell_before_it_is_turned(write):
+    fitted = TILESET | {"tilerendersize": "grid"}
+    [body] = load(write(grid([[SHELF | DIAGONAL]]), tileset=fitted, tilewidth=30))["ground"]
+    assert body.bounds == (0, -20, 4, 10)
+
+
+@pytest.mark.parametrize("rotation", [0, 90, 180, 200])
+def test_one_way_is_solid_from_above_however_it_is_turned(write, rotation):
+    own = thing(0, 0, 4, 4, rotation=rotation, properties=properties(one_way=True))
+    for body in load(write(objects(own, thing(gid=SHELF | Y, rotation=rotation))))["things"]:
+        assert body.shapes[0].one_way.rotated(body.angle) == approx((0, -1))
+
+
+@pytest.mark.parametrize(
+    ("of_layer", "own", "mass"), [({"density": 2}, {"mass": "3."}, 3), ({"mass": 9}, {"density": ".5"}, 2)]
+)
+def test_the_lowest_mass_or_density_wins(write, of_layer, own, mass):
+    crate = thing(0, 0, 20, 20, properties=properties(velocity=" (+3, -.5) ", friction="", **own))
+    [body] = load(write(objects(crate, properties=properties(kind="dynamic", friction=0.1, **of_layer))))["things"]
+    assert (body.mass, body.velocity, body.shapes[0].friction) == (approx(mass), (3, -0.5), 0.1)
+
+
+def test_the_members_of_a_class_come_from_the_nearest_project(write, tmp_path):
+    def project(folder, **classes):
+        kinds = [{"name": name, "type": "class", "members": members} for name, members in classes.items()]
+        (folder / "game.tiled-project").write_text(json.dumps({"propertyTypes": kinds}))
+
+    loot = {"name": "loot", "type": "class", "propertyType": "Loot", "value": {"gold": 2}}
+    project(tmp_path, Ice=[*properties(friction=0.02, cold=1), loot], Loot=properties(gold=1, key=False))
+    changed = {"name": "loot", "type": "class", "propertytype": "Loot", "value": {"key": True}}
+    spikes = thing(0, 0, 4, 4, name="spikes", type="Ice")
+    tiles = [{"id": 0, "type": "Ice", "properties": properties(cold=2)}, {"id": 1, "objectgroup": objects(spikes)}]
+    things = objects(thing(0, 0, 4, 4, type="Ice", properties=[changed]), thing(gid=1), thing(gid=2))
+    path = write(things, grid([[1]]), grid([[3]], "rink", **{"class": "Ice"}), tileset=TILESET | {"tiles": tiles})
+    (tmp_path / "maps").mkdir()
+    for file in list(tmp_path.glob("*.t[ms][xj]")):
+        file.rename(tmp_path / "maps" / file.name)
+    path = tmp_path / "maps" / path.name
+    plain, of_tile, spiked, cell, rink = bodies = load(path)["things"][0].world.bodies
+    assert [body.shapes[0].friction for body in bodies] == [0.02] * 5
+    assert [body.data["cold"] for body in (plain, of_tile, cell, rink)] == [1, 2, 2, 1]
+    assert (plain.data["loot"], rink.data["loot"]) == ({"gold": 1, "key": True}, {"gold": 2, "key": False})
+    assert {"name": "spikes", "class": "Ice"}.items() < spiked.shapes[0].data.items()
+
+    project(path.parent, Ice=[loot | {"propertyType": "Ice"}])
+    with pytest.raises(ValueError, match="damaged"):
+        load(path)
+    (path.parent / "game.tiled-project").write_text("{")
+    with pytest.raises(ValueError, match=r"game\.tiled-project: it is damaged"):
+        load(path)
+
+
+def test_sizes_come_from_the_images_and_not_from_what_was_saved(write, tmp_path):
+    Image.new("L", (20, 30)).save(tmp_path / "grown.png")
+    saved = {"image": "grown.png", "imagewidth": 20, "imageheight": 20}
+    save(tmp_path / "sheet.tsj", "tileset", TILESET | saved)
+    save(tmp_path / "props.tsj", "tileset", {"tiles": [saved | {"id": 0}, saved | {"id": 1, "image": "lost.png"}]})
+    tilesets = [{"firstgid": 1, "source": "sheet.tsj"}, {"firstgid": 50, "source": "props.tsj"}]
+    things = objects(*(thing(gid=gid) for gid in (6, 50, 51)))
+    assert [body.bounds[1] for body in load(write(things, tilesets=tilesets))["things"]] == [-10, -30, -20]
+    with pytest.raises(ValueError, match="tile 7 is in no tileset"):
+        load(write(grid([[7]]), tilesets=tilesets))
+
+
 def test_properties_of_every_type(write):
     special = {"color": "#80ff0001", "file": "../a b.png", "object": 12}
     listed = [{"name": kind, "type": kind, "value": value} for kind, value in special.items()]
@@ -368,9 +470,13 @@ def test_an_instance_wins_over_its_template(write, tmp_path, suffix, template, i
     instance = instance | {"id": 1, "template": f"sub/t.{suffix}", "properties": properties(gold=2)}
     opened, read = [], documents.Documents.read
     monkeypatch.setattr(documents.Documents, "read", lambda *given: opened.append(given[1]) or read(*given))
-    bodies = load(write(objects(instance, instance)))["things"]
-    assert [(body.bounds, body.data) for body in bodies] == [(bounds, {"name": "chest", "gold": 2, "lid": True})] * 2
-    assert len(opened) == len(set(opened)) == 4
+    tilesets = [TILESET | {"firstgid": 1}, {"firstgid": 21, "source": "its own.tsj"}]
+    bodies = load(write(objects(instance, instance), tilesets=tilesets))["things"]
+    data = {"id": 1, "name": "chest", "gold": 2, "lid": True}
+    if "gid" in template:
+        data["gid"] = instance.get("gid", 20 + WEDGE)  # as the map numbers it
+    assert [(body.bounds, body.data) for body in bodies] == [(bounds, data)] * 2
+    assert len(opened) == len(set(opened)) == 3
 
 
 def test_what_a_tileset_leaves_out(write, tmp_path):

@@ -11,7 +11,7 @@ ENGINE = "api advance step simulation registry solver islands constraints contac
 LAYERS = [
     ["physics.pygame", "physics.tiled"],
     ["physics"],
-    ["physics.character", "physics.batch"],
+    ["physics.character", "physics.destruction", "physics.batch"],
     ["physics.engine", "physics.engine.exports"],
     *([f"physics.engine.{name}"] for name in ENGINE.split()),
     ["physics.values", "physics._build"],

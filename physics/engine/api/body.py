@@ -8,11 +8,12 @@ from typing import TYPE_CHECKING, Any
 from physics.engine.api.events import contacts_among, ground_of, pairs_of
 from physics.engine.api.queries import checked_geometry
 from physics.engine.api.results import Contacts
-from physics.engine.api.shape import entered, handle_of, new_shapes, with_mass
+from physics.engine.api.shape import entered, handle_of, new_shape, new_shapes, with_mass
+from physics.engine.api.teleporting import teleport_joined
 from physics.engine.collision.aabb import EMPTY_AABB, union
 from physics.engine.core.force_fields import Attractor, Fluid, Gravity
 from physics.engine.core.native import AABB, XY, XYA, Four, cclass, cfunc, edits, final, guarded, hot, vec2
-from physics.engine.core.record import public_attributes
+from physics.engine.core.record import copy_fields, public_attributes
 from physics.engine.core.tuning import DEFAULT_FRICTION
 from physics.engine.core.vec import (
     clamp,
@@ -30,7 +31,7 @@ from physics.engine.core.vec import (
 )
 from physics.engine.state.body import DYNAMIC, KINEMATIC, STATIC, BodyState, new_body_state
 from physics.engine.state.owner import Owner, owner_of
-from physics.values.checks import flag, in_range, not_negative, number, vector, vector_within
+from physics.values.checks import flag, in_range, layer_name, not_negative, number, vector, vector_within
 from physics.values.geometry import Chain, Geometry
 from physics.values.limits import HEAVIEST, LARGEST
 from physics.values.vec2 import Point, Vec2
@@ -133,6 +134,32 @@ class Body:
                 raise ValueError(f"kind cannot be 'dynamic' for {self!r}: it has a Chain, which has no mass")
         if checked != self._record.kind:
             self._world._simulation.change_kind(self._record, checked)
+
+    @property
+    def enabled(self) -> bool:
+        """While False it keeps its state and its joints, but they take no part in steps, queries or drawing."""
+        return self._record.enabled
+
+    @enabled.setter
+    def enabled(self, enabled: bool) -> None:
+        checked = flag(enabled, "enabled")
+        if not self._editable().alive:
+            self._record.enabled = checked
+        elif checked != self._record.enabled:
+            self._world._simulation.set_enabled(self._record, checked)
+
+    @property
+    def layer(self) -> str | None:
+        """That of all its shapes, or None if they differ or it has none. Setting it sets them all."""
+        layers = {shape.layer for shape in self._record.shapes()}
+        return layers.pop() if len(layers) == 1 else None
+
+    @layer.setter
+    def layer(self, layer: str) -> None:
+        checked = layer_name(layer, "layer")
+        for shape in self._editable().shapes():
+            if shape.layer != checked:
+                self._world._simulation.set_layer(shape, checked)
 
     @property
     def position(self) -> Vec2:
@@ -346,7 +373,7 @@ class Body:
     @property
     def joints(self) -> tuple[Joint, ...]:
         """Its joints, oldest first."""
-        return tuple([self._world._simulation.handles[joint] for joint in self._record.joints])
+        return tuple([self._world._simulation.handles[joint] for joint in self._record.all_joints()])
 
     @property
     def contacts(self) -> Contacts:
@@ -415,8 +442,15 @@ class Body:
             raise ValueError(f"impulse {brief(impulse)} would take {self!r} beyond the speed limit of {LARGEST:g}")
         if not is_gradual:
             self._set_motion(velocity, spin)
-        elif self._record.kind == DYNAMIC:
+        elif self._record.kind == DYNAMIC and self._record.enabled:
             self._world._simulation.add_pending_impulse(self._record, (push[0], push[1], moment))
+
+    @edits
+    def teleport(self, position: Point, angle: float | None = None) -> None:
+        """Move it and every dynamic body that is joined to it, as one piece, and stop and wake them."""
+        origin = vector(position, "position")
+        turned = self._record.angle if angle is None else number(angle, "angle")
+        teleport_joined(self._world._simulation, self._editable(), origin, turned)
 
     @edits
     def nudge(self, offset: Point, turn: float = 0.0) -> None:
@@ -455,6 +489,40 @@ class Body:
         """A world point, in the body's frame."""
         return vec2(local_point(self._record.pose, vector(point, "point")))
 
+    @property
+    def _given_mass(self) -> float:
+        """Its mass if that was given, or else 0."""
+        return self._record.given_mass
+
+    @edits
+    def _twin(self) -> Body:
+        """Add a body with its frame, settings, `data`, `ignore`s and field of velocity, but no shapes or joints."""
+        original = self._editable()
+        simulation = self._world._simulation
+        twin = new_body(self._world, original.kind, (0.0, 0.0), 0.0)
+        record = twin._record
+        copy_fields(original, record)
+        record.local_center = original.local_center
+        record.put(original.pose, original.angle)
+        record.drop_forces()
+        record.awake = False
+        record.joint_acceleration = (0.0, 0.0, 0.0)
+        twin._data = self._data
+        simulation.handles[record] = twin
+        simulation.add_body(record, [])
+        for id in sorted(simulation.contacts.filter.bodies.get(original.id, ())):
+            simulation.ignore_bodies(record, simulation.bodies[id], on=True)
+        return twin
+
+    @edits
+    def _add_like(self, model: Any, geometry: Any) -> None:
+        """Add a shape with the material, layer and `data` of another."""
+        like: Shape = model
+        shape = new_shape(self, geometry)
+        copy_fields(like._record, shape._record)
+        shape._data = like._data
+        self._world._simulation.add_shapes(self._editable(), entered([shape]))
+
     @cfunc
     def _ran_out_of_memory(self) -> None:
         self._world._ran_out_of_memory()
@@ -486,7 +554,11 @@ class Body:
         total: XYA = (self._record.force[0] + push[0], self._record.force[1] + push[1], self._record.force[2] + torque)
         if max(abs(total[0]), abs(total[1]), abs(total[2])) > HEAVIEST:
             raise ValueError(f"{name} {brief(given)} would take the load on {self!r} beyond the limit of {HEAVIEST:g}")
-        if self._record.kind == DYNAMIC and (push[0] != 0.0 or push[1] != 0.0 or torque != 0.0):
+        if (
+            self._record.kind == DYNAMIC
+            and self._record.enabled
+            and (push[0] != 0.0 or push[1] != 0.0 or torque != 0.0)
+        ):
             self._world._simulation.set_force(self._record, total)
 
     @hot

@@ -13,6 +13,9 @@ if TYPE_CHECKING:
     from physics.engine.api.shape import Shape
 
 
+ANYTHING: Any = ...  # None will not do, since a body that was not found must not match everything
+
+
 @portable
 class RayHit(NamedTuple):
     """Where a ray met a shape: the `point` on its surface, the unit `normal` there, and the `fraction` of the ray."""
@@ -74,12 +77,15 @@ class Contacts(tuple[Contact, ...]):
 
     __slots__ = ()
 
-    def between(self, x: Body | str, y: Body | str) -> Contacts:
-        """The contacts between x and y, each a body or a layer name, turned so that `.a` matches x."""
+    def between(self, x: Body | str, y: Body | str = ANYTHING) -> Contacts:
+        """The contacts between x and y, each a body or a layer name, turned so that `.a` matches x.
+
+        With no y, they are all of x's.
+        """
         from physics.engine.api.body import Body
 
         for name, side in (("x", x), ("y", y)):
-            if not isinstance(side, (Body, str)):
+            if not isinstance(side, (Body, str)) and (side is not ANYTHING or name == "x"):
                 raise TypeError(f"{name} must be a body or a layer name, not {side!r}")
         found = []
         for contact in self:
@@ -92,4 +98,4 @@ class Contacts(tuple[Contact, ...]):
 
 @cfunc
 def matches(shape: Shape, side: Any) -> bool:
-    return bool(shape.layer == side or shape.body is side)
+    return bool(side is ANYTHING or shape.layer == side or shape.body is side)

@@ -10,7 +10,8 @@ from physics.engine.api.queries import checked_geometry
 from physics.engine.core.force_fields import Attractor, Fluid, Gravity
 from physics.engine.core.native import XY, cclass, cfunc, final, guarded, vec2
 from physics.engine.core.record import public_attributes
-from physics.engine.core.tuning import DEFAULT_FRICTION
+from physics.engine.core.tuning import DEFAULT_FRICTION, HUGE
+from physics.engine.core.vec import minus, norm, world_point
 from physics.engine.simulation import Simulation
 from physics.engine.state.body import DYNAMIC
 from physics.engine.state.owner import Owner, owner_of
@@ -18,6 +19,7 @@ from physics.engine.state.shape import Proxy, ShapeState, new_proxies, new_shape
 from physics.values.checks import direction, flag, layer_name, not_negative, positive, vector
 from physics.values.geometry import Chain, Circle, Geometry
 from physics.values.limits import HEAVIEST
+from physics.values.rings import rings_of
 from physics.values.vec2 import Point, Vec2
 
 if TYPE_CHECKING:
@@ -210,6 +212,14 @@ class Shape:
         if checked != self._record.layer:
             self._simulation().set_layer(self._record, checked)
 
+    def outline(self) -> list[list[Vec2]]:
+        """Its rings of world points: the outer one, wound from +x toward +y, and then any holes, wound the other way.
+
+        A Chain gives its line. Curves are true to 0.5% of their radius.
+        """
+        pose = self._record.body.pose
+        return [[vec2(world_point(pose, (x, y))) for x, y in ring] for ring in rings_of(self._record.geometry)]
+
     def _as_drawn(self) -> tuple[float, float, float, int]:
         """Give `draw`, in one call, its body's x, y and angle, and twice its id plus 1 if awake.
 
@@ -219,11 +229,25 @@ class Shape:
         x, y, angle = self._body._drawn()
         return x, y, angle, (2 * body.id + body.awake if body.kind == DYNAMIC and not self._record.sensor else -1)
 
+    @property
+    def _is_alone(self) -> bool:
+        """Whether its body has no other shape. This is quick however many there are."""
+        return len(self._record.body.proxies) == len(self._record.proxies)
+
     def _contains(self, x: float, y: float) -> bool:
         for proxy in self._record.proxies:
             if proxy.closest_point((x, y)) == (x, y):
                 return True
         return False
+
+    def _closest_point(self, x: float, y: float) -> Vec2:
+        point: XY = (x, y)
+        closest: XY = (HUGE, HUGE)
+        for proxy in self._record.proxies:
+            found = proxy.closest_point(point)
+            if norm(minus(found, point)) < norm(minus(closest, point)):
+                closest = found
+        return vec2(closest)
 
     def can_touch(self, other: Shape) -> bool:
         """Whether the two would meet if they came together: by their bodies' kinds and joints, and `World.ignore`."""

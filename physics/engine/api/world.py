@@ -263,6 +263,7 @@ class World:
         mass: float | None = None,
         inertia: float | None = None,
         local_center: Point | None = None,
+        enabled: bool = True,
         fixed_rotation: bool = False,
         gravity_scale: float = 1.0,
         damping: float = 0.0,
@@ -542,7 +543,7 @@ class World:
         joints: list[JointState] = list(self._idle().joints.values())
         near = []
         for joint in joints:
-            if overlaps(joint.bounds(), (left, bottom, right, top)):
+            if not joint.is_idle and overlaps(joint.bounds(), (left, bottom, right, top)):
                 near.append(self._simulation.handles[joint])
         return near
 

@@ -23,6 +23,7 @@ FAT_STEPS = 8.0  # the broad phase also looks this many steps ahead
 FAT_SIZES = 1.5  # it looks no further ahead than this many times the shape's width plus its height
 FAT_SHARE = 1 / 16  # of a small shape's width plus its height, which stands in for FAT_MARGIN
 OVERSIZE = 4.0  # a fat AABB that is this many times as large as it need be is fitted again
+NO_LAYER = 62  # the number of what no search finds; the others each have a bit of an integer
 
 
 @cclass
@@ -186,5 +187,5 @@ class BroadPhase:
 
 @kernel
 def layer_bit(layer: int) -> int:
-    bit: int = 1
+    bit: int = 1 if layer < NO_LAYER else 0
     return bit << layer

@@ -14,6 +14,7 @@ from physics.engine.core.vec import (
     minus,
     mul_add,
     norm,
+    opposite,
     pose_at,
     right_of,
     unit,
@@ -23,6 +24,8 @@ from physics.engine.core.vec import (
 from physics.values.geometry import Box, Capsule, Circle, Polygon
 from physics.values.limits import SMALLEST
 
+FLAT_CORE = 1e-7  # of a rounded box's radius; a side that is shorter would have no normal to speak of
+
 
 @cfunc
 def convex_parts(geometry: Any) -> list[Any]:
@@ -30,11 +33,15 @@ def convex_parts(geometry: Any) -> list[Any]:
     if isinstance(geometry, Box):
         center: XY = (geometry.center[0], geometry.center[1])
         pose = pose_at(center, geometry.angle)
-        x: float = 0.5 * geometry.width
-        y: float = 0.5 * geometry.height
+        x: float = 0.5 * geometry.width - geometry.radius
+        y: float = 0.5 * geometry.height - geometry.radius
+        if geometry.radius > 0.0 and min(x, y) < FLAT_CORE * geometry.radius:  # it is a capsule, or a circle
+            end: XY = (x, 0.0) if x > y else (0.0, y)
+            ends = [world_point(pose, opposite(end)), world_point(pose, end)]
+            return [(ends if max(x, y) >= FLAT_CORE * geometry.radius else [center], geometry.radius)]
         # In this order the first two normals are the box's own x and y.
         right = [world_point(pose, (x, -y)), world_point(pose, (x, y))]
-        return [([*right, world_point(pose, (-x, y)), world_point(pose, (-x, -y))], 0.0)]
+        return [([*right, world_point(pose, (-x, y)), world_point(pose, (-x, -y))], geometry.radius)]
     if isinstance(geometry, Circle):
         return [([geometry.center], geometry.radius)]
     if isinstance(geometry, Capsule):
@@ -50,8 +57,8 @@ def convex_parts(geometry: Any) -> list[Any]:
 class Convex:
     """Everything within `radius` of a convex outline, whose corners run from +x toward +y.
 
-    A circle has one corner, a capsule or a link of a chain has two, and a polygon has more and no radius.
-    Face i runs from corner i to the next.
+    A circle has one corner, a capsule or a link of a chain has two, and a polygon has more and, unless it is a box,
+    no radius. Face i runs from corner i to the next.
     """
 
     count: int
@@ -170,7 +177,7 @@ class Convex:
         least = HUGE
         for i in range(self.count):
             least = min(least, dot(minus(self.local_corner(i), center), self.normal(self.count + i)))
-        return max(least, 0.0)
+        return max(least, 0.0) + self.radius
 
 
 @cfunc

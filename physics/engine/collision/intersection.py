@@ -16,9 +16,11 @@ from physics.engine.core.vec import (
     mul_add,
     norm,
     plus,
+    right_of,
     rotate,
     rotation_of,
     scaled,
+    unit,
     world_point,
     world_vector,
 )
@@ -55,23 +57,32 @@ class Intersection:
         The part lies within `reach` of the origin. A circle's polygon is symmetrical about `down`, so that a level
         surface does not turn it.
         """
-        self.half = 2 * (max(part.count, 2 * ARC_SIDES + 2) + max(region.count, 2 * ARC_SIDES + 1))
+        self.half = 2 * (max(part.count, 2 * ARC_SIDES + 4) + max(region.count, 2 * ARC_SIDES + 1))
         self.corners = more_floats(self.corners, 2 * self.half)
         self.count = self.first = 0
-        if part.count > 2:
+        if part.count > 2 and part.radius > 0.0:
+            for i in range(part.count):
+                normal = world_vector(pose, part.normal(part.count + i))
+                middle = scaled(unit(plus(normal, right_of(normal))), part.radius)
+                self.add_arc(world_point(pose, part.local_corner(i)), middle, ARC_SIDES // 4)
+        elif part.count > 2:
             for i in range(part.count):
                 self.add_corner(world_point(pose, part.local_corner(i)))
         else:
             along = world_vector(pose, part.normal(part.count)) if part.count == 2 else down
             along = (-along[1], along[0]) if part.count == 2 else along
-            self.add_arc(world_point(pose, part.local_corner(part.count - 1)), scaled(along, part.radius))
-            self.add_arc(world_point(pose, part.local_corner(0)), scaled(along, -part.radius))
+            self.add_arc(world_point(pose, part.local_corner(part.count - 1)), scaled(along, part.radius), 0)
+            self.add_arc(world_point(pose, part.local_corner(0)), scaled(along, -part.radius), 0)
 
         if region.count > 2:
             for i in range(region.count):
-                offset = dot(minus(region.corner(i), origin), region.normal(i))
-                if offset < reach:
-                    self.clip(region.normal(i), offset)
+                for k in range(ARC_SIDES // 2 if region.radius > 0.0 else 1):  # round a corner, too
+                    normal = (
+                        rotate(region.normal(i), rotation_of(-0.5 * TAU * k / ARC_SIDES)) if k else region.normal(i)
+                    )
+                    offset = dot(minus(region.corner(i), origin), normal) + region.radius
+                    if offset < reach:
+                        self.clip(normal, offset)
         else:
             self.clip_by_tangents(region, origin, reach)
 
@@ -93,8 +104,9 @@ class Intersection:
             self.count += 1
 
     @kernel
-    def add_arc(self, center: XY, middle: XY) -> None:
-        for i in range(ARC_SIDES + 1):
+    def add_arc(self, center: XY, middle: XY, trim: int) -> None:
+        """Add half a circle, less that many sides at each end."""
+        for i in range(trim, ARC_SIDES + 1 - trim):
             self.add_corner(plus(center, rotate((self.arc[2 * i], self.arc[2 * i + 1]), middle)))
 
     @kernel

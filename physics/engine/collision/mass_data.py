@@ -5,7 +5,7 @@ from __future__ import annotations
 from physics.engine.collision.convex import Convex
 from physics.engine.core.native import XY, cclass, hot, kernel
 from physics.engine.core.tuning import TAU
-from physics.engine.core.vec import cross, dot, minus, mul_add, norm, plus, scaled
+from physics.engine.core.vec import cross, dot, minus, mul_add, norm, plus, right_of, scaled
 
 HALF_DISC_CENTROID = 0.4244131815783876  # 4 / 3π: how many radii a half disc's centroid lies from its flat side
 
@@ -57,4 +57,21 @@ def area_data(convex: Convex) -> MassData:
     if area > 0.0:
         offset: XY = (weighted[0] / (3.0 * area), weighted[1] / (3.0 * area))
         data.add(area, plus(first, offset), second - dot(scaled(offset, area), offset))
+    if r > 0.0:
+        add_rim(data, convex)
     return data
+
+
+@kernel
+def add_rim(data: MassData, box: Convex) -> None:
+    """Add what a radius puts round a box: a bar along each face, and a quarter of a disc at each corner."""
+    r = box.radius
+    quarter = 0.25 * 0.5 * TAU * r * r
+    for i in range(box.count):
+        corner = box.local_corner(i)
+        normal = box.normal(box.count + i)
+        span = minus(box.local_corner(box.after(i)), corner)
+        bar = r * norm(span)
+        data.add(bar, mul_add(mul_add(corner, span, 0.5), normal, 0.5 * r), bar * (r * r + dot(span, span)) / 12.0)
+        offset = scaled(plus(normal, right_of(normal)), r * HALF_DISC_CENTROID)
+        data.add(quarter, plus(corner, offset), quarter * (0.5 * r * r - dot(offset, offset)))

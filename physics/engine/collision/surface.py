@@ -12,6 +12,8 @@ This needs no knowledge of how the solid was cut, so it serves separate boxes, `
 from __future__ import annotations
 
 from physics.engine.collision.convex import Convex
+from physics.engine.collision.narrow_phase import lies_over
+from physics.engine.collision.sat import nearest_corner
 from physics.engine.core.native import XY, hot, kernel
 from physics.engine.core.tuning import HUGE, ROUNDING, SAME_NORMAL
 from physics.engine.core.vec import clamp, closest_on_segment, dot, left_of, minus, mul_add, norm
@@ -34,12 +36,16 @@ def face_toward(part: Convex, normal: XY) -> int:
 def core_distance(part: Convex, point: XY) -> float:
     """Measure from the part's outline to the point, radius aside.
 
-    For a polygon it is a lower bound, and negative inside.
+    For a sharp polygon it is a lower bound. It is negative inside.
     """
     if part.count > 2:
         furthest = -HUGE
         for face in range(part.count):
             furthest = max(furthest, dot(minus(point, part.corner(face)), part.normal(face)))
+        if part.radius > 0.0 and furthest > 0.0:
+            corner = nearest_corner(part, point)
+            if not lies_over(part, corner, point) and not lies_over(part, part.before(corner), point):
+                return norm(minus(point, part.corner(corner)))
         return furthest
     return norm(minus(point, closest_on_segment(part.corner(0), part.corner(part.count - 1), point)))
 

@@ -4,13 +4,11 @@ from __future__ import annotations
 
 from typing import Any
 
-from physics.engine.collision.broad_phase import layer_bit
+from physics.engine.collision.broad_phase import NO_LAYER, layer_bit
 from physics.engine.collision.tree import ALL_LAYERS
 from physics.engine.core.native import IntArray, cclass, cfunc, hot, more_ints
 from physics.engine.state.body import DYNAMIC, STATIC
 from physics.engine.state.shape import Proxy
-
-LAYER_NUMBERS = 62  # as many as an integer has bits for
 
 
 @cclass
@@ -30,7 +28,8 @@ class Filter:
         self.mixes = dict(mixes)
 
         self.numbers = {}
-        self.met = more_ints(self.met, LAYER_NUMBERS)
+        self.met = more_ints(self.met, NO_LAYER + 1)
+        self.met[NO_LAYER] = 0
         self.number_layers(self.layers)
 
     @cfunc
@@ -53,7 +52,7 @@ class Filter:
     def number_layers(self, layers: Any) -> None:
         """Give numbers to these layers if they are ignored, and find which each can meet. A number stays."""
         for layer in layers:
-            if layer in self.layers and layer not in self.numbers and len(self.numbers) + 1 < LAYER_NUMBERS:
+            if layer in self.layers and layer not in self.numbers and len(self.numbers) + 1 < NO_LAYER:
                 self.numbers[layer] = len(self.numbers) + 1
         self.met[0] = ALL_LAYERS
         for layer in layers:
@@ -76,11 +75,17 @@ class Filter:
         return number
 
     @hot
+    def number_for(self, proxy: Proxy) -> int:
+        return self.number_of(proxy.shape.layer) if proxy.body.enabled else NO_LAYER
+
+    @hot
     def allows(self, one: Proxy, other: Proxy) -> bool:
         a, b = one.body, other.body
         if a is b or (a.kind == STATIC and b.kind == STATIC):
             return False
         if a.kind != DYNAMIC and b.kind != DYNAMIC and not (one.shape.sensor or other.shape.sensor):
+            return False
+        if not (a.enabled and b.enabled):
             return False
         if self.layers and other.shape.layer in self.layers.get(one.shape.layer, ()):
             return False

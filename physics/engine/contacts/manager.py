@@ -24,7 +24,7 @@ from physics.engine.collision.narrow_phase import find_manifold
 from physics.engine.collision.tree import ALL_LAYERS
 from physics.engine.contacts.filters import Filter
 from physics.engine.core.native import AABB, XYA, cclass, cfunc, hot, prefetching, swap
-from physics.engine.core.record import Tape
+from physics.engine.core.record import copy_fields
 from physics.engine.core.tuning import HUGE, SPECULATIVE
 from physics.engine.state.body import KINEMATIC, STATIC, BodyState
 from physics.engine.state.contact import (
@@ -94,7 +94,7 @@ class ContactManager:
             proxy.body.kind == STATIC,
             proxy.body.awake,
             proxy.body.id,
-            self.filter.number_of(proxy.shape.layer),
+            self.filter.number_for(proxy),
         )
         if proxy.key == len(self.proxies):
             self.proxies.append(proxy)
@@ -105,7 +105,7 @@ class ContactManager:
         """File the proxy again in the broad phase, if its body's kind or its layer's number has changed."""
         if proxy.key != NO_KEY:
             same_tree = self.broad_phase.is_static(proxy.key) == (proxy.body.kind == STATIC)
-            if same_tree and self.broad_phase.layers[proxy.key] == self.filter.number_of(proxy.shape.layer):
+            if same_tree and self.broad_phase.layers[proxy.key] == self.filter.number_for(proxy):
                 return
             self.remove_proxy(proxy)
         self.add_proxy(proxy)
@@ -224,9 +224,7 @@ class ContactManager:
             other = pair.b if pair.a.shape is shape else pair.a
             successor = self.find_or_open(self.nearest_part(shape, other), other)
             if successor.is_blank():
-                tape = Tape()
-                pair.transfer(tape)
-                successor.transfer(tape.reader())
+                copy_fields(pair, successor)
             successor.touching = successor.touching or pair.touching
             successor.recycle_budget = 0.0
 

@@ -133,6 +133,14 @@ class Record:
 
 
 @cfunc
+def copy_fields(source: Record, target: Record) -> None:
+    """Give one record the marked fields of another."""
+    tape = Tape()
+    source.transfer(tape)
+    target.transfer(tape.reader())
+
+
+@cfunc
 def public_attributes(record: Any, interface: Any) -> list[str]:
     """The Saved fields that have a public property, whose name is their key."""
     return [name for name in record.SAVED if hasattr(interface, name)]

@@ -82,7 +82,7 @@ class Islands:
     @hot
     def wake(self, body: BodyState) -> None:
         """Wake a sleeping body and its island."""
-        if body.awake or body.kind == STATIC:
+        if body.awake or body.kind == STATIC or not body.enabled:
             return
         done = len(self.awake)
         self.activate(body)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
+from bisect import bisect_left, insort
 from typing import TYPE_CHECKING, Any
 
 from physics.engine.collision.mass_data import MassData, area_data
@@ -83,7 +83,7 @@ class BodyState(Sweep):
     fixed_rotation: Saved[bool]
     is_dirty: bool  # whether it waits for its mechanism to be found
     alive: bool
-    is_unmeasured: bool
+    enabled: Saved[bool]
 
     # What else every step reads.
     acceleration: Scratch[XYA]  # in this step, from gravity and forces
@@ -127,6 +127,8 @@ class BodyState(Sweep):
     jumped_until: Cached[float]  # the world's time at the end of the steps that took that jump
 
     # What only an edit reads.
+    is_unmeasured: bool
+    idle_joints: list[JointState]  # those that are not in `joints`, because this body or the other is disabled
     shapes_mass: Four  # the mass, centre and inertia of its solid shapes alone
     given_mass: Saved[float]  # or 0
     given_inertia: Saved[float]  # or 0
@@ -216,6 +218,7 @@ class BodyState(Sweep):
             joint.mechanism = None
         del self.proxies[:]
         del self.joints[:]
+        del self.idle_joints[:]
         self.only_proxy = None
 
     @cfunc
@@ -230,14 +233,27 @@ class BodyState(Sweep):
 
     @cfunc
     def add_joint(self, joint: JointState) -> None:
-        if self.joints is NO_JOINTS:
-            self.joints = []
-        self.joints.append(joint)
+        """List the joint, in the order of the ids."""
+        joints: list[JointState] = self.idle_joints if joint.is_idle else self.joints
+        if joints is NO_JOINTS:
+            joints = []
+        if len(joints) == 0 or id_of(joints[-1]) < joint.id:
+            joints.append(joint)
+        else:
+            insort(joints, joint, key=id_of)
+        if joint.is_idle:
+            self.idle_joints = joints
+        else:
+            self.joints = joints
 
     @cfunc
-    def find_joint(self, id: int) -> int:
-        index: int = bisect_left(self.joints, id, key=id_of)
-        return index
+    def remove_joint(self, joint: JointState) -> None:
+        joints = self.idle_joints if joint.is_idle else self.joints
+        del joints[bisect_left(joints, joint.id, key=id_of)]
+
+    @cfunc
+    def all_joints(self) -> list[JointState]:
+        return sorted(self.joints + self.idle_joints, key=id_of) if self.idle_joints else self.joints[:]
 
     @cfunc
     def compute_mass(self, meter: float) -> None:
@@ -354,6 +370,8 @@ def new_body_state(kind: int, origin: XY, angle: float, meter: float) -> BodySta
     body.gravity_scale = 1.0
     body.proxies = []
     body.joints = NO_JOINTS
+    body.idle_joints = NO_JOINTS
+    body.enabled = True
     body.start = (origin[0], origin[1], angle)
     body.put(pose_at(origin, angle), angle)
     body.added_mass = NOT_KNOWN

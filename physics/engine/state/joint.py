@@ -54,6 +54,7 @@ class JointState(Record):
     held_has_jumped: Cached[bool]
     has_yielded: Scratch[bool]  # whether it has reached its strength in this step, and so lets go
     is_retuned: bool  # whether Drives lists it
+    is_idle: bool  # whether either body is disabled
     is_direct: bool  # whether it is solved directly
     batch: Small  # of its pin, if that is solved by iteration
     lane: Small
@@ -112,6 +113,18 @@ class JointState(Record):
     @cfunc
     def bodies(self) -> list[BodyState]:
         return [self.held] if self.to_world else [self.base, self.held]
+
+    @cfunc
+    def attach(self) -> None:
+        """Have its bodies list it."""
+        self.is_idle = not (self.base.enabled and self.held.enabled)
+        for body in self.bodies():
+            body.add_joint(self)
+
+    @cfunc
+    def detach(self) -> None:
+        for body in self.bodies():
+            body.remove_joint(self)
 
     @hot
     def other_than(self, body: BodyState) -> BodyState:

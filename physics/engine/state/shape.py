@@ -110,7 +110,7 @@ def new_proxies(shape: ShapeState, geometry: Any) -> list[Proxy]:
         proxy.index = len(proxies)
         proxy.key = NO_KEY
         proxy.pairs = []
-        proxy.is_box = isinstance(geometry, Box)
+        proxy.is_box = isinstance(geometry, Box) and radius == 0.0
         proxy.is_part = len(parts) > 1
         proxy.set_outline(corners, radius)
         data = area_data(proxy)

@@ -10,7 +10,7 @@ from physics.engine.core.native import XY, cclass, cfunc, guarded
 from physics.engine.core.settings import Motor, Spring
 from physics.engine.state.joint import JointState
 from physics.engine.state.joint_kinds import HingeState
-from physics.values.checks import in_range
+from physics.values.checks import in_range, number
 from physics.values.limits import HEAVIEST, SMALLEST
 from physics.values.vec2 import Limits, Point, Vec2
 
@@ -31,6 +31,7 @@ class Hinge(ServoJoint):
         anchor: Point,
         *,
         anchor_b: Point | None = None,
+        angle: float = 0.0,
         limits: Limits | None = None,
         motor: Motor | None = None,
         spring: Spring | None = None,
@@ -44,6 +45,7 @@ class Hinge(ServoJoint):
     ) -> None:
         self._join(a, b, collide, break_force, break_torque, data)
         self._anchor_each(anchor, anchor if anchor_b is None else anchor_b, "anchor")
+        self._record.reference_angle -= number(angle, "angle")
         self.limits = limits
         self.motor = motor
         self.spring = spring
@@ -58,7 +60,7 @@ class Hinge(ServoJoint):
 
     @property
     def angle(self) -> float:
-        """How far it has turned since it was built, in radians."""
+        """In radians: the `angle` that it was built with, which is 0 unless given, and how far it has turned since."""
         return self._place_and_speed()[0]
 
     @property

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING, Any
 
 from physics.engine.api.body import checked_body
-from physics.engine.core.native import cclass, cfunc, guarded, vec2
+from physics.engine.core.native import cclass, cfunc, edits, guarded, vec2
 from physics.engine.core.portable import set_subclass_state, subclass_state
 from physics.engine.core.tuning import HUGE
 from physics.engine.core.vec import local_point, world_point
@@ -174,6 +174,17 @@ class Joint:
         """The force or torque of its motor alone in the last step, without that of a limit or a spring."""
         return self._record.motor_reaction
 
+    @edits
+    def _move(self, old: Any, twin: Any) -> None:
+        """Go over from a body to its twin, which has the same frame."""
+        joint = self._editable()
+        new: Body = twin
+
+        base = new._record if self._a is old and not joint.to_world else joint.base
+        held = joint.held if base is new._record else new._record
+        self._world._simulation.reattach(joint, base, held)
+        self._set_ends(new if self._a is old else self._a, new if self._b is old else self._b)
+
     @cfunc
     def _motor(self, name: str) -> AxisConstraint:
         if self._record.motor is None:
@@ -221,16 +232,19 @@ class Joint:
     @cfunc
     def _adopt(self, a: Body, b: Body | None) -> None:
         self._world = a._world
-        joint = self._new_record()
-        joint.base = a._world._simulation.world_body if b is None else a._record
-        joint.held = a._record if b is None else b._record
+        joint = self._record = self._new_record()
         joint.to_world = b is None
+        self._set_ends(a, b)
         joint.reference_angle = joint.held.angle - joint.base.angle
         joint.forget_pin_spring()
+        joint.max_force = HUGE
+
+    @cfunc
+    def _set_ends(self, a: Body, b: Body | None) -> None:
         self._a = a
         self._b = b
-        joint.max_force = HUGE
-        self._record = joint
+        self._record.base = a._world._simulation.world_body if b is None else a._record
+        self._record.held = a._record if b is None else b._record
 
     @cfunc
     def _new_record(self) -> JointState:

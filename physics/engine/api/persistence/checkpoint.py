@@ -8,7 +8,7 @@ from __future__ import annotations
 from typing import Any
 
 from physics.engine.api.body import Body
-from physics.engine.api.joints.joint import Joint
+from physics.engine.api.joints.joint import Joint, ends_of
 from physics.engine.api.shape import Shape
 from physics.engine.contacts.events import EndEvent
 from physics.engine.contacts.manager import ContactManager
@@ -119,6 +119,9 @@ def restore_checkpoint(simulation: Simulation, checkpoint: Checkpoint) -> list[A
     replaced.append(exchange_data(registry.moving, checkpoint.data))
     simulation.state.transfer(tape)
     registry.moving.transfer(tape)
+    if edited:
+        replaced.append(restore_ends(simulation, registry))
+
     for body in registry.members.bodies if edited else registry.moving.bodies:
         body.put(body.pose, body.angle)
         if body.awake and body.slot == 0:
@@ -177,6 +180,7 @@ def restore_members(simulation: Simulation, registry: Registry) -> list[Any]:
     for body in simulation.bodies.values():
         body.alive = False
         body.joints = NO_JOINTS
+        body.idle_joints = NO_JOINTS
         simulation.removed.append(body)
         for proxy in body.proxies:
             proxy.shape.alive = False
@@ -204,11 +208,22 @@ def restore_members(simulation: Simulation, registry: Registry) -> list[Any]:
     for joint in members.joints:
         joint.alive = True
         simulation.joints[joint.id] = joint
-        for body in joint.bodies():
-            body.add_joint(joint)
     for proxy in filed:
         if proxy.key != NO_KEY and not proxy.shape.alive:
             contacts.remove_proxy(proxy)
+    return replaced
+
+
+@cfunc
+def restore_ends(simulation: Simulation, registry: Registry) -> list[Any]:
+    """Put each joint back on its bodies, once it is known which are enabled. Returns the bodies that it was on."""
+    replaced: list[Any] = []
+    for i in range(len(registry.ends)):
+        joint: Joint = simulation.handles[registry.members.joints[i]]
+        ends = registry.ends[i]
+        replaced.append(ends_of(joint))
+        joint._set_ends(simulation.handles[ends[0]], simulation.handles[ends[1]] if len(ends) == 2 else None)
+        joint._record.attach()
     return replaced
 
 

@@ -177,6 +177,7 @@ def packed_checkpoint(checkpoint: Checkpoint) -> Any:
     return (
         (registry.filter.layers, registry.filter.bodies, registry.filter.mixes),
         {body.id for body in registry.scenery.bodies},
+        [ids_of(ends) for ends in registry.ends],
         (registry.scenery_tape.written(), registry.scenery_tape.objects),
         (checkpoint.tape.written(), checkpoint.tape.objects),
         [(proxy.shape.serial, proxy.index) for proxy in checkpoint.paired],
@@ -184,10 +185,17 @@ def packed_checkpoint(checkpoint: Checkpoint) -> Any:
 
 
 @cfunc
+def ids_of(bodies: list[BodyState]) -> list[int]:
+    return [body.id for body in bodies]
+
+
+@cfunc
 def unpacked_checkpoint(members: Members, geometries: dict[int, Any], state: Any) -> Checkpoint:
     """The reverse. `geometries` has, by the index of the shape, those that have been replaced since."""
-    filter, static_ids, scenery_tape, tape, paired = state
+    filter, static_ids, ends, scenery_tape, tape, paired = state
     registry = new_registry(members, static_ids, Filter(*filter))
+    by_id = {body.id: body for body in members.bodies}
+    registry.ends = [[by_id[id] for id in ids] for ids in ends]
     for index, geometry in geometries.items():
         registry.geometries[index] = geometry
         registry.proxies[index] = new_proxies(members.shapes[index], geometry)

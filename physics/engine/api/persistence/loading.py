@@ -253,8 +253,8 @@ def build_joint(entry: Any, bodies: list[Any], kinds: Any) -> Joint:
         elif name in ("a", "body") or (name == "b" and value is not None):
             keywords[name] = pick(bodies, value, name)
     if "local" in entry:
-        if entry.keys() & placing:
-            raise ValueError(f"give either local or {' and '.join(placing)}, not both")
+        if entry.keys() & {*placing, "angle"}:
+            raise ValueError(f"give either local or {' and '.join(entry.keys() & {*placing, 'angle'})}, not both")
         if "length" in names and entry.get("length") is None:
             raise ValueError("a joint with local anchors needs its length")
         keywords |= dict.fromkeys(placing, (1.0, 0.0))  # until the local ones are set

@@ -89,7 +89,7 @@ def describe_body(body: BodyState, shapes: list[ShapeState], handles: dict[Any, 
     document: dict[str, Any] = entry
     if not body.alive:
         document["alive"] = False
-    elif not body.awake and body.kind != STATIC:
+    elif not body.awake and body.kind != STATIC and body.enabled:
         document["awake"] = False
     if body.given_center is not None:
         document["local_center"] = body.given_center
@@ -117,7 +117,7 @@ def describe_joint(handle: Joint, index_of: dict[BodyState, int]) -> dict[str, A
             entry[name] = index_of[joint.bodies()[0]]
         elif name == "b":
             entry[name] = None if joint.to_world else index_of[joint.held]
-        elif name not in PLACING:
+        elif name not in PLACING and name != "angle":
             entry[name] = getattr(kind, name).__get__(handle)
     entry["local"] = {
         "anchor_a": joint.held_anchor if joint.to_world else joint.base_anchor,
