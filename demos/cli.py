@@ -11,23 +11,37 @@ from typing import TYPE_CHECKING
 
 import physics
 
+from .files import open_file
 from .scenes import SCENES, Cue
 
 if TYPE_CHECKING:
     from .loop import App
 
-APPS = ("sat", "platformer", "slingshot", "pinball")
+GAMES = {
+    "platformer": "Run, jump and swing through a Tiled map.",
+    "artillery": "Shell the other tank, over ground that is blown away.",
+    "slingshot": "Knock the gremlins out of their towers.",
+    "pinball": "Keep the ball up, hit the bumpers, and shoot round the loop.",
+}
+LESSONS = {"sat": "Drag two shapes, and watch separating axes and clipping at work."}
+APPS = (*GAMES, *LESSONS)
 NAMES = (*SCENES, *APPS)
+
+
+def catalogue() -> dict[str, dict[str, str]]:
+    """Give the one line of each game and scene, in groups."""
+    groups = {"games": GAMES, "lessons": LESSONS}
+    for name, scene in SCENES.items():
+        groups.setdefault(scene.group, {})[name] = scene.caption
+    return groups
 
 
 def main(arguments: list[str] | None = None) -> None:
     parser = argparse.ArgumentParser(
-        prog="physics-demos", description="Look at a scene or a saved world, or play a game."
+        prog="physics-demos", description="Play a game, or look at a scene, a saved world or a Tiled map."
     )
-    parser.add_argument(
-        "scene", nargs="?", default="pyramid", metavar="SCENE", help="a name from --list, or a JSON file"
-    )
-    parser.add_argument("--list", action="store_true", help="print the names of the scenes")
+    parser.add_argument("scene", nargs="?", default="pyramid", metavar="SCENE", help="a name from --list, or a file")
+    parser.add_argument("--list", action="store_true", help="list the games and scenes")
     parser.add_argument("--headless", action="store_true", help="run with no display, as fast as it goes")
     parser.add_argument(
         "--steps", type=int, metavar="N", help="stop after N sixtieths of a second (300 with no window)"
@@ -36,7 +50,8 @@ def main(arguments: list[str] | None = None) -> None:
     parser.add_argument("--record", type=Path, metavar="FILE", help="save the run as a GIF; it needs no display")
     options = parser.parse_args(arguments)
     if options.list:
-        print("\n".join(NAMES))
+        for group, captions in catalogue().items():
+            print(f"{group}:", *(f"  {name:<16}{caption}" for name, caption in captions.items()), sep="\n")
         return
     if options.scene not in NAMES and not os.path.isfile(options.scene):
         parser.error(f"{options.scene!r} is not a scene or a file. The scenes are: {', '.join(NAMES)}")
@@ -69,7 +84,7 @@ def run(name: str, headless: bool, steps: int | None, screenshot: Path | None, r
 
 
 def run_blind(name: str, steps: int) -> None:
-    world, script = SCENES[name].build() if name in SCENES else (physics.load(name), None)
+    world, script = SCENES[name].build() if name in SCENES else (open_file(name), None)
     for _ in range(steps):
         events = world.step()
         if script:
@@ -79,6 +94,7 @@ def run_blind(name: str, steps: int) -> None:
 
 
 def open_app(name: str) -> App:
+    from .artillery import Artillery
     from .pinball import Pinball
     from .platformer import Platformer
     from .sat import SatLesson
@@ -88,6 +104,7 @@ def open_app(name: str) -> App:
     apps: dict[str, type[App]] = {
         "sat": SatLesson,
         "platformer": Platformer,
+        "artillery": Artillery,
         "slingshot": Slingshot,
         "pinball": Pinball,
     }

@@ -6,9 +6,10 @@ from pathlib import Path
 import pygame
 
 import physics
-from physics import Body, Drag, Events, LiteSolver, SoftSolver
+from physics import Body, Drag, Events, LiteSolver, SoftSolver, Vec2
 from physics.pygame import View, draw
 
+from .files import open_file
 from .loop import SIZE
 from .scenes import SCENES, Cue, Script, launch_bomb
 from .text import ACCENT, FAINT, NIGHT, flow, shade, write
@@ -42,11 +43,13 @@ class Viewer:
 
     def open(self, name: str, solver: SoftSolver | LiteSolver | None, keep_view: bool = False) -> None:
         scene = SCENES.get(name)
-        self.world, self.script = scene.build() if scene else (physics.load(name), lambda cue: None)
+        self.world, self.script = scene.build() if scene else (open_file(name), lambda cue: None)
         self.world.solver = solver or self.world.solver
-        self.name, self.caption = name, scene.caption if scene else "A saved world."
+        self.name, self.caption = name, scene.caption if scene else "From a file."
         self.bomb: Body | None = None
         self.drag: Drag | None = None
+        self.stroke: tuple[Vec2, Vec2] | None = None
+        self.is_stroke_done = False
         self.cue, self.step_time = Cue(self.world.step(0)), 0.0
         if not keep_view:
             self.view.y_up = self.world.gravity.y <= 0
@@ -67,7 +70,10 @@ class Viewer:
             self.grab(self.view.to_world(event.pos))
         elif event.type == pygame.MOUSEBUTTONUP and event.button == pygame.BUTTON_LEFT:
             self.let_go()
+            self.extend_stroke(self.view.to_world(event.pos))
+            self.is_stroke_done = True
         elif event.type == pygame.MOUSEMOTION:
+            self.extend_stroke(self.view.to_world(event.pos))
             if event.buttons[1] or event.buttons[2]:
                 self.view.pan(event.rel)
             if self.drag and self.drag.alive:
@@ -99,13 +105,19 @@ class Viewer:
         self.normals ^= key == pygame.K_n
         self.help ^= key == pygame.K_h
 
-    def grab(self, point: physics.Vec2) -> None:
+    def grab(self, point: Vec2) -> None:
         self.let_go()
         for body in self.world.query(physics.Circle(3 / self.view.scale), point):
             if body.kind == "dynamic":
                 strength = 1000 * body.mass * self.world.units_per_meter
                 self.drag = self.world.add_joint(Drag(body, point, max_force=strength))
                 return
+        self.stroke = point, point
+        self.is_stroke_done = False
+
+    def extend_stroke(self, point: Vec2) -> None:
+        if self.stroke and not self.is_stroke_done:
+            self.stroke = self.stroke[0], point
 
     def let_go(self) -> None:
         if self.drag:
@@ -118,8 +130,11 @@ class Viewer:
             self.after(self.world.advance(elapsed, max_steps=15 if self.step_time < self.world.dt else 1))
 
     def after(self, events: Events) -> None:
-        self.cue = Cue(events, sum(STEERING.get(key, 0) for key in self.held), pygame.K_UP in self.held)
+        steer = sum(STEERING.get(key, 0) for key in self.held)
+        self.cue = Cue(events, steer, pygame.K_UP in self.held, self.stroke, self.is_stroke_done)
         self.script(self.cue)
+        if self.is_stroke_done:
+            self.stroke = None
         self.step_time += 0.1 * (sum(self.world.profile.values()) - self.step_time)
         if self.cue.follow:
             self.view.follow(self.cue.follow, (60, 90))
@@ -130,9 +145,9 @@ class Viewer:
         self.view.zoom(height / self.view.size.y)
         self.view.size = width, height
         surface.fill(NIGHT)
-        for start, end in self.cue.lines:
-            pygame.draw.aaline(surface, (150, 128, 84), self.view.to_screen(start), self.view.to_screen(end))
         draw(surface, self.world, self.view, contacts=self.contacts, normals=self.normals)
+        for start, end in self.cue.lines:
+            pygame.draw.aaline(surface, (190, 160, 100), self.view.to_screen(start), self.view.to_screen(end))
 
         shade(surface, pygame.Rect(0, 0, width, 40), 0)
         title = write(surface, Path(self.name).name, 30, ACCENT, midleft=(14, 21))

@@ -1,6 +1,6 @@
 """Every scene, by name. Box2D-Lite's nine come first."""
 
-from . import classic, contacts, crowds, fields, machines  # noqa: F401
+from . import classic, contacts, crowds, destruction, fields, machines  # noqa: F401
 from .classic import launch_bomb
 from .stage import SCENES, Cue, Scene, Script
 

@@ -65,7 +65,7 @@ def planets(world: World) -> Script:
         place = walker.body.position
         planet = min(home.position, other.position, key=place.distance_to)
         walker.up = place - planet
-        take_off = min(9, 60 / place.distance_to(planet))  # higher up the pull is weaker
+        take_off = min(8, 50 / place.distance_to(planet))  # higher up the pull is weaker
         walker.control(4 * cue.steer, jump=take_off * cue.jump)
 
     return walk

@@ -6,7 +6,6 @@ from physics import (
     Body,
     Box,
     Capsule,
-    Chain,
     Circle,
     Distance,
     Gear,
@@ -31,7 +30,8 @@ def car(world: World) -> Script:
     hills = [
         (x / 2, min(x / 60, 1) * (math.sin(x / 9) + 0.4 * math.sin(x / 4)) if x > 0 else 0) for x in range(-30, 400)
     ]
-    world.add_body(Chain([(-15, 6), *hills, (200, 8)]), kind="static", friction=1)
+    ground = Polygon([(-25, -20), (-25, 6), (-15, 6), *hills, (200, 8), (210, 8), (210, -20)])
+    world.add_body(ground, kind="static", friction=1)
     for i in range(6):
         world.add_body(Box(0.5, 0.5), (9 + 0.01 * i, 0.6 + 0.5 * i), density=0.3)
     body = Polygon([(-1.6, -0.3), (1.7, -0.3), (1.7, 0.1), (0.8, 0.3), (0.3, 0.85), (-1.0, 0.85), (-1.6, 0.2)])

@@ -14,6 +14,8 @@ class Cue:
     events: Events
     steer: int = 0  # -1, 0 or 1, from the arrow keys
     jump: bool = False  # whether the up arrow is held
+    stroke: tuple[Vec2, Vec2] | None = None  # a drag of the mouse that began on nothing
+    is_stroke_done: bool = False
     lines: list[tuple[Vec2, Vec2]] = field(default_factory=list)
     follow: Body | None = None
 
@@ -31,6 +33,11 @@ class Scene:
     @property
     def caption(self) -> str:
         return self.builder.__doc__ or ""
+
+    @property
+    def group(self) -> str:
+        """The name of its file."""
+        return self.builder.__module__.rpartition(".")[2]
 
     def build(self, **settings: Any) -> tuple[World, Script]:
         world = World(**settings)

@@ -36,7 +36,7 @@ def cut(body: Body, start: Point, end: Point) -> list[Body]:
 
     parts = left + right
     links = touching(left, tolerance) + [(len(left) + i, len(left) + k) for i, k in touching(right, tolerance)]
-    chords = line.chords(left, right)
+    chords = line.chords(left, right, groups_of(len(parts), links))
     solids = groups_of(len(parts), links + [link for _, some in chords for link in some])
     origins = {i: origin for origin, solid in enumerate(solids) for i in solid}
     links += [link for is_cut, some in chords if not is_cut for link in some]
@@ -94,20 +94,32 @@ class Line:
                         found.append((min(a, b), max(a, b), index))
         return found
 
-    def chords(self, left: Sequence[Part], right: Sequence[Part]) -> list[tuple[bool, list[Link]]]:
-        """List the stretches with solid on both sides: whether the stroke covers each, and which parts it joins."""
+    def chords(
+        self, left: Sequence[Part], right: Sequence[Part], lumps: list[list[int]]
+    ) -> list[tuple[bool, list[Link]]]:
+        """List the stretches with solid on both sides: whether the stroke covers each, and which parts it joins.
+
+        `lumps` groups the parts of each side that touch. Where a notch reaches the line, the lump changes, and a
+        stretch ends.
+        """
+        lump_of = {i: index for index, lump in enumerate(lumps) for i in lump}
         of_left, of_right = self.spans(left), self.spans(right)
         shared = []
         for i, k in near_pairs(*([(low, 0.0, high, 0.0) for low, high, _ in spans] for spans in (of_left, of_right))):
             low, high = max(of_left[i][0], of_right[k][0]), min(of_left[i][1], of_right[k][1])
             if high - low > self.tolerance:
                 shared.append((low, high, (of_left[i][2], len(left) + of_right[k][2])))
-        runs: list[tuple[float, float, list[Link]]] = []
+        stretches: dict[Link, list[tuple[float, float, list[Link]]]] = defaultdict(list)  # by their two lumps
         for low, high, link in sorted(shared):
+            runs = stretches[lump_of[link[0]], lump_of[link[1]]]
             first, last, links = runs.pop() if runs and low <= runs[-1][1] + self.tolerance else (low, high, [])
             links.append(link)
             runs.append((first, max(last, high), links))
-        return [(low >= -self.tolerance and high <= self.length + self.tolerance, links) for low, high, links in runs]
+        return [
+            (low >= -self.tolerance and high <= self.length + self.tolerance, links)
+            for runs in stretches.values()
+            for low, high, links in runs
+        ]
 
 
 def mend_thin_cuts(parts: list[Part], links: list[Link], cuts: list[list[Link]], meter: float) -> list[list[int]]:

@@ -36,7 +36,8 @@ class _Plan(NamedTuple):
         with Place(self.place):
             keywords, data = split(self.properties)
             position = self.position.real, self.position.imag
-            body = world.add_body((), position, data=deepcopy(data), **keywords | {"one_way": None})
+            upright = keywords | shape_keywords(keywords, 0.0)
+            body = world.add_body((), position, data=deepcopy(data), **upright)
             shared = shape_keywords(keywords, body.angle)
             for geometry, properties in self.parts:
                 own, shape_data = split(properties)

@@ -123,12 +123,14 @@ def test_a_cut_parts_what_shapely_does_and_conserves_mass_and_momenta(on_grid):
         (U, (-4, 3), (2, 3), [16, 2]),  # it ends inside the second arm
         (U, (-4, 1), (4, 1), [6, 6, 6]),  # along the bottom of the notch
         (U, (-4, 4), (4, 4), [18]),
+        (U, (-1, 1), (1, -1), [9.5, 8.5]),  # from a corner of the notch, with solid behind its start
         (FRAME, (-3, 0), (0, 0), [12]),  # a ring that is cut once is still one piece
         (FRAME, (-3, -3), (3, 3), [6, 6]),
         (Box(2, 2), (-2, 0.998), (2, 0.998), [4]),  # too thin
         (Box(2, 2), (-1, 0.5), (1, 0.5), [3, 1]),
         ([Box(1, 1, center=(x, 0)) for x in (0, 1, 2)], (1.5, -1), (1.5, 1), [2, 1]),  # along a seam
         ([Box(1, 1, center=(x, 0)) for x in (0, 1, 2)], (-1, 0.25), (1, 0.25), [3]),
+        ([Box(1, 1, center=(x, 0)) for x in (0, 1, 2)], (-1, 0.25), (1.5, 0.25), [3]),  # it ends on a seam
     ],
 )
 def test_a_stroke_parts_only_what_it_goes_right_through(geometry, start, end, areas):

@@ -349,8 +349,8 @@ def test_an_outline_may_touch_itself(write, outline, area, rotation):
 def test_an_outline_that_crosses_itself_is_filled_by_the_even_odd_rule(on_grid, tmp_path):
     for seed in range(int(os.environ.get("SEEDS", "40"))):
         chance = random.Random(seed)
-        pick = (lambda: chance.randint(0, 5)) if on_grid else (lambda: chance.uniform(0, 5))
-        outline = [(pick(), pick()) for _ in range(chance.randint(4, 16))]
+        pick = chance.randint if on_grid else chance.uniform
+        outline = [(pick(0, 5), pick(0, 5)) for _ in range(chance.randint(4, 16))]
         head = {"orientation": "orthogonal", "layers": [objects(thing(polygon=points(*outline)))]}
         [body] = load(save(tmp_path / "m.tmj", "map", head))["things"]
         rings = [shape.outline() for shape in body.shapes if isinstance(shape.geometry, Polygon)]
@@ -360,7 +360,7 @@ def test_an_outline_that_crosses_itself_is_filled_by_the_even_odd_rule(on_grid, 
             if (triangle := shapely.Polygon([outline[0], outline[i - 1], outline[i]])).area:
                 expected = expected.symmetric_difference(triangle, grid_size=1e-9).buffer(0)
         assert sum(each.area for each in found) == approx(expected.area, abs=1e-3), seed
-        assert sum(each.intersection(expected).area for each in found) == approx(expected.area, abs=1e-3), seed
+        assert sum(each.difference(expected, grid_size=1e-9).area for each in found) < 1e-3, seed
 
 
 @pytest.mark.parametrize("kind", ["polyline", "polygon"])

@@ -6,11 +6,13 @@ import random
 import numpy as np
 import pygame
 import pytest
+import shapely
 from helpers import ROOT, run_python
 from PIL import Image
 from pytest import approx
 
 from demos import cli, loop
+from demos.artillery import CRATER, FASTEST, WINDING_TIME, Artillery
 from demos.cli import NAMES, main
 from demos.level import CROUCHING, STANDING, TILE
 from demos.pinball import Pinball
@@ -53,14 +55,17 @@ def drag(start, end):
 
 def test_the_list_and_an_unknown_name(capsys):
     main(["--list"])
-    assert capsys.readouterr().out.split("\n")[:9] == list(REFERENCE)
+    lines = capsys.readouterr().out.splitlines()
+    captions = dict(line.split(maxsplit=1) for line in lines if line.startswith(" "))
+    assert lines[0] == "games:" and list(captions)[:4] == list(cli.GAMES) and sorted(captions) == sorted(NAMES)
+    assert list(SCENES)[:9] == list(REFERENCE)
     with pytest.raises(SystemExit):
         main(["pyramd"])
     assert ", ".join(NAMES) in capsys.readouterr().err
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("name", [*NAMES, str(ROOT / "assets/seesaw.json")])
+@pytest.mark.parametrize("name", [*NAMES, str(ROOT / "assets/seesaw.json"), str(ROOT / "assets/platformer.tmx")])
 def test_a_screenshot_shows_each_thing_where_it_is(name, tmp_path, monkeypatch):
     """Take the things away and draw again: the picture must change wherever one of them was."""
     app = cli.open_app(name)
@@ -310,6 +315,65 @@ def test_the_slingshot_can_be_won_and_undone(surface):
                 tap(pygame.K_u)
     game.draw(surface)
     assert game.gremlins == 0
+
+
+def solid_area(*bodies):
+    rings = (shape.outline() for body in bodies for shape in body.shapes)
+    return sum(shapely.Polygon(outer, holes).area for outer, *holes in rings)
+
+
+def fire(game, miss, fps):
+    """Aim at 60° with the keys, and hold Space for the speed that lands that many pixels beyond the other tank."""
+    tank = game.player
+    key = pygame.K_UP if tank.elevation < 1.05 else pygame.K_DOWN
+    post(pygame.KEYDOWN, key=key)
+    while (tank.elevation < 1.05) == (key == pygame.K_UP):
+        play(game, 0, fps)
+    post(pygame.KEYUP, key=key)
+    post(pygame.KEYDOWN, key=pygame.K_SPACE)
+    play(game, tank.speed_to_reach(game.rival.body.position + (miss, 0)) / FASTEST * WINDING_TIME, fps)
+    post(pygame.KEYUP, key=pygame.K_SPACE)
+    play(game, 0, fps)
+    while not (game.is_over or game.may_fire(tank)):
+        play(game, 0, fps)
+        assert game.world.time < 300
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(("seed", "fps"), [(1, 30), (2, 60), (3, 144)])
+@pytest.mark.parametrize("miss", [0, -330])
+def test_artillery_is_won_by_good_aim_and_lost_by_bad(surface, seed, fps, miss):
+    game = Artillery(seed)
+    play(game, 1, fps)
+    area, start = solid_area(game.ground), game.player.body.position
+    post(pygame.KEYDOWN, key=pygame.K_RIGHT)
+    play(game, 0.5, fps)
+    post(pygame.KEYUP, key=pygame.K_RIGHT)
+    assert game.player.body.position.x > start.x + 10
+    while not game.is_over:
+        fire(game, miss, fps)
+    game.draw(surface)
+    assert (game.player.health > 0) == (miss == 0)
+    assert solid_area(game.ground) < area - CRATER**2
+    tap(pygame.K_r)
+    play(game, 0, fps)
+    assert not game.is_over
+
+
+@pytest.mark.slow
+def test_the_mouse_slices_what_its_stroke_goes_through():
+    viewer = Viewer("slicing")
+    play(viewer, 1)
+    loose = [body for body in viewer.world.bodies if body.kind == "dynamic"]
+    area, crossed = solid_area(*loose), {hit.body for hit in viewer.world.raycast_all((-12, 1.4), (12, 1.4))}
+    drag(viewer.view.to_screen((-12, 1.4)), viewer.view.to_screen((12, 1.4)))
+    play(viewer, 0.1)
+    assert viewer.cue.lines and len(viewer.world.bodies) == len(loose) + 1
+    post(pygame.MOUSEBUTTONUP, pos=tuple(viewer.view.to_screen((12, 1.4))), button=1)
+    play(viewer, 2)
+    pieces = viewer.world.bodies[1:]
+    assert len(pieces) >= len(loose) + len(crossed) > len(loose) + 3 and not viewer.cue.lines
+    assert solid_area(*pieces) == approx(area, rel=1e-3)
 
 
 def test_a_screenshot_is_a_png_whatever_its_name_and_a_folder_is_refused(tmp_path, capsys):
