@@ -8,6 +8,7 @@ import pygame
 
 from demos import loop
 from demos.art import arrow
+from demos.artillery import Artillery
 from demos.pinball import Pinball
 from demos.platformer import Platformer
 from demos.sat import SatLesson
@@ -59,6 +60,16 @@ def reel() -> Iterator[pygame.Surface]:
     yield from film(game, 21)
     keep("slingshot.png", 400)
     yield from film(game, 25)
+
+    battle = Artillery(seed=2)
+    for target in ((420, 430), (520, 330)):
+        while not battle.may_fire(battle.player):
+            battle.update(loop.FRAME)
+        battle.player.elevation = 1.0
+        battle.fire(battle.player, battle.player.speed_to_reach(Vec2(*target)))
+    yield from film(battle, 32)
+    keep("artillery.png", 400)
+    yield from film(battle, 18)
 
     walker = Platformer()
     walker.held.add(pygame.K_RIGHT)

@@ -46,6 +46,7 @@ NOT_VECTORS = [
 ]
 BAD = {
     "number": [*NOT_NUMBERS, None],
+    "number or None": NOT_NUMBERS,
     "not negative": [*NOT_NUMBERS, None, -1],
     "positive": [*NOT_NUMBERS, None, -1, 0],
     "positive or None": [*NOT_NUMBERS, -1, 0],
@@ -77,6 +78,7 @@ BODY = {
     "local_center": "vector or None",
     "floor_friction": "not negative",
     "fixed_rotation": "flag",
+    "enabled": "flag",
     "gravity_scale": "number",
     "damping": "not negative",
     "angular_damping": "not negative",
@@ -122,7 +124,13 @@ def test_arguments(world):
         (
             Box,
             {"width": 1, "height": 1},
-            {"width": "positive", "height": "positive", "center": "vector", "angle": "number"},
+            {
+                "width": "positive",
+                "height": "positive",
+                "center": "vector",
+                "angle": "number",
+                "radius": "not negative",
+            },
         ),
         (Circle, {"radius": 1}, {"radius": "positive", "center": "vector"}),
         (Capsule, {"a": O, "b": X, "radius": 1}, {"a": "vector", "b": "vector", "radius": "positive"}),
@@ -185,6 +193,26 @@ def test_arguments(world):
         (a.apply_force, {"force": X}, {"force": "vector", "at": "vector or None"}),
         (a.apply_impulse, {"impulse": X}, {"impulse": "vector", "at": "vector or None"}),
         (a.nudge, {"offset": X}, {"offset": "vector", "turn": "number"}),
+        (a.teleport, {"position": X}, {"position": "vector", "angle": "number or None"}),
+        (physics.cut, {"body": a, "start": O, "end": X}, {"body": "other", "start": "vector", "end": "vector"}),
+        (
+            physics.carve,
+            {"body": a, "geometry": Circle(1)},
+            {"body": "other", "geometry": "other", "position": "vector", "angle": "number"},
+        ),
+        (
+            physics.explode,
+            {"world": world, "center": O, "radius": 5, "speed": 1},
+            {
+                "world": "other",
+                "center": "vector",
+                "radius": "positive",
+                "speed": "number",
+                "max_impulse": "not negative or None",
+                "layers": "other",
+            },
+        ),
+        (Hinge, ends | {"anchor": O}, {"angle": "number"}),
         (a.apply_torque, {}, {"torque": "number"}),
         (a.to_world, {}, {"point": "vector"}),
         (Hinge, ends | {"anchor": O}, HINGE | {"a": "other", "b": "other", "anchor": "vector"}),

@@ -15,8 +15,9 @@ from physics import Box, Circle, Hinge, Motor, World
 from physics.values import json_file, outlines
 
 VERSION_1 = ROOT / "tests/data/world_v1.json"
-VERSION_3 = ROOT / "tests/data/world_v3.json"
 VERSION_2 = ROOT / "tests/data/world_v2.json"
+VERSION_3 = ROOT / "tests/data/world_v3.json"
+VERSION_4 = ROOT / "tests/data/world_v4.json"
 
 
 @pytest.fixture
@@ -267,6 +268,14 @@ def test_what_version_3_added():
     assert (winch.motor, winch.break_torque, winch.data) == (physics.Motor(-0.5, 20), 7, {"a": "winch"})
 
 
+def test_what_version_4_added():
+    world = physics.load(VERSION_4)
+    ground, door, ghost, hero = world.bodies[-4:]
+    assert (door.shapes[0].geometry, ghost.enabled, ghost.velocity) == (Box(2, 1, radius=0.25), False, (1, 2))
+    assert (door.joints[0].angle, physics.Character.of(hero).up) == (pytest.approx(0.5, abs=1e-3), (1, 0))
+    assert (world.query((50, -0.9)), world.query((50, -1.1))) == ([], [ground])  # a crater of radius 1
+
+
 def with_the_keys_of(old, new):
     """The new value, without the keys that the old one lacks."""
     if isinstance(old, dict):
@@ -276,7 +285,7 @@ def with_the_keys_of(old, new):
     return new
 
 
-@pytest.mark.parametrize("source", [VERSION_1, VERSION_2, VERSION_3], ids=["1", "2", "3"])
+@pytest.mark.parametrize("source", [VERSION_1, VERSION_2, VERSION_3, VERSION_4], ids=["1", "2", "3", "4"])
 def test_an_old_file_is_saved_again_in_the_current_version_with_all_that_it_held(source, tmp_path):
     physics.load(source).save(tmp_path / "world.json")
     before, after = json.loads(source.read_bytes()), json.loads((tmp_path / "world.json").read_bytes())

@@ -36,6 +36,7 @@ from physics import (
 GEOMETRY = [
     Box(1, 1),
     Box(3, 0.1),
+    Box(1, 2, radius=0.3),
     Circle(0.5),
     Capsule((0, 0), (1, 0), 0.3),
     Polygon(ELL),
@@ -87,6 +88,7 @@ BODY = {
     "kind": lambda c: c.choice(["static", "kinematic", "dynamic"]),
     "mass": number,
     "fixed_rotation": truth,
+    "enabled": truth,
     "gravity_scale": lambda c: c.choice([0, 1, -1]),
     "damping": number,
     "floor_friction": number,
@@ -125,7 +127,7 @@ def setting(c, table):
 
 def edit(c):
     """A random change, as a function of the world, so that it can be made to a copy too."""
-    i, j, what = c.randrange(99), c.randrange(99), c.randrange(18)
+    i, j, what = c.randrange(99), c.randrange(99), c.randrange(20)
 
     def body(world, index=i):
         return world.bodies[index % len(world.bodies)]
@@ -180,6 +182,11 @@ def edit(c):
             lambda world: world.ignore(body(world), body(world, j), not on),
             lambda world: world.mix(*layers, friction=None if on else 0.1, restitution=0.5 if i % 2 else None),
             lambda world: body(world).drop_through(),
+            lambda world: body(world).teleport(here, 1 if on else None),
+            lambda world: body(world).nudge((0.1, 0), 0.1),
+            lambda world: physics.cut(body(world), body(world).position + there, body(world).position - there),
+            lambda world: physics.carve(body(world), geometry[0], body(world).position + (0.4, 0.3)),
+            lambda world: physics.explode(world, here, 4, 5),
             lambda world: setattr(shape(world), "geometry", geometry[0]),
             lambda world: world.cast(geometry[0], here, there),
             lambda world: world.nearest(here, 3),

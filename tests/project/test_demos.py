@@ -12,7 +12,7 @@ from PIL import Image
 from pytest import approx
 
 from demos import cli, loop
-from demos.artillery import CRATER, FASTEST, WINDING_TIME, Artillery
+from demos.artillery import FASTEST, WINDING_TIME, Artillery
 from demos.cli import NAMES, main
 from demos.level import CROUCHING, STANDING, TILE
 from demos.pinball import Pinball
@@ -354,7 +354,7 @@ def test_artillery_is_won_by_good_aim_and_lost_by_bad(surface, seed, fps, miss):
         fire(game, miss, fps)
     game.draw(surface)
     assert (game.player.health > 0) == (miss == 0)
-    assert solid_area(game.ground) < area - CRATER**2
+    assert solid_area(game.ground) < area - 200  # a burst on top of a tank bites out the least: 240
     tap(pygame.K_r)
     play(game, 0, fps)
     assert not game.is_over

@@ -31,7 +31,7 @@ pygame.time.set_timer(pygame.QUIT, 1000)
 @pytest.mark.parametrize("code", list(blocks("python")))
 def test_an_example_runs(code, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    shutil.copy(ROOT / "assets/platformer.tmx", tmp_path)
+    shutil.copytree(ROOT / "assets", tmp_path, dirs_exist_ok=True)
     (tmp_path / "example.py").write_text(code, "utf-8")
     run_python(
         (RUNNER if "pygame.QUIT" in code else "import runpy\n") + "runpy.run_path('example.py', run_name='__main__')"

@@ -54,7 +54,7 @@ def release_lifts(pairs: list[ContactPair]) -> None:
     seen = set()
     for pair in waiting:  # which grows as we go
         if pair.has_lift():
-            sink = max(-pair.separation, 0.0)
+            sink = max(-pair.gap[pair.deepest()], 0.0)
             pair.scale_forces(sink / (sink + max(pair.lift[0], pair.lift[1])))
             pair.drop_lifts()
             for side in range(2):
