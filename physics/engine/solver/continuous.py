@@ -28,9 +28,9 @@ from physics.engine.contacts.manager import ContactManager
 from physics.engine.contacts.one_way import catches
 from physics.engine.core.native import (
     XY,
-    XYA,
     Array,
     FloatArray,
+    Four,
     Small,
     cclass,
     hot,
@@ -67,7 +67,7 @@ class Stop:
     """An obstacle in a body's way."""
 
     toi: float  # or NO_HIT
-    order: XYA  # the body's id, and the obstacle's serial and index, which settle ties
+    order: Four  # what settles ties: the body's id, and the id of the obstacle's body, its serial and its index
     depenetrates: bool  # or else its move is cut short
     jammed: bool  # it was deep in the obstacle already
     push: XY
@@ -420,7 +420,7 @@ class Continuous:
         if self.swept_body_of(leader).stops_left == 0 and obstacle.body.kind == DYNAMIC:
             return
         kept = self.stops[leader.swept_index]
-        stop.order = (float(body.id), float(obstacle.shape.serial), float(obstacle.index))
+        stop.order = (float(body.id), float(obstacle.body.id), float(obstacle.shape.serial), float(obstacle.index))
         if kept.toi == NO_HIT:
             self.to_stop.append(leader)
         elif not comes_before(stop, kept):
@@ -478,6 +478,8 @@ def comes_before(one: Stop, other: Stop) -> bool:
         return one.order[1] < other.order[1]
     if one.order[2] != other.order[2]:
         return one.order[2] < other.order[2]
+    if one.order[3] != other.order[3]:
+        return one.order[3] < other.order[3]
     if one.push[0] != other.push[0]:
         return one.push[0] < other.push[0]
     if one.push[1] != other.push[1]:
