@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import asyncio
 import os
 import sys
 from importlib.util import find_spec
@@ -48,7 +49,14 @@ def main(arguments: list[str] | None = None) -> None:
     )
     parser.add_argument("--screenshot", type=Path, metavar="FILE", help="save the last frame, as a PNG")
     parser.add_argument("--record", type=Path, metavar="FILE", help="save the run as a GIF; it needs no display")
+    parser.add_argument("--site", type=Path, metavar="FOLDER", help="build all the demos as a static web site")
+    parser.add_argument("--pyodide", metavar="URL", help="where that site loads Pyodide from, if not its makers' CDN")
     options = parser.parse_args(arguments)
+    if options.site:
+        from .website import build_website
+
+        build_website(options.site, catalogue(), options.pyodide)
+        return
     if options.list:
         for group, captions in catalogue().items():
             print(f"{group}:", *(f"  {name:<16}{caption}" for name, caption in captions.items()), sep="\n")
@@ -80,7 +88,7 @@ def run(name: str, headless: bool, steps: int | None, screenshot: Path | None, r
     if headless or record:
         loop.run_headless(lambda: open_app(name), 300 if steps is None else steps, screenshot, record)
     else:
-        loop.run_window(lambda: open_app(name), steps, screenshot)
+        asyncio.run(loop.run_window(lambda: open_app(name), steps, screenshot))
 
 
 def run_blind(name: str, steps: int) -> None:

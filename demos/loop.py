@@ -1,5 +1,6 @@
-"""The main loop that the viewer, the lesson and the games share: in a window, or with none."""
+"""The main loop that the viewer, the lesson and the games share: in a window, in a web page, or with neither."""
 
+import asyncio
 import os
 from collections.abc import Callable, Iterator
 from io import BytesIO
@@ -48,7 +49,8 @@ def open_display(flags: int = 0) -> pygame.Surface:
     return pygame.display.set_mode(SIZE, flags)
 
 
-def run_window(make_app: Callable[[], App], steps: int | None, screenshot: Path | None) -> None:
+async def run_window(make_app: Callable[[], App], steps: int | None = None, screenshot: Path | None = None) -> None:
+    """Run until the user quits. It is a coroutine because a browser shows a frame only while Python waits."""
     asked_for = os.environ.get("SDL_VIDEODRIVER")
     try:
         surface = open_display(pygame.RESIZABLE)
@@ -66,6 +68,7 @@ def run_window(make_app: Callable[[], App], steps: int | None, screenshot: Path 
         surface = pygame.display.get_surface() or surface
         app.draw(surface)
         pygame.display.flip()
+        await asyncio.sleep(0)
     if screenshot:
         save_picture(surface, screenshot)
 

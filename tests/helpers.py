@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import struct
 import subprocess
 import sys
 from pathlib import Path
@@ -120,7 +121,8 @@ def summary(world, events):
     joints = [(joint.reaction_force, joint.reaction_torque) for joint in (*world.joints, *events.broken)]
     bodies = [(body.id, body.awake, body.draw_position, body.ground is None) for body in world.bodies]
     contacts = [told(group) for group in (events.began, events.ended, events.hits, world.contacts)]
-    return world.state().tobytes(), world.time, bodies, joints, contacts
+    rows = [(*body.position, body.angle, *body.velocity, body.angular_velocity) for body in world.bodies]
+    return b"".join(struct.pack("<6d", *row) for row in rows), world.time, bodies, joints, contacts
 
 
 def future(world, steps=30):

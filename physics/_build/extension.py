@@ -7,7 +7,6 @@ import shutil
 from pathlib import Path
 
 import Cython
-from Cython.Build import cythonize
 from setuptools import Extension
 from setuptools.command.build import build
 from setuptools.command.build_ext import build_ext
@@ -47,18 +46,16 @@ class BuildEngine(build_ext):
             shutil.copy(kept, output)
             return
 
-        with TRANSLATE["rules_of_unchecked_code"]():
-            source = Extension(ext.name, [UNIT.as_posix()])
-            [unit] = cythonize(source, compiler_directives=TRANSLATE["DIRECTIVES"], force=True)
+        source = TRANSLATE["write_c"](UNIT)
         if has_compiler:
-            ext.sources = unit.sources
+            ext.sources = [source]
             if self.compiler.compiler_type == "msvc":
                 ext.extra_compile_args = BACKEND["MSVC_FLAGS"]
             else:
                 ext.extra_compile_args = BACKEND["UNIX_FLAGS"] + BACKEND["GCC_FLAGS"]
             super().build_extension(ext)
         else:
-            BACKEND["build_with_zig"](unit.sources[0], output)
+            BACKEND["build_with_zig"](source, output)
 
         for older in UNIT.parent.glob(f"*{output.name}"):
             older.unlink()

@@ -14,9 +14,11 @@ from string import Template
 from typing import Any
 from unittest.mock import patch
 
+from Cython.Build import cythonize
 from Cython.Compiler.Errors import error
 from Cython.Compiler.ExprNodes import DivNode, IndexNode, NoneCheckNode, PyTypeTestNode
 from Cython.Compiler.Nodes import CFuncDefNode
+from setuptools import Extension
 
 ENGINE = Path(__file__).parent.parent / "engine"
 SOURCES = runpy.run_path(str(ENGINE / "sources.py"))
@@ -444,3 +446,11 @@ def write_unit(path: Path) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if not path.exists() or path.read_text(encoding="utf-8") != text:
         path.write_text(text, encoding="utf-8")
+
+
+def write_c(unit: Path) -> str:
+    """Turn the unit into one C file, and give its path. That suits every version of Python and every platform."""
+    with rules_of_unchecked_code():
+        source = Extension("physics.engine._compiled", [unit.as_posix()])
+        [written] = cythonize(source, compiler_directives=DIRECTIVES, force=True)
+    return str(written.sources[0])

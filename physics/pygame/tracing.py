@@ -1,20 +1,19 @@
 """`outline`: geometry from an image. Points are complex numbers here."""
 
-from __future__ import annotations
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import TypeAlias
 
-from typing import TYPE_CHECKING, TypeAlias
-
-import numpy as np
 import pygame
 
 from physics.values.checks import flag, not_negative, positive, whole
 from physics.values.geometry import Polygon
 
-if TYPE_CHECKING:
-    from numpy.typing import NDArray
+Ring: TypeAlias = list[complex]
 
-Ring: TypeAlias = "NDArray[np.complex128]"
-
+DEEPEST_FREE_SPLIT = 32  # of a span; deeper ones are split near their middle, or a comb would take quadratic time
+LEAST_KEPT_AREA = 0.6  # of a ring's, once it is simplified
 FINEST = 0.1  # pixels; a tolerance under this changes nothing
 
 
@@ -40,14 +39,14 @@ def outline(
     down = -scale if flag(y_up, "y_up") else scale
     hollow = flag(holes, "holes")
     solid = _solid(image, whole(threshold, "threshold", 0, 254))
-    if not solid.any():
+    if not solid:
         raise ValueError(f"image {image!r} is empty: no pixel has an alpha over {threshold}")
     middle = complex(*image.get_size()) / 2 + (1 + 1j)  # _solid adds a border
 
     def polygon(rings: list[Ring], tolerance: float) -> Polygon:
         """Where simplifying would make the outlines cross, simplify less."""
-        simple = [_simplified(ring, tolerance) - middle for ring in rings]
-        outer, *inner = (np.column_stack([ring.real * scale, ring.imag * down]).tolist() for ring in simple)
+        simple = ([point - middle for point in _simplified(ring, tolerance)] for ring in rings)
+        outer, *inner = ([(point.real * scale, point.imag * down) for point in ring] for ring in simple)
         try:
             return Polygon(outer, holes=inner)
         except ValueError:
@@ -55,70 +54,77 @@ def outline(
                 raise
         return polygon(rings, tolerance / 2)
 
-    islands = [rings if hollow else rings[:1] for rings, nested in _islands(solid) if hollow or not nested]
+    found = _islands(solid, image.get_width() + 2)
+    islands = [rings if hollow else rings[:1] for rings, is_nested in found if hollow or not is_nested]
     return [polygon(rings, tolerance) for rings in sorted(islands, key=lambda rings: -sum(map(_area, rings)))]
 
 
-def _solid(image: pygame.Surface, threshold: int) -> NDArray[np.bool_]:
-    """The pixels by y and x, in an empty border, with none that meet only at a corner."""
-    solid = np.zeros((image.get_height() + 2, image.get_width() + 2), bool)
-    inside = solid[1:-1, 1:-1]
-    inside[:] = True
-    if inside.size and image.get_masks()[3]:
-        read = pygame.surfarray.pixels_alpha if image.get_bytesize() == 4 else pygame.surfarray.array_alpha
-        inside &= threshold < read(image).T
-    if inside.size and image.get_colorkey() is not None:
-        inside &= pygame.surfarray.array_colorkey(image).T > 0
-    a = solid[:-1, :-1]
-    b = solid[:-1, 1:]
-    c = solid[1:, :-1]
-    d = solid[1:, 1:]
-    while (crossed := (a == d) & (b == c) & (a != b)).any():
-        a |= crossed
-        b |= crossed
-    return solid
+def _solid(image: pygame.Surface, threshold: int) -> int:
+    """Give the pixels in an empty border, with none that meet only at a corner.
+
+    They are the bytes of one long number, row by row, each 0 or 1. So a shift compares every pixel with its neighbour.
+    """
+    mask = pygame.mask.from_surface(image, threshold)
+    if image.get_colorkey() is not None:  # then that has not looked at the alpha
+        plain = image.copy()
+        plain.set_colorkey(None)
+        mask = mask.overlap_mask(pygame.mask.from_surface(plain, threshold), (0, 0))
+    width = image.get_width() + 2
+    framed = pygame.Surface((width, image.get_height() + 2), depth=8)
+    mask.to_surface(framed, setcolor=1, unsetcolor=0, dest=(1, 1))
+    solid = int.from_bytes(pygame.image.tobytes(framed, "P"), "little")
+    while True:
+        across = solid ^ (solid >> 8)
+        crossed = across & (across >> 8 * width) & (solid ^ (solid >> 8 * width))
+        if not crossed:
+            return solid
+        solid |= crossed | (crossed << 8)
 
 
-def _islands(solid: NDArray[np.bool_]) -> list[tuple[list[Ring], bool]]:
+def _changes(solid: int, step: int) -> list[tuple[int, bool]]:
+    """List the pixels that differ from the one `step` before them, and whether each is solid."""
+    differing = solid ^ (solid << 8 * step)
+    length = differing.bit_length() // 8 + 1
+    pixels = solid.to_bytes(length, "little")
+    places = (found.start() for found in re.finditer(b"\1", differing.to_bytes(length, "little")))
+    return [(place, pixels[place] == 1) for place in places]
+
+
+def _islands(solid: int, width: int) -> list[tuple[list[Ring], bool]]:
     """List the islands: each one's outline and then its holes, and whether it is in another's hole.
 
     `Mask.outline` would lose thin parts. Edges of pixels run with the solid on their right. Corners are numbered as the
     pixel below and to the right of them.
     """
-    width = solid.shape[1]
-    flat = solid.ravel()
-    upright = np.flatnonzero(flat[1:] != flat[:-1]) + 1
-    level = np.flatnonzero(flat[width:] != flat[:-width]) + width
-    rising = flat[upright]
-    forward = flat[level]
-    starts = np.concatenate([upright + width * rising, level + ~forward]).tolist()
-    following = dict(zip(starts, np.concatenate([upright + width * ~rising, level + forward]).tolist(), strict=True))
+    upright = [(at + width, at) if is_solid else (at, at + width) for at, is_solid in _changes(solid, 1)]
+    level = [(at, at + 1) if is_solid else (at + 1, at) for at, is_solid in _changes(solid, width)]
+    following = dict(upright + level)
 
     islands: list[tuple[list[Ring], bool]] = []
     owners: dict[int, tuple[int, bool]] = {}  # for a corner: its island, and whether it is on a hole
-    rows = (upright // width).tolist()
-    for i, is_outline in enumerate(rising.tolist()):
-        corner = starts[i]
+    for before, (corner, end) in pairwise([(-1, -1), *upright]):
+        if corner not in following:
+            continue
+        # This is a ring's first edge in reading order, so the one before tells what it is in (Suzuki and Abe).
+        is_outline = corner > end
+        is_first_in_row = min(before) // width != min(corner, end) // width
+        index, on_hole = (-1, False) if is_first_in_row else owners[before[0]]
+        if is_outline:
+            islands.append(([], on_hole or (index >= 0 and islands[index][1])))
+            index = len(islands) - 1
         corners = []
         while corner in following:
             corners.append(corner)
             corner = following.pop(corner)
-        if corners:
-            # This is the ring's first edge in reading order, so the one before tells what it is in (Suzuki and Abe).
-            index, on_hole = owners[starts[i - 1]] if i > 0 and rows[i - 1] == rows[i] else (-1, False)
-            if is_outline:
-                islands.append(([], on_hole or (index >= 0 and islands[index][1])))
-                index = len(islands) - 1
-            y, x = np.divmod(corners, width)
-            ring = x + 1j * y
-            islands[index][0].append(ring[np.roll(ring, 1) + np.roll(ring, -1) != 2 * ring])
-            owners.update(dict.fromkeys(corners, (index, not is_outline)))
+        path = zip([corners[-1], *corners], corners, [*corners[1:], corners[0]], strict=False)
+        islands[index][0].append([complex(at % width, at // width) for last, at, to in path if last + to != 2 * at])
+        owners.update(dict.fromkeys(corners, (index, not is_outline)))
     return islands
 
 
 def _area(ring: Ring) -> float:
-    """Negative for a hole."""
-    return float((ring.conj() * np.roll(ring, -1)).imag.sum()) / 2
+    """Give its area, which is negative for a hole."""
+    return sum((a.conjugate() * b).imag for a, b in pairwise([*ring, ring[0]])) / 2
 
 
 def _simplified(ring: Ring, tolerance: float) -> Ring:
@@ -128,17 +134,26 @@ def _simplified(ring: Ring, tolerance: float) -> Ring:
     """
     if tolerance < FINEST:
         return ring
-    path = np.roll(ring, -int(np.argmax(abs(ring - ring[0]))))
-    kept = np.arange(len(path)) == 0
-    while True:
-        firsts = np.flatnonzero(kept)
-        spans = np.cumsum(kept) - 1
-        start = path[firsts][spans]
-        way = (np.roll(path[firsts], -1) - path[firsts])[spans]
-        share = ((path - start) * way.conj()).real / np.maximum(way.real**2 + way.imag**2, 0.5)
-        off = abs(path - start - share.clip(0, 1) * way)
-        furthest = np.flatnonzero((off == np.maximum.reduceat(off, firsts)[spans]) & (off > tolerance + 1e-9))
-        if len(furthest) == 0:
-            break
-        kept[furthest[np.unique(spans[furthest], return_index=True)[1]]] = True
-    return path[kept] if _area(path[kept]) / _area(ring) > 0.6 else _simplified(ring, tolerance / 2)
+    first = ring.index(max(ring, key=lambda point: abs(point - ring[0])))
+    path = ring[first:] + ring[: first + 1]
+    kept = []
+    spans = [(0, len(ring), 0)]  # each with its depth
+    while spans:
+        start, end, depth = spans.pop()
+        distances = _distances(path[start:end], path[start], path[end])
+        if max(distances) <= tolerance + 1e-9:
+            kept.append(path[start])
+            continue
+        margin = 1 if depth < DEEPEST_FREE_SPLIT else max(len(distances) // 4, 1)
+        inner = distances[margin : len(distances) + 1 - margin]
+        split = start + margin + inner.index(max(inner))
+        spans += [(split, end, depth + 1), (start, split, depth + 1)]
+    return kept if _area(kept) / _area(ring) > LEAST_KEPT_AREA else _simplified(ring, tolerance / 2)
+
+
+def _distances(points: Sequence[complex], start: complex, end: complex) -> list[float]:
+    """Give each point's distance from the line between two others."""
+    length = abs(end - start)
+    turn = length / (end - start) if length else 1
+    places = [(point - start) * turn for point in points]
+    return [abs(at) if at.real < 0 else abs(at - length) if at.real > length else abs(at.imag) for at in places]

@@ -7,6 +7,7 @@ from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
 from physics.values.files import read_beyond
+from physics.values.json_file import parsed
 
 MAX_BYTES = 64 * 2**20  # in a map and all the files that it refers to; a template counts for each use
 
@@ -34,7 +35,7 @@ class Documents:
             raise ValueError("it is empty")
         try:
             if not ascii_part.startswith(b"<"):
-                document = json.loads(content)
+                document = parsed(content)
             elif b"<!ENTITY" in ascii_part:
                 raise ValueError("it defines XML entities, which Tiled does not write")
             else:

@@ -5,9 +5,11 @@ from __future__ import annotations
 import json
 import math
 import os
+import re
 import zlib
 from collections.abc import Callable
 from functools import cache
+from itertools import accumulate
 from reprlib import repr as brief
 from typing import Any
 
@@ -18,6 +20,7 @@ from physics.values.frozen import Frozen
 FORMAT_VERSION = 4  # each version has only added keys to the last, so none needs a migration
 LARGEST_FILE = 256 * 2**20  # bytes
 DEEPEST_DATA = 64  # lists and objects, one inside another
+DEEPEST_DOCUMENT = 2 * DEEPEST_DATA
 CACHE_LAYOUT = 10  # raise it when a Cached field comes, goes or changes its meaning: older caches are then discarded
 
 
@@ -50,7 +53,7 @@ def read(path: str | os.PathLike[str], build: Callable[[Any, bool], Any]) -> Any
         if len(content) > LARGEST_FILE:
             raise ValueError(f"it is larger than the limit of {LARGEST_FILE} bytes")
         try:
-            return _built(json.loads(content, object_pairs_hook=_without_repeats), build)
+            return _built(parsed(content, object_pairs_hook=_without_repeats), build)
         except json.JSONDecodeError as error:
             cut_off = "; is it cut off?" if not error.doc.rstrip().endswith("}") else ""
             raise ValueError(
@@ -58,8 +61,16 @@ def read(path: str | os.PathLike[str], build: Callable[[Any, bool], Any]) -> Any
             ) from None
         except UnicodeDecodeError as error:
             raise ValueError(f"byte {error.start} is not {error.encoding} text; save the file as UTF-8") from None
-        except RecursionError:
-            raise ValueError(f"lists and objects are nested too deeply; the limit is {DEEPEST_DATA}") from None
+
+
+def parsed(content: bytes, **options: Any) -> Any:
+    """Parse JSON, unless it is nested very deeply. In a browser that would overflow the stack, and end Python."""
+    text = content.decode(json.detect_encoding(content), "surrogatepass")
+    brackets = re.sub(r'(?:[^][{}"]++|"(?:[^"\\]++|\\.)*+"?)++', "", text)
+    steps = {"[": 1, "{": 1, "]": -1, "}": -1}
+    if max(accumulate(map(steps.__getitem__, brackets)), default=0) > DEEPEST_DOCUMENT:
+        raise ValueError(f"lists and objects are nested too deeply; the limit is {DEEPEST_DATA}")
+    return json.loads(text, **options)
 
 
 def _built(document: Any, build: Callable[[Any, bool], Any]) -> Any:

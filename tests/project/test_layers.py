@@ -9,7 +9,7 @@ from helpers import ROOT
 ENGINE = "api advance step simulation registry solver islands constraints contacts state collision core sources"
 # From the top down. A module belongs to the longest name that it begins with.
 LAYERS = [
-    ["physics.pygame", "physics.tiled"],
+    ["physics.pygame", "physics.tiled", "physics.web"],
     ["physics"],
     ["physics.character", "physics.destruction", "physics.batch"],
     ["physics.engine", "physics.engine.exports"],

@@ -1,0 +1,3 @@
+from physics.web.cli import main
+
+main()
