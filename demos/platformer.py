@@ -16,13 +16,15 @@ from .text import banner, table
 WALK = {pygame.K_LEFT: -1, pygame.K_a: -1, pygame.K_RIGHT: 1, pygame.K_d: 1}
 JUMP, DROP = {pygame.K_SPACE, pygame.K_UP, pygame.K_w}, {pygame.K_DOWN, pygame.K_s}
 SPEED, TAKE_OFF, PUMP = 6.5 * TILE, 13 * TILE, 60 * TILE  # pixels/s, pixels/s, and the force that works a swing
+SKY = 40 * TILE  # over the map, which the view may show
 GRIP, GRIP_ON_ICE, KNOCKBACK = 55 * TILE, 5 * TILE, Vec2(9, -10) * TILE  # pixels/s², and pixels/s
 
 
 class Platformer(Level):
     def __init__(self) -> None:
         super().__init__()
-        self.view, self.terrain = View(SIZE), art.terrain(self.layers["ground"])
+        self.terrain = art.terrain(self.layers["ground"])
+        self.view = View(SIZE, bounds=(0, -SKY, *self.terrain.get_size()))
         self.held, self.pressed = set[int](), set[int]()
         self.grip: Hinge | None = None
         self.coins, self.won, self.facing, self.let_go_at = 0, False, 1, -1.0
@@ -93,8 +95,7 @@ class Platformer(Level):
         view = self.view
         view.size = surface.get_size()
         view.follow(self.hero.body, (80, 110))
-        half, (width, height) = view.size / 2, self.terrain.get_size()
-        view.center = round(min(max(view.center.x, half.x), width - half.x)), round(min(view.center.y, height - half.y))
+        view.center = round(view.center.x), round(view.center.y)
 
         surface.blit(sky(surface.get_size(), (112, 176, 232), (222, 238, 244)), (0, 0))
         hills(surface, (178, 208, 226), view.size.y - 330, 55, view.center.x / 6)

@@ -86,4 +86,7 @@ def terrain(ground: list[Body]) -> pygame.Surface:
         turf = solid.copy()
         turf.erase(solid, (0, depth))
         turf.to_surface(surface, setcolor=color, unsetcolor=None)
-    return surface
+    keyed = pygame.Surface(size)  # in a browser, a colour key is many times quicker to draw than alpha
+    keyed.blit(surface, (0, 0))
+    keyed.set_colorkey("black", pygame.RLEACCEL)
+    return keyed

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from physics.web.cli import plain_errors
-from physics.web.site import Menu, build_site, game_files
+from physics.web.folders import game_files
 
 DEMOS = Path(__file__).parent
 MAIN = b"""
@@ -17,8 +17,10 @@ asyncio.run(run_window(lambda: open_app(sys.argv[1])))
 """
 
 
-def build_website(output: Path, menu: Menu, pyodide: str | None) -> None:
+def build_website(output: Path, menu: dict[str, dict[str, str]], pyodide: str | None) -> None:
     with plain_errors("physics-demos"):
+        from physics.web.site import build_site
+
         files = {"main.py": MAIN}
         for folder in (DEMOS, DEMOS.parent / "assets"):
             files |= {f"{folder.name}/{name}": content for name, content in game_files(folder).items()}

@@ -61,5 +61,5 @@ def run_tests(arguments):
     sys.meta_path.append(SkippingFinder())
     subprocess.Popen.__init__ = concurrent.futures.ProcessPoolExecutor = lambda *_, **__: skip("processes")
     threading.Thread.start = lambda _: skip("threads")
-    options = ["-q", "-m", "not slow", "--capture=sys", "-p", "no:faulthandler"]
+    options = ["-q", "-m", "not slow", "--capture=sys", "-p", "no:faulthandler", "-p", "no:cacheprovider"]
     return int(pytest.main([*options, *(f"--ignore={path}" for path in NATIVE_ONLY), *arguments], [Fixtures()]))

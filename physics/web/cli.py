@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from subprocess import CalledProcessError
 
-from physics.web.site import build_site, game_files
+from physics.web.folders import game_files
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -21,9 +21,10 @@ def main(arguments: list[str] | None = None) -> None:
     engine.add_argument("--output", type=Path, default=Path("dist"), metavar="FOLDER", help="where they go (dist)")
     options = parser.parse_args(arguments)
     with plain_errors("physics-web"):
-        if options.command == "engine":
-            from physics.web.packaging import write_pygbag_folder, write_wheel
+        from physics.web.packaging import write_pygbag_folder, write_wheel
+        from physics.web.site import build_site
 
+        if options.command == "engine":
             print(f"For pygbag, put this folder beside main.py: {write_pygbag_folder(options.output)}")
             print(f"For Pyodide: {write_wheel(options.output)}")
         elif not (options.game / "main.py").is_file():

@@ -1,5 +1,6 @@
 """The package with its engine compiled for the browser: as a wheel for Pyodide, and as a folder for pygbag."""
 
+import email
 import shutil
 from importlib import metadata
 from pathlib import Path
@@ -7,7 +8,7 @@ from pathlib import Path
 from wheel.wheelfile import WheelFile
 
 from physics.web.compiling import PYGBAG, PYODIDE, Runtime, compiled_engine
-from physics.web.site import is_pygbag_folder
+from physics.web.folders import is_pygbag_folder
 
 PACKAGE = Path(__file__).parent.parent
 PYODIDE_TAG = "cp314-cp314-pyemscripten_2026_0_wasm32"
@@ -23,16 +24,22 @@ def package_files(runtime: Runtime) -> dict[str, bytes]:
     return files
 
 
-def write_wheel(folder: Path) -> Path:
+def metadata_text() -> str:
+    """Give the installed package's description of itself. An editable install may keep it under an older name."""
     installed = metadata.distribution("rigid2d")
-    name = f"rigid2d-{installed.version}"
+    return installed.read_text("METADATA") or installed.read_text("PKG-INFO") or ""
+
+
+def write_wheel(folder: Path) -> Path:
+    description = metadata_text()
+    name = f"rigid2d-{email.message_from_string(description)['Version']}"
     files = package_files(PYODIDE)
     folder.mkdir(parents=True, exist_ok=True)
     path = folder / f"{name}-{PYODIDE_TAG}.whl"
     with WheelFile(path, "w") as wheel:
         for file, content in files.items():
             wheel.writestr(file, content)
-        wheel.writestr(f"{name}.dist-info/METADATA", installed.read_text("METADATA") or installed.read_text("PKG-INFO"))
+        wheel.writestr(f"{name}.dist-info/METADATA", description)
         wheel.writestr(f"{name}.dist-info/WHEEL", f"Wheel-Version: 1.0\nRoot-Is-Purelib: false\nTag: {PYODIDE_TAG}\n")
     return path
 

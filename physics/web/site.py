@@ -3,7 +3,6 @@
 import ast
 import html
 import json
-import os
 import shutil
 import zipfile
 from pathlib import Path
@@ -11,39 +10,14 @@ from string import Template
 from typing import TypeAlias
 from urllib.parse import quote
 
+from physics.web.folders import is_site
 from physics.web.launcher import compiled_main
+from physics.web.packaging import write_wheel
 
 Menu: TypeAlias = dict[str, dict[str, str]]  # for each group, the names that main.py takes, and their captions
 
 HERE = Path(__file__).parent
 PYODIDE_URL = "https://cdn.jsdelivr.net/pyodide/v314.0.8/full/"
-BUILD_FOLDERS = ("__pycache__", "build", "dist")
-
-
-def is_site(folder: Path) -> bool:
-    return (folder / "game.zip").is_file() and (folder / "loader.js").is_file()
-
-
-def is_pygbag_folder(folder: Path) -> bool:
-    return (folder / "physics/web/beside_main.py").is_file() and (folder / "__init__.py").is_file()
-
-
-def game_files(game: Path) -> dict[str, bytes]:
-    """Read what a player needs: not hidden files, virtual environments, or what a build has made."""
-    files = {}
-    for folder, subfolders, names in os.walk(game, followlinks=True):
-        subfolders[:] = sorted(name for name in subfolders if _is_part_of_game(Path(folder, name)))
-        for path in (Path(folder, name) for name in sorted(names) if not name.startswith(".")):
-            if path.is_file():
-                files[path.relative_to(game).as_posix()] = path.read_bytes()
-    return files
-
-
-def _is_part_of_game(folder: Path) -> bool:
-    if folder.name.startswith(".") or folder.name in BUILD_FOLDERS or (folder / "pyvenv.cfg").exists():
-        return False
-    is_loop = folder.parent.resolve().is_relative_to(folder.resolve())
-    return not (is_loop or is_site(folder) or is_pygbag_folder(folder))
 
 
 def build_site(
@@ -51,12 +25,12 @@ def build_site(
 ) -> None:
     """Write the site for a game with those files. With a menu, main.py gets the choice as its argument."""
     compiled_main(files["main.py"])
-    imports = sorted(
-        {name for path, source in files.items() if path.endswith(".py") for name in _imports(path, source)}
-    )
+    imports = {"pygame"}  # which physics.pygame needs, even if the game does not name it
+    for path, source in files.items():
+        if path.endswith(".py"):
+            imports |= _imports(path, source)
     if output.exists() and any(output.iterdir()) and not is_site(output):
         raise ValueError(f"{output} has other files in it: choose a new or empty folder")
-    from physics.web.packaging import write_wheel
 
     wheel = write_wheel(output)
     shutil.copy(HERE / "loader.js", output)
@@ -67,7 +41,7 @@ def build_site(
         "pyodide": (pyodide or PYODIDE_URL).rstrip("/") + "/",
         "wheel": wheel.name,
         "sizes": {path.name: path.stat().st_size for path in (wheel, output / "game.zip")},
-        "imports": imports,
+        "imports": sorted(imports),
         "choices": [name for captions in (menu or {}).values() for name in captions],
     }
     page = Template((HERE / "page.html").read_text("utf-8")).substitute(
