@@ -6,7 +6,7 @@ import pickle
 import time
 from collections.abc import Callable
 
-from physics import Body, Box, Circle, Hinge, Polygon, Vec2, World
+from physics import Body, Box, Circle, Hinge, Polygon, Vec2, World, cut
 
 Job = Callable[[], object]
 
@@ -64,6 +64,12 @@ def plank_slides_on_tiles(n: int) -> Job:
     return lambda: run(world, 0.3)
 
 
+def comb_is_cut_into_teeth(n: int) -> Job:
+    teeth = [point for i in range(n // 4) for point in ((i, 1), (i, 5), (i + 0.5, 5), (i + 0.5, 1))]
+    comb = World().add_body(Polygon([*teeth, (n // 4, 0), (0, 0)]))
+    return lambda: cut(comb, (-1, 3), (n, 3))
+
+
 JOBS = (
     concave_body_lands,
     shapes_are_added,
@@ -72,6 +78,7 @@ JOBS = (
     ignoring_layers_share_a_spot,
     joints_leave_one_body,
     plank_slides_on_tiles,
+    comb_is_cut_into_teeth,
 )
 
 

@@ -25,8 +25,8 @@ class Pinball(Table):
         self.lit_at = dict.fromkeys(self.world.bodies, -9.0)
         self.gate_at = -9.0, self.gates[0]  # when the ball last passed an end of the loop, and which
         self.ball = self.world.add_body(Circle(BALL), LAUNCH, mass=1, friction=0.02, restitution=0.25, layer="ball")
-        self.flip(0, False)
-        self.flip(1, False)
+        self.flip(0, up=False)
+        self.flip(1, up=False)
 
     @property
     def pull(self) -> float:

@@ -27,7 +27,10 @@ class Platformer(Level):
         self.view = View(SIZE, bounds=(0, -SKY, *self.terrain.get_size()))
         self.held, self.pressed = set[int](), set[int]()
         self.grip: Hinge | None = None
-        self.coins, self.won, self.facing, self.let_go_at = 0, False, 1, -1.0
+        self.coins = 0
+        self.won = False
+        self.facing = 1
+        self.let_go_at = -1.0
         self.hurt_at = -1.0
         self.safe_place = self.hero.body.position
 

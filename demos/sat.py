@@ -123,8 +123,8 @@ class SatLesson:
             stroke(
                 surface, origin + across * offset + axis * low, origin + across * offset + axis * high, shade_color, 6
             )
-            for corner in figure.corners if best else ():
-                if not low + 1e-6 < corner.dot(axis) < high - 1e-6:
+            for corner in figure.corners:
+                if best and not low + 1e-6 < corner.dot(axis) < high - 1e-6:
                     stroke(surface, self.middle + corner, origin + axis * corner.dot(axis), (58, 66, 88), 1)
 
     def labels(self, gaps: dict[Vec2, float]) -> dict[Vec2, tuple[str, pygame.Rect]]:

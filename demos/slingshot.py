@@ -117,8 +117,9 @@ class Slingshot:
         stroke(
             surface, view.to_screen((SLING.x, 0)), view.to_screen(SLING - (0, 1.1)), (128, 84, 60), 0.26 * view.scale
         )
-        for point in self.preview(self.pull)[1:] if self.pull else ():
-            disc(surface, view.to_screen(point), 2.5, (255, 244, 220))
+        if self.pull:
+            for point in self.preview(self.pull)[1:]:
+                disc(surface, view.to_screen(point), 2.5, (255, 244, 220))
         if len(self.turns) < SHOTS:
             surface.blit(art.star(), art.star().get_rect(center=pouch))
         for body in self.world.bodies:

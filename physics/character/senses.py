@@ -17,6 +17,7 @@ from physics.values.vec2 import Vec2
 PEBBLE = 0.1  # of its mass; a small loose thing that is lighter is no more than a bump on what it lies on
 GRAVITY = 10.0  # m/s²
 SKIN = 0.01  # m; a gap or an overlap this small is a touch
+STILL_SHARE = 0.1  # of a threshold: a speed under that is as good as none
 LAUNCH_SPEED = 1.0  # m/s; a smaller kick from the ground does not take it off the ground
 LONGEST_PAUSE = 0.1  # s between two calls of `control` that it makes up for
 EASING_SPEED = 3.0  # m/s; the engine may move it this fast with no velocity, to undo overlap
@@ -255,14 +256,20 @@ class Senses:
             return None
         self.footing = footing
         self.carry, self.lift = self.velocity_of(footing)
+        return None if self._is_leaving(ground, is_supported=support) else ground
+
+    def _is_leaving(self, ground: Hit, *, is_supported: bool) -> bool:
+        """Whether it moves off its footing faster than walking explains."""
+        memory = self.memory
+        footing = self.footing
         parting = (self.along - self.carry) * footing.normal_along + (self.rise - self.lift) * footing.normal_up
-        if parting > 0.1 * skin and self._is_pulled_up(ground):
-            return None
-        if not walking:
-            return ground if (parting if support else abs(parting)) <= 0.1 * LAUNCH_SPEED * self.meter else None
+        if parting > STILL_SHARE * self.skin and self._is_pulled_up(ground):
+            return True
+        if not memory["grounded"]:
+            return (parting if is_supported else abs(parting)) > STILL_SHARE * LAUNCH_SPEED * self.meter
         # A bump can turn up to half of its speed upward. More than that is a spring or a blow.
         thrown = min(parting, self.rise - memory["rise"])
-        return ground if thrown <= LAUNCH_SPEED * self.meter + abs(self.along - memory["carry"]) / 2 else None
+        return bool(thrown > LAUNCH_SPEED * self.meter + abs(self.along - memory["carry"]) / 2)
 
     def is_pebble(self, body: Body) -> bool:
         is_light = body.kind == "dynamic" and body.mass <= PEBBLE * self.body.mass

@@ -6,11 +6,12 @@ import math
 from collections import Counter
 from collections.abc import Sequence
 
+from physics.destruction.nearest import NearestPiece, corners_of
 from physics.destruction.parts import Part
 from physics.engine import Body, Shape
 from physics.values.geometry import Chain, Geometry
 from physics.values.limits import HEAVIEST
-from physics.values.regions import XY, distance_to_edge, is_inside, polygon_of
+from physics.values.regions import polygon_of
 
 
 def share_out(
@@ -27,14 +28,16 @@ def share_out(
     solids = {part.shape for group in groups for part in group}
     pieces = pieces or [loose.pop()]
     loose += [[Part(shape)] for shape in body.shapes if shape.sensor or isinstance(shape.geometry, Chain)]
-    homes = [nearest(pieces, [point for part in group for point in part.region[0]]) for group in loose]
+    finder = NearestPiece(pieces)
+    homes = [finder.find(corners_of(group)) for group in loose]
     for home, group in zip(homes, loose, strict=True):
-        pieces[home] = pieces[home] + group
+        pieces[home] += group
     areas = [math.fsum(part.area() for part in piece if part.shape in solids) for piece in pieces]
     order = sorted(range(len(pieces)), key=lambda i: -areas[i])
     plans = [geometries_of(pieces[i], tolerance) for i in order]
     ends = [(joint, joint.anchor_a if joint.a is body else joint.anchor_b) for joint in body.joints]
-    moves = [(joint, order.index(nearest(pieces, [body.to_local(anchor)]))) for joint, anchor in ends]
+    finder = NearestPiece([pieces[i] for i in order])
+    moves = [(joint, finder.find([body.to_local(anchor)])) for joint, anchor in ends]
 
     # Nothing has changed so far, and nothing can fail from here on.
     mass = body._given_mass
@@ -48,8 +51,9 @@ def share_out(
         if home:
             joint._move(body, bodies[home])
     reshape(body, body.shapes, plans[0])
-    for piece, i in zip(bodies, order, strict=True) if mass else ():
-        piece.mass = max(mass * areas[i] / old_area, 1 / HEAVIEST)
+    if mass:
+        for piece, i in zip(bodies, order, strict=True):
+            piece.mass = max(mass * areas[i] / old_area, 1 / HEAVIEST)
     return bodies
 
 
@@ -71,18 +75,3 @@ def reshape(body: Body, old: Sequence[Shape], plan: list[tuple[Shape, Geometry]]
             shape.geometry = geometry
         kept.add(shape)
     body.world.remove(*(shape for shape in old if shape not in kept))
-
-
-def nearest(pieces: list[list[Part]], points: Sequence[XY]) -> int:
-    """Find the piece that is nearest to any of the points. Of several, it is the nearest to their middle."""
-    middle = math.fsum(x for x, _ in points) / len(points), math.fsum(y for _, y in points) / len(points)
-
-    def distance(point: XY, piece: list[Part]) -> float:
-        if any(is_inside(point, part.edges) for part in piece):
-            return 0.0
-        return min(distance_to_edge(point, edge) for part in piece for edge in part.edges)
-
-    def rank(index: int) -> XY:
-        return min(distance(point, pieces[index]) for point in points), distance(middle, pieces[index])
-
-    return min(range(len(pieces)), key=rank) if len(pieces) > 1 else 0

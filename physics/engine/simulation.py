@@ -37,6 +37,7 @@ from physics.engine.state.body import (
 from physics.engine.state.contact import DROPPING, HOLDING, UNDECIDED, ContactPair
 from physics.engine.state.joint import JointState
 from physics.engine.state.joint_kinds import DragState
+from physics.engine.state.layer_index import LayerIndex
 from physics.engine.state.owner import Owner, owner_of
 from physics.engine.state.shape import Proxy, ShapeState
 from physics.engine.state.world import WorldState
@@ -56,7 +57,7 @@ class Simulation:
     end_events: list[EndEvent]  # contacts that edits have ended, for the next step to report
     mentioned: Any  # the public shapes of those by serial, or None until a copy asks
     removed: list[Any]  # records whose handles are let go as the public call ends
-    by_layer: Any  # the shapes of each layer by serial, or None until `ignore` or `mix` asks
+    layer_index: LayerIndex | None  # None until `ignore`, `mix` or a query asks for it
 
     contacts: ContactManager
     sensors: SensorPhase
@@ -124,7 +125,8 @@ class Simulation:
             self.serial += 1
             shape.serial = self.serial
             shape.alive = True
-            self.list_in_layer(shape)
+            if self.layer_index is not None:
+                self.layer_index.add(shape)
             body.replace_proxies(len(body.proxies), 0, shape.proxies)
             for proxy in shape.proxies:
                 self.contacts.add_proxy(proxy)
@@ -204,8 +206,8 @@ class Simulation:
         self.close_pairs(proxies, every=True)
         for proxy in proxies:
             proxy.shape.alive = False
-            if self.by_layer is not None and proxy.index == 0:
-                self.unlist_from_layer(proxy.shape)
+            if self.layer_index is not None and proxy.index == 0:
+                self.layer_index.remove(proxy.shape)
             self.contacts.remove_proxy(proxy)
 
     @cfunc
@@ -513,18 +515,14 @@ class Simulation:
         unnumbered = {a, b} - filter.numbers.keys()
         filter.number_layers([a, b])
         self.refile_layers(unnumbered & filter.numbers.keys())
-        shapes = self.shapes_in({self.rarer_layer(a, b)})
+        shapes = self.layers().shapes_in({self.layers().rarer(a, b)})
         if not on and STATIC in [shape.body.kind for shape in shapes]:
-            shapes = self.shapes_in({a, b})  # only what moves searches for new pairs
+            shapes = self.layers().shapes_in({a, b})  # only what moves searches for new pairs
         for shape in shapes:
             if on:
                 self.close_pairs(shape.proxies, every=False)
             elif shape.body.kind != STATIC:
                 self.refilter(shape.body, shape.proxies)
-
-    @cfunc
-    def rarer_layer(self, a: str, b: str) -> str:
-        return a if len(self.layers().get(a, ())) <= len(self.layers().get(b, ())) else b
 
     @cfunc
     def bits_of_layers(self, layers: set[str]) -> int:
@@ -540,7 +538,7 @@ class Simulation:
 
     @cfunc
     def refile_layers(self, layers: set[str]) -> None:
-        for shape in self.shapes_in(layers):
+        for shape in self.layers().shapes_in(layers):
             for proxy in shape.proxies:
                 self.contacts.refile_proxy(proxy)
 
@@ -560,7 +558,7 @@ class Simulation:
     def mix_layers(self, a: str, b: str, friction: Any, restitution: Any) -> None:
         if self.contacts.filter.set_mix(a, b, friction, restitution):
             self.registry = None
-            for shape in self.shapes_in({self.rarer_layer(a, b)}):
+            for shape in self.layers().shapes_in({self.layers().rarer(a, b)}):
                 for proxy in shape.proxies:
                     for pair in proxy.pairs:
                         if {pair.a.shape.layer, pair.b.shape.layer} == {a, b}:
@@ -571,43 +569,19 @@ class Simulation:
 
     @cfunc
     def set_layer(self, shape: ShapeState, layer: str) -> None:
-        if shape.alive and self.by_layer is not None:
-            self.unlist_from_layer(shape)
+        if shape.alive and self.layer_index is not None:
+            self.layer_index.remove(shape)
         shape.layer = layer
+        if shape.alive and self.layer_index is not None:
+            self.layer_index.add(shape)
         if shape.alive:
-            self.list_in_layer(shape)
             self.refilter(shape.body, shape.proxies)
 
     @cfunc
-    def layers(self) -> Any:
-        if self.by_layer is None:
-            self.by_layer = {}
-            body: BodyState
-            for body in self.bodies.values():
-                for shape in body.shapes():
-                    self.list_in_layer(shape)
-        return self.by_layer
-
-    @cfunc
-    def shapes_in(self, layers: set[str]) -> list[ShapeState]:
-        """List the shapes of those layers body by body, which is an order that a saved file keeps."""
-        found = {}
-        shape: ShapeState
-        for layer in layers:
-            for shape in self.layers().get(layer, {}).values():
-                found[shape.body.id, shape.serial] = shape
-        return [found[key] for key in sorted(found)]
-
-    @cfunc
-    def list_in_layer(self, shape: ShapeState) -> None:
-        if self.by_layer is not None:
-            self.by_layer.setdefault(shape.layer, {})[shape.serial] = shape
-
-    @cfunc
-    def unlist_from_layer(self, shape: ShapeState) -> None:
-        del self.by_layer[shape.layer][shape.serial]
-        if not self.by_layer[shape.layer]:
-            del self.by_layer[shape.layer]
+    def layers(self) -> LayerIndex:
+        if self.layer_index is None:
+            self.layer_index = LayerIndex(self.bodies.values())
+        return self.layer_index
 
     @cfunc
     def all_pairs(self) -> list[ContactPair]:

@@ -71,7 +71,7 @@ def _shown(source: pygame.Surface, image: pygame.Surface, zoom: float, angle: fl
     if image.get_bytesize() < 4 or image.get_colorkey() is not None or (angle and not image.get_masks()[3]):
         source = with_alpha(source)
     if zoom < 0:
-        source = flip(source, True, False)
+        source = flip(source, flip_x=True, flip_y=False)
     shown = (smoothscale if smooth else scale)(source, zoomed_size(source, abs(zoom)))
     if angle:
         shown = rotozoom(shown, math.degrees(angle), 1) if smooth else rotate(shown, math.degrees(angle))

@@ -58,9 +58,12 @@ def draw(
     canvas = _Canvas(surface, view or default_view(surface.get_size(), world), flag(edges, "edges"))
     shapes, canvas.links = world._shapes_near(*canvas.in_view(0))
     canvas.draw_shapes(shapes, color)
-    for joint in world._joints_near(*canvas.in_view(8)) if joints else ():
-        canvas.draw_joint(joint)
-    for contact in world.contacts if contacts or normals else ():
+    if joints:
+        for joint in world._joints_near(*canvas.in_view(8)):
+            canvas.draw_joint(joint)
+    if not (contacts or normals):
+        return
+    for contact in world.contacts:
         for point in contact.points:
             pixel = canvas.pixel(point.position)
             if normals:
@@ -87,7 +90,7 @@ def _shades_of(shape: Shape, given: Any, edges: bool) -> Shades:
     has_rim = body.kind == "dynamic" or shape._is_alone
     if given is not None and given is not False:
         red, green, blue, _ = pygame.Color(given)
-        return _shades((red, green, blue), False, has_rim, edges)
+        return _shades((red, green, blue), is_asleep=False, has_rim=has_rim, edges=edges)
     has_rim &= body.kind != "static"
     if shape.sensor:
         color = SENSOR if field is None else WATER if isinstance(field, Fluid) else PULL

@@ -65,7 +65,9 @@ def _edges_with_no_seams(
         for before, after in pairwise([-1, *hard, len(ring)]):
             if after - before > 1:
                 pygame.draw.aalines(surface, color, False, path[before + 1 : after + 1])
-    for i in hard if inner else ():
+    if not inner:
+        return
+    for i in hard:
         start, end = points[i], points[(i + 1) % len(points)]
         way = cmath.rect(0.5, cmath.phase(end - start))
         aside = way * math.copysign(1, ((inner[i] - start) / way).imag) * 1j

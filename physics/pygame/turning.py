@@ -60,7 +60,7 @@ class Turns:
         is_square = 4 * index % self.count == 0
         left = top = 0.0
         if is_square and abs(abs(self.zoom) - 1) <= 1e-9:
-            shown = flip(image, True, False) if self.zoom < 0 else image
+            shown = flip(image, flip_x=True, flip_y=False) if self.zoom < 0 else image
             shown = rotate(shown, degrees) if index else shown
         elif is_square or not self.smooth:
             shown = rotate(self.source(image), degrees)
@@ -80,7 +80,8 @@ class Turns:
 
     def source(self, image: pygame.Surface) -> pygame.Surface:
         if self.zoomed is None:
-            self.zoomed = (smoothed if self.smooth else crisp)(flip(image, self.zoom < 0, False), abs(self.zoom))
+            shown = flip(image, flip_x=self.zoom < 0, flip_y=False)
+            self.zoomed = (smoothed if self.smooth else crisp)(shown, abs(self.zoom))
             _SOURCES.spend(4 * math.prod(self.zoomed.get_size()), _BY_IMAGE)
         return self.zoomed
 

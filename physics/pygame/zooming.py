@@ -9,7 +9,7 @@ CLEAR = (0, 0, 0, 0)
 
 def copy_of(surface: pygame.Surface) -> pygame.Surface:
     """Several times quicker than `Surface.copy`, for a small one."""
-    return flip(surface, False, False)
+    return flip(surface, False, False)  # keywords would make it two thirds slower
 
 
 def zoomed_size(image: pygame.Surface, zoom: float) -> list[int]:

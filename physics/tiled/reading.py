@@ -80,7 +80,7 @@ class _Reader:
     def read_project(self, folder: Path) -> None:
         """Learn the classes of the nearest project, in the folder or above it."""
         folder = folder.resolve()
-        projects = (path for place in (folder, *folder.parents) for path in sorted(place.glob("*.tiled-project")))
+        projects = (path for place in (folder, *folder.parents) for path in sorted(place.glob("[!.]*.tiled-project")))
         if project := next(filter(Path.is_file, projects), None):
             with _place(str(project)):
                 self.classes.learn(self.document(project, "project"))

@@ -138,10 +138,19 @@ class Meetings:
 
     def inside(self, edges: list[Edge], area: list[Edge]) -> Iterator[bool]:
         """Tell for each edge whether it is in the area. That changes only at a meeting, or where a ring begins."""
+        spokes: dict[XY, list[tuple[XY, bool]]] = defaultdict(list)  # from a meeting: to where, and whether it leaves
+        for start, end in area:
+            if start in self.points:
+                spokes[start].append((end, True))
+            if end in self.points:
+                spokes[end].append((start, False))
         last = None
         is_in = False
         for start, end in edges:
-            if start != last or start in self.points:
+            if start in spokes:
+                # The solid is on the left of an edge, so the nearest one to the right of this must leave the point.
+                is_in = max((_turn(end, start, to), leaves) for to, leaves in spokes[start])[1]
+            elif start != last or start in self.points:
                 is_in = is_inside(((start[0] + end[0]) / 2, (start[1] + end[1]) / 2), area)
             last = end
             yield is_in

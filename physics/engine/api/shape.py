@@ -360,9 +360,10 @@ def new_shapes(body: Body, geometries: list[Any], settings: dict[str, Any]) -> l
     shapes: list[Shape] = []
     for geometry in geometries or [Circle(1.0)]:  # with none, the settings are still checked
         shape = new_shape(body, geometry)
-        for name in SHAPE_SETTINGS if settings else ():
-            if name in settings and (settings[name] is not None or name != "density"):
-                setattr(shape, name, settings[name])
+        if settings:
+            for name in SHAPE_SETTINGS:
+                if name in settings and (settings[name] is not None or name != "density"):
+                    setattr(shape, name, settings[name])
         shape._require_mass_in_range(shape._record.proxies, shape._record.density)
         shapes.append(shape)
     return shapes if geometries else []

@@ -161,35 +161,13 @@ def restore_members(simulation: Simulation, registry: Registry) -> list[Any]:
         if revived._left is not None:  # a shape that it does not bring back needs a handle to be freed by
             replaced.append((revived.shapes, revived._left))
             revived._left = None
+    filed = retire_members(simulation)
     contacts = simulation.contacts
-    islands = simulation.islands
-    for pair in simulation.all_pairs():
-        contacts.close(pair)
-    contacts.near = []
-    contacts.active = []
     contacts.filter = registry.filter.copy()
-    while islands.awake:
-        islands.deactivate(islands.awake[-1])
-    filed: list[Proxy] = []
-    joint: JointState
-    for joint in simulation.joints.values():
-        joint.alive = False
-        simulation.removed.append(joint)
-        islands.mechanisms.note_joint(joint)
-    body: BodyState
-    for body in simulation.bodies.values():
-        body.alive = False
-        body.joints = NO_JOINTS
-        body.idle_joints = NO_JOINTS
-        simulation.removed.append(body)
-        for proxy in body.proxies:
-            proxy.shape.alive = False
-            simulation.removed.append(proxy.shape)
-            filed.append(proxy)
-
     simulation.bodies = {}
     simulation.joints = {}
-    simulation.body_tuple = simulation.by_layer = None
+    simulation.body_tuple = None
+    simulation.layer_index = None
     simulation.handles.update(zip(members.records(), members.handles, strict=True))
     for body in members.bodies:
         body.alive = True
@@ -212,6 +190,36 @@ def restore_members(simulation: Simulation, registry: Registry) -> list[Any]:
         if proxy.key != NO_KEY and not proxy.shape.alive:
             contacts.remove_proxy(proxy)
     return replaced
+
+
+@cfunc
+def retire_members(simulation: Simulation) -> list[Proxy]:
+    """Close every pair, and mark every member as removed. Returns their proxies, which stay in the trees for now."""
+    contacts = simulation.contacts
+    islands = simulation.islands
+    for pair in simulation.all_pairs():
+        contacts.close(pair)
+    contacts.near = []
+    contacts.active = []
+    while islands.awake:
+        islands.deactivate(islands.awake[-1])
+    filed: list[Proxy] = []
+    joint: JointState
+    for joint in simulation.joints.values():
+        joint.alive = False
+        simulation.removed.append(joint)
+        islands.mechanisms.note_joint(joint)
+    body: BodyState
+    for body in simulation.bodies.values():
+        body.alive = False
+        body.joints = NO_JOINTS
+        body.idle_joints = NO_JOINTS
+        simulation.removed.append(body)
+        for proxy in body.proxies:
+            proxy.shape.alive = False
+            simulation.removed.append(proxy.shape)
+            filed.append(proxy)
+    return filed
 
 
 @cfunc

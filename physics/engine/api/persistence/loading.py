@@ -204,8 +204,9 @@ def build_body(world: World, entry: Any, id: int, pieces: dict[int, Any]) -> Any
 def build_shapes(body: Body, geometry: Any, entry: dict[str, Any], alive: bool, pieces: Any) -> list[ShapeState]:
     """Shapes that are not on their body yet. A removed one may be a Chain, on what is now dynamic."""
     geometries = geometries_in(geometry)
-    for item in geometries if pieces is not None else ():
-        recut(item, pieces)
+    if pieces is not None:
+        for item in geometries:
+            recut(item, pieces)
     if "field" in entry:
         entry = entry | {"field": made(entry["field"], "field", Fluid, Gravity, Attractor)}
     return entered(new_shapes(body, with_mass(body._record.kind, geometries) if alive else geometries, entry))
