@@ -13,9 +13,11 @@ from itertools import accumulate
 from reprlib import repr as brief
 from typing import Any
 
+from physics.values.checks import whole
 from physics.values.documents import Place, keywords_of
 from physics.values.files import checked_path, read_beyond, replacing
 from physics.values.frozen import Frozen
+from physics.values.limits import LARGEST_ID
 
 FORMAT_VERSION = 4  # each version has only added keys to the last, so none needs a migration
 LARGEST_FILE = 256 * 2**20  # bytes
@@ -74,6 +76,9 @@ def parsed(content: bytes, **options: Any) -> Any:
 
 
 def _built(document: Any, build: Callable[[Any, bool], Any]) -> Any:
+    if isinstance(document, dict) and whole(document.get("version", 1), "version", 1, LARGEST_ID) > FORMAT_VERSION:
+        version = document["version"]
+        raise ValueError(f"version is {version}, but this release reads up to {FORMAT_VERSION}: upgrade rigid2d")
     is_edited = False
     if isinstance(document, dict) and isinstance(document.get("cache"), dict):
         checksum = document["cache"].get("checksum")

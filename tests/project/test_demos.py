@@ -11,6 +11,7 @@ from helpers import ROOT, run_python
 from PIL import Image
 from pytest import approx
 
+import physics
 from demos import cli, loop
 from demos.artillery import FASTEST, WINDING_TIME, Artillery
 from demos.cli import NAMES, main
@@ -93,6 +94,11 @@ def test_recording(tmp_path, capsys):
     assert "5/5" in capsys.readouterr().err
     with Image.open(tmp_path / "run.gif") as film:
         assert film.n_frames == 5
+
+
+def test_importing_physics_loads_nothing_slow_that_it_can_do_without():
+    code = "import sys; had = set(sys.modules); import physics; print({'json', 'pathlib'} & set(sys.modules) - had)"
+    assert run_python(code) == "set()" or not physics.COMPILED
 
 
 def test_headless_needs_neither_pygame_nor_numpy():

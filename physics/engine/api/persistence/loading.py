@@ -30,7 +30,7 @@ from physics.engine.state.contact import DROPPING, HOLDING, UNDECIDED, ContactPa
 from physics.engine.state.joint import JointState
 from physics.engine.state.shape import Proxy, ShapeState
 from physics.engine.state.world import WorldState
-from physics.values.checks import flag, in_range, not_negative, require_length, vector, vector_within, whole
+from physics.values.checks import flag, in_range, not_negative, require_length, vector, vector_within
 from physics.values.documents import (
     Place,
     checked_keys,
@@ -44,8 +44,7 @@ from physics.values.documents import (
     recut,
     saved_pieces,
 )
-from physics.values.json_file import FORMAT_VERSION
-from physics.values.limits import HEAVIEST, LARGEST, LARGEST_ID, LONGEST_STEP
+from physics.values.limits import HEAVIEST, LARGEST, LONGEST_STEP
 
 UNIT_ROUNDING = 1e-12  # a saved axis this near to length 1 is kept to the bit
 SECTIONS = (
@@ -102,9 +101,6 @@ def rebuild(document: Any, is_edited: Any) -> World:
 @cfunc
 def build_world(document: Any) -> World:
     """Make an empty world with the document's settings and clock."""
-    if isinstance(document, dict) and whole(document.get("version", 1), "version", 1, LARGEST_ID) > FORMAT_VERSION:
-        version = document["version"]
-        raise ValueError(f"version is {version}, but this release reads up to {FORMAT_VERSION}: upgrade rigid2d")
     settings = public_attributes(WorldState, World)
     checked_keys(document, (*settings, *SECTIONS, "cache"))
     world = World(units_per_meter=document.get("units_per_meter", 1.0))
