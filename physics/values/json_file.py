@@ -23,7 +23,7 @@ FORMAT_VERSION = 4  # each version has only added keys to the last, so none need
 LARGEST_FILE = 256 * 2**20  # bytes
 DEEPEST_DATA = 64  # lists and objects, one inside another
 DEEPEST_DOCUMENT = 2 * DEEPEST_DATA
-CACHE_LAYOUT = 10  # raise it when a Cached field comes, goes or changes its meaning: older caches are then discarded
+CACHE_LAYOUT = 11  # raise it when a Cached field comes, goes or changes its meaning: older caches are then discarded
 
 
 def write(document: dict[str, Any], path: str | os.PathLike[str]) -> None:

@@ -267,15 +267,16 @@ def test_a_heavy_cart_lands_on_its_light_wheels_and_stays(mass):
     assert not chassis.awake
 
 
-def test_crammed_discs_stay_in_and_fall_asleep():
-    world = World(gravity=(0, 0))
+@pytest.mark.parametrize("allow_sleep", [True, False])
+def test_crammed_discs_stay_in_and_come_to_rest(allow_sleep):
+    world = World(gravity=(0, 0), allow_sleep=allow_sleep)
     world.add_body(
         [Box(17, 1, center=Vec2(0, 8).rotated(i * math.pi / 2), angle=i * math.pi / 2) for i in range(4)], kind="static"
     )
     discs = [world.add_body(Circle(0.5), (0.8 * i, 0.8 * j)) for i in range(-8, 9) for j in range(-8, 9)]
     run(world, 10)
     assert np.abs(world.state(discs)[:, :2]).max() < 7.5
-    assert not any(disc.awake for disc in discs)
+    assert all(disc.awake != allow_sleep and disc.velocity.length() < 0.002 for disc in discs)
 
 
 @pytest.mark.parametrize("tile", [0.1, 0.5, 4])

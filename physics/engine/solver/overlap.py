@@ -95,9 +95,11 @@ class Depenetration:
             extra = -pair.gap[pair.deepest()] - self.sinks[i]
             if in_one_mechanism(pair.body_a, pair.body_b):
                 self.ignore_within_mechanism(pair, extra, self.sinks[i])
-
             elif self.is_left_to_solver(pair, extra):
                 pair.ignored_overlap = 0.0
+            elif max(pair.body_a.pushed_for, pair.body_b.pushed_for) > LONGEST_PUSH:
+                pair.ignored_overlap = 0.0  # it is crushed, which is a load after all
+                pair.is_jammed = True
             else:
                 self.ignore_unexplained(pair, extra)
                 if pair.ignored_overlap > 0.0:
@@ -125,10 +127,8 @@ class Depenetration:
 
     @kernel
     def is_left_to_solver(self, pair: ContactPair, extra: float) -> bool:
-        """Whether a block pushes it out, or it is too little to matter, or it is crushed, which is a load after all."""
-        if not pair.is_solid() or pair.is_direct or extra < NEGLIGIBLE_SHARE * self.tolerance(pair):
-            return True
-        return max(pair.body_a.pushed_for, pair.body_b.pushed_for) > LONGEST_PUSH
+        """Whether a block pushes it out, or it is too little to matter."""
+        return not pair.is_solid() or pair.is_direct or extra < NEGLIGIBLE_SHARE * self.tolerance(pair)
 
     @hot
     def solve(self, active: list[ContactPair], pool: list[ContactBatch]) -> None:

@@ -29,12 +29,15 @@ LIFT_RATE = 3.0  # 1/s, at which the sink beyond those is taken up: well under t
 @kernel
 def update_lifts(pair: ContactPair, bodies: SolverBodies) -> None:
     """Bring the lifts up to date, for a pair whose load has just been classified."""
-    if pair.load_class == LIGHT and not pair.has_lift():
-        return
+    if pair.load_class == LIGHT:
+        pair.is_jammed = False
+        if not pair.has_lift():
+            return
     a, b = pair.body_a, pair.body_b
     radius = min(a.inner_radius, b.inner_radius)
     is_steady = travel_bound(a.last_move, b.last_move, a.extent, b.extent) < IMPACT_SPEED * bodies.meter * bodies.dt
-    share = min(LIFT_RATE * bodies.dt, 1.0) if is_steady else 0.0
+    # A jam has nowhere to rise to, so there a lift would only add to the stress.
+    share = min(LIFT_RATE * bodies.dt, 1.0) if is_steady and not pair.is_jammed else 0.0
     for i in range(pair.count):
         sink = -pair.gap[i] - pair.ignored_overlap
         growth = share * max(sink - max(UNSEEN_SINK * radius, KEPT_SINK * pair.lift[i]), 0.0)

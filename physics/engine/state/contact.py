@@ -54,6 +54,7 @@ class ContactPair(ContactManifold):
     touching: Cached[bool]  # as the events have told it
     is_direct: Scratch[bool]  # whether this step is to solve it in a block
     was_direct: Cached[bool]  # whether the last step solved it in a block
+    is_jammed: Cached[bool]  # whether its load comes from overlap that there was no room to undo
 
     # From the two shapes.
     sensor: bool
@@ -196,6 +197,7 @@ class ContactPair(ContactManifold):
         """Begin afresh. What is left is of an earlier contact, or of other shapes, and a copy would not have it."""
         self.drop_forces()
         self.speed = 0.0
+        self.is_jammed = False
         for i in range(2):
             self.normal_impulse[i] = self.tangent_impulse[i] = self.end_gap[i] = 0.0
 
