@@ -16,7 +16,7 @@ from physics.engine.constraints.bodies import SolverBodies
 from physics.engine.contacts.recycling import travel_bound
 from physics.engine.core.native import cfunc, kernel
 from physics.engine.core.tuning import IMPACT_SPEED
-from physics.engine.core.vec import clamp
+from physics.engine.core.vec import clamp, norm
 from physics.engine.islands.partition import LIGHT
 from physics.engine.state.body import DYNAMIC
 from physics.engine.state.contact import ContactPair
@@ -35,14 +35,26 @@ def update_lifts(pair: ContactPair, bodies: SolverBodies) -> None:
             return
     a, b = pair.body_a, pair.body_b
     radius = min(a.inner_radius, b.inner_radius)
-    is_steady = travel_bound(a.last_move, b.last_move, a.extent, b.extent) < IMPACT_SPEED * bodies.meter * bodies.dt
-    # A jam has nowhere to rise to, so there a lift would only add to the stress.
-    share = min(LIFT_RATE * bodies.dt, 1.0) if is_steady and not pair.is_jammed else 0.0
+    share = min(LIFT_RATE * bodies.dt, 1.0) if may_rise(pair, IMPACT_SPEED * bodies.meter * bodies.dt) else 0.0
     for i in range(pair.count):
         sink = -pair.gap[i] - pair.ignored_overlap
         growth = share * max(sink - max(UNSEEN_SINK * radius, KEPT_SINK * pair.lift[i]), 0.0)
         # What friction has wedged does not rise, and there more lift would only add to the stress.
         pair.lift[i] = clamp(pair.lift[i] + growth + min(sink, 0.0), 0.0, radius)
+
+
+@kernel
+def may_rise(pair: ContactPair, still_travel: float) -> bool:
+    """Whether its load is a steady one that a lift can raise.
+
+    A jam has nowhere to rise to, nor may what joints hold against terrain. There a lift would only add to the stress.
+    A row that is being pushed along loses its load at any moment, and a lift would then throw it.
+    """
+    a, b = pair.body_a, pair.body_b
+    if pair.is_jammed or (pair.terrain and len(a.joints) + len(b.joints) > 0):
+        return False
+    travel = travel_bound(a.last_move, b.last_move, a.extent, b.extent)
+    return max(travel, norm((a.last_move[0], a.last_move[1]))) < still_travel
 
 
 @cfunc
