@@ -1,6 +1,7 @@
 """Print the tables of docs/performance.md: python -m benchmarks [PART...]"""
 
 import argparse
+import gc
 import sys
 from pathlib import Path
 
@@ -41,4 +42,7 @@ if unknown := set(options.parts) - set(parts):
 if not physics.COMPILED:
     sys.exit("These figures are for the compiled engine.")
 for name in options.parts or parts:
+    gc.collect()
+    gc.freeze()  # or each part would pay to collect among what the earlier ones have imported
     parts[name]()
+    gc.unfreeze()

@@ -68,7 +68,7 @@ await hold("ArrowUp", "app.player.elevation > 1");
 await hold("Space", "app.winding > 0.6");
 await until("app.last_blast[1] > 0");
 await shoot("artillery");
-assert(await python("len(app.ground.shapes) > 1"));
+await until("len(app.ground.shapes) > 1"); // by the rival's shell, if that one struck only crates
 
 await page.click("#back");
 await page.setViewportSize({ width: 800, height: 600 }); // smaller than the canvas
