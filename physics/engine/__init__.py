@@ -24,7 +24,7 @@ def _compiled_is_usable() -> bool:
     from physics._build.remedy import remedy
 
     warnings.warn(
-        f"physics {problem}, so it runs interpreted: the same results, but about 500 times more slowly. "
+        f"physics {problem}, so it runs interpreted: the same results, but about 400 times more slowly. "
         f"For full speed run: {remedy(package)}\n"
         "(On PyPI, physics is another project.) PHYSICS_INTERPRETED=1 silences this warning.",
         RuntimeWarning,

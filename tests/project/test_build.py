@@ -31,7 +31,7 @@ def test_an_unusable_compiled_engine_gives_one_warning(fault, tmp_path):
     done = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True, check=True)
     assert done.stdout == "False -3.0\n"
     assert done.stderr.count("RuntimeWarning") == 1
-    assert "500 times" in done.stderr
+    assert "400 times" in done.stderr
     assert (subprocess.list2cmdline if os.name == "nt" else shlex.join)([sys.executable, "-m", "pip"]) in done.stderr
     assert ("older than its source" in done.stderr) == (fault == "stale")
 
