@@ -43,6 +43,7 @@ def test_a_sloped_belt_carries_it_as_fast_as_its_surface_goes(stage, degrees, sp
     assert stage.feet.x - start == approx(2 * speed * math.cos(math.radians(degrees)) ** 2, rel=0.01)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("every", [1, 2, 3])
 @pytest.mark.parametrize("degrees", [15, -35, 48])
 def test_neither_standing_nor_hopping_slides_it_down_a_slope(stage, degrees, every):
@@ -65,6 +66,7 @@ def test_a_jump_clears_a_slope_that_it_runs_up(stage, degrees, speed):
     assert max(y - x * slope for x, y in path) == approx(8**2 / (2 * G), rel=0.03)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("every", [1, 3])
 @pytest.mark.parametrize("degrees", [52, 65, 80])
 @pytest.mark.parametrize("before", [0.4, 1, 2])
@@ -77,6 +79,7 @@ def test_a_jump_gains_nothing_from_a_steep_face(stage, degrees, before, every):
     assert max((stage.play(every * DT, 9, every=every), stage.feet.y)[1] for _ in range(40)) < 1.03 * 9**2 / (2 * G)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("every", [2, 3])
 def test_a_crest_does_not_throw_it_between_two_controls(every):
     for seed in range(60):
@@ -90,6 +93,7 @@ def test_a_crest_does_not_throw_it_between_two_controls(every):
         assert hero.body.position.x == approx(2 * speed, rel=0.1), seed
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("degrees", [10, 30, 45])
 @pytest.mark.parametrize("speed", [1, 3, 5, 6, 7, 11])
 def test_it_goes_from_a_ramp_onto_a_one_way_ledge(stage, degrees, speed):
@@ -130,6 +134,7 @@ def test_a_low_roof_stops_it_and_does_not_crush_it(stage, degrees, every):
     assert stage.feet == approx((3 - WIDTH / 2, 0), abs=0.03)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("every", [1, 2])
 @pytest.mark.parametrize("jumps", [False, True])
 @pytest.mark.parametrize("mass", [4, 15, 150])
@@ -146,6 +151,7 @@ def test_walking_against_the_wall_of_its_cart_does_not_drive_it(stage, mass, jum
     assert stage.back(70 * hero.body.velocity + mass * cart.velocity).x == approx(0, abs=0.02 * 70)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("radius", "mass"), [(0.05, 0.01), (0.11, 0.4), (0.2, 3)])
 @pytest.mark.parametrize("height", [0, 1])
 def test_a_small_ball_leaves_at_about_twice_its_speed_at_most(stage, radius, mass, height):
@@ -166,6 +172,7 @@ def test_it_jumps_once_and_says_so(stage):
     assert said.count(True) == 1 and said.index(True) * DT == approx(math.sqrt(2 * 0.5 / G), abs=2 * DT)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("every", [1, 2])
 @pytest.mark.parametrize(("radius", "speed"), [(12, 5), (5, -3)])
 def test_it_walks_round_a_planet_and_jumps_anywhere(stage, radius, speed, every):
@@ -242,6 +249,7 @@ def test_on_stairs_it_is_drawn_moving_smoothly(stage, speed):
     assert [move.x * 144 for move in moves] == approx([speed] * len(moves), rel=0.05)
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("rider", ["character", "crate"])
 @pytest.mark.parametrize("speed", [0.5, 3, 9])
 @pytest.mark.parametrize("top", [2, 2.013, 2.031])
