@@ -12,7 +12,7 @@ from pygame.image import frombuffer, tobytes
 from pygame.transform import flip, rotate, rotozoom
 
 from physics.pygame.budget import Budget
-from physics.pygame.zooming import copy_of, crisp, smoothed
+from physics.pygame.zooming import copy_of, crisp, smoothed, with_alpha
 
 LARGEST_IMAGE = 16384  # pixels across, once zoomed
 LARGE = 2**20  # pixels in an image, as it is or as it is shown
@@ -62,6 +62,8 @@ class Turns:
         if is_square and abs(abs(self.zoom) - 1) <= 1e-9:
             shown = flip(image, flip_x=True, flip_y=False) if self.zoom < 0 else image
             shown = rotate(shown, degrees) if index else shown
+            if shown is not image and self.key is not None:  # plain pygame may overlook the key of a transformed image
+                shown = with_alpha(shown)
         elif is_square or not self.smooth:
             shown = rotate(self.source(image), degrees)
         else:

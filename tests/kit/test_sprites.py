@@ -218,11 +218,17 @@ def test_flip_mirrors_before_turning_at_a_body_or_a_pose(side, angle):
         assert (painted((400, 400), show) != expected).any(axis=2).mean() < (0.001 if side > 100 else 1e-9)
 
 
-@pytest.mark.parametrize(("angle", "scale"), [(0.5, 1), (math.pi / 2, 1), (0, 2)])
-def test_the_colour_key_of_an_image_with_alpha_stays_clear(angle, scale):
-    image = pygame.Surface((40, 40), pygame.SRCALPHA)
+@pytest.mark.parametrize("angle", [0, 0.5, math.pi / 2, math.pi])
+@pytest.mark.parametrize("scale", [1, 2])
+@pytest.mark.parametrize("flip", [False, True])
+@pytest.mark.parametrize("side", [40, 1100])
+def test_the_colour_key_of_an_image_with_alpha_stays_clear(angle, scale, flip, side):
+    image = pygame.Surface((side, side), pygame.SRCALPHA)
     image.fill(BLUE)
-    image.fill(RED, (15, 15, 10, 10))
+    image.fill(RED, (side // 2 - 5, side // 2 - 5, 10, 10))
     image.set_colorkey(BLUE)
-    pixels = painted((99, 99), lambda surface: blit(surface, image, (50, 50, angle), scale=scale))
-    assert pixels[50, 50, 0] > 250 and pixels[..., 2].max() == 0
+    body = body_at(50, 50, angle)
+    group = pygame.sprite.Group(BodySprite(body, image, view=View((99, 99)), scale=scale, flip=flip))
+    for show in (group.draw, lambda surface: blit(surface, image, body, scale=scale, flip=flip)):
+        pixels = painted((99, 99), show)
+        assert pixels[50, 50, 0] > 250 and pixels[..., 2].max() == 0
