@@ -140,7 +140,7 @@ class Partition:
                 return IMPACT
             return CRUSHED if load > CRUSHING * bearable else OVERLOADED
 
-        if len(pair.body_a.joints) + len(pair.body_b.joints) == 0:
+        if not pair.has_jointed_body():
             depth = impact_depth(pair, IMPACT_SPEED * meter * dt, 1.0)
         elif not pair.touching and pair.separation < TOUCH * meter:
             return IMPACT  # by a load that has just been put down

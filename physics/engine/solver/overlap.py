@@ -78,7 +78,7 @@ class Depenetration:
         travel = travel_bound(a.last_move, b.last_move, a.extent, b.extent)
         if pair.was_direct:  # it had no spring to press in
             travel = 0.0
-        elif pair.restitution == 0.0 and len(a.joints) + len(b.joints) == 0:
+        elif pair.restitution == 0.0 and not pair.has_jointed_body():
             travel = min(travel, SPECULATIVE * self.bodies.meter)
         return depth > self.tolerance(pair) + travel
 

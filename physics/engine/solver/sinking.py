@@ -50,9 +50,9 @@ def may_rise(pair: ContactPair, still_travel: float) -> bool:
     A jam has nowhere to rise to, nor may what joints hold against terrain. There a lift would only add to the stress.
     A row that is being pushed along loses its load at any moment, and a lift would then throw it.
     """
-    a, b = pair.body_a, pair.body_b
-    if pair.is_jammed or (pair.terrain and len(a.joints) + len(b.joints) > 0):
+    if pair.is_jammed or (pair.terrain and pair.has_jointed_body()):
         return False
+    a, b = pair.body_a, pair.body_b
     travel = travel_bound(a.last_move, b.last_move, a.extent, b.extent)
     return max(travel, norm((a.last_move[0], a.last_move[1]))) < still_travel
 

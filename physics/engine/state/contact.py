@@ -115,6 +115,10 @@ class ContactPair(ContactManifold):
         return self.count > 0 and not self.sensor
 
     @kernel
+    def has_jointed_body(self) -> bool:
+        return len(self.body_a.joints) + len(self.body_b.joints) > 0
+
+    @kernel
     def is_blank(self) -> bool:
         """Whether it has no state, so that forgetting it changes nothing."""
         return self.count == 0 and not self.touching and self.side == UNDECIDED
