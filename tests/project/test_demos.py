@@ -96,9 +96,10 @@ def test_recording(tmp_path, capsys):
         assert film.n_frames == 5
 
 
+@pytest.mark.skipif(not physics.COMPILED, reason="the promise is for the compiled engine")
 def test_importing_physics_loads_nothing_slow_that_it_can_do_without():
     code = "import sys; had = set(sys.modules); import physics; print({'json', 'pathlib'} & set(sys.modules) - had)"
-    assert run_python(code) == "set()" or not physics.COMPILED
+    assert run_python(code) == "set()"
 
 
 def test_headless_needs_neither_pygame_nor_numpy():
